@@ -1,0 +1,1 @@
+"""A task: its loop, its plan and what the model is told."""

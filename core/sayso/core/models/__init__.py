@@ -1,0 +1,1 @@
+"""Language models. Vendor types stop here."""

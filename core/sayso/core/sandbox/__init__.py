@@ -1,0 +1,1 @@
+"""The boundaries in which shell commands and Python run."""

@@ -1,0 +1,73 @@
+"""What every boundary offers: run a job, and say what it changed."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Protocol
+
+from sayso.core.settings import BoundaryName
+from sayso.core.workspace.changes import NO_CHANGES, ChangeSet
+
+
+@dataclass(frozen=True)
+class Job:
+    language: Literal["shell", "python"]
+    code: str
+    timeout: float | None
+    """Seconds. None for a background job."""
+    network: bool = False
+    background: bool = False
+    """It runs beside later jobs until it is stopped, and its changes are not collected."""
+    shell_state: str = ""
+    """As an earlier `Ran` gave it. Only shell jobs use it; Python always starts in the workspace."""
+    draft: ChangeSet = NO_CHANGES
+    """The job sees the workspace with these changes made."""
+    readable: tuple[Path, ...] = ()
+    """Absolute paths that the user granted, read-only: secrets in the workspace, and anything outside it."""
+
+
+@dataclass(frozen=True)
+class Ran:
+    ending: Literal["exited", "timed_out", "stopped", "out_of_disk"]
+    exit_code: int | None
+    seconds: float
+    change_set: ChangeSet = NO_CHANGES
+    """In a sandbox: what applying would do to the workspace seen through the draft, and nothing unless the
+    job exited. On the host: what has already happened, however the job ended."""
+    shell_state: str | None = None
+    """The folder, variables, functions and aliases to carry on with. None if the job left none."""
+    notes: tuple[str, ...] = ()
+    """Facts for the model that the output does not show, such as a stray background job being ended."""
+
+
+class Boundary(Protocol):
+    """Belongs to one task. Jobs that are not in the background run one at a time."""
+
+    @property
+    def name(self) -> BoundaryName: ...
+
+    @property
+    def scratch(self) -> Path | None:
+        """The real folder that jobs see as `/tmp`, if they have one of their own."""
+        ...
+
+    async def secrets(self) -> tuple[str, ...]:
+        """Paths in the workspace that jobs cannot read until they are granted. Looked for once."""
+        ...
+
+    async def run(self, job: Job, on_output: Callable[[bytes], None], stop: asyncio.Event) -> Ran:
+        """Run a job with no input, passing on its output and errors as one stream.
+
+        Setting `stop` ends it early. When this returns, none of its processes is left. The contents on
+        both sides of the change set have been offered to `Contents`. Raises `CallError` if it cannot run.
+        """
+        ...
+
+    async def recover(self) -> ChangeSet:
+        """What a job that a crash interrupted changed in the workspace. Nothing, in a sandbox."""
+        ...
+
+    async def close(self) -> None:
+        """Remove mirrors and layers. The scratch folder stays."""
+        ...

@@ -1,0 +1,171 @@
+"""`config.toml`: its schema, reading it, and changing it without disturbing the user's comments."""
+
+import os
+import tomllib
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from filelock import FileLock
+from pydantic import AfterValidator, Field, ValidationError, field_validator
+
+from sayso.core.errors import SaysoError, explain
+from sayso.core.language import tr
+from sayso.core.values import Value, faults
+
+DEFAULT_PROFILE = "default"
+
+Mode = Literal["ask", "rehearse", "draft"]
+BoundaryName = Literal["overlay", "copy", "host"]
+BoundaryChoice = Literal["auto", "overlay", "copy", "host"]
+
+
+def _web_address(text: str) -> str:
+    if text and not text.strip().lower().startswith(("http://", "https://")):
+        raise ValueError(tr("must start with http:// or https://"))
+    return text.strip().rstrip("/")
+
+
+WebAddress = Annotated[str, AfterValidator(_web_address)]
+
+
+class Profile(Value):
+    """One model and the way to reach it. Its key is in the keyring, never here."""
+
+    kind: Literal["endpoint", "builtin", "tour"] = Field(
+        "endpoint", description="A server at `base_url`, the built-in runtime, or the tour's script"
+    )
+    model: str = Field("", description="The model's name, as its server knows it")
+    base_url: WebAddress = Field("", description="The address of an OpenAI-compatible server")
+    context_tokens: int | None = Field(None, gt=0, description="The size of the model's context")
+    max_tokens: int | None = Field(None, gt=0, description="The most that one reply may hold")
+    gguf: str = Field("", description="Built-in: a GGUF file to use in place of the default model")
+    chat_template: str = Field("", description="Built-in: a Jinja file to use in place of the model's own")
+
+
+class Rules(Value):
+    allow_commands: tuple[str, ...] = Field((), description="Leading words of commands that need no approval")
+    protect: tuple[str, ...] = Field((), description="Paths that no tool may change, as in `.gitignore`")
+
+    def __or__(self, other: "Rules") -> "Rules":
+        return Rules(
+            allow_commands=self.allow_commands + other.allow_commands, protect=self.protect + other.protect
+        )
+
+
+class Limits(Value):
+    max_calls: int = Field(100, gt=0, description="Calls after which a task asks whether to go on")
+    undo_mb: int = Field(10_000, ge=0, description="Disk space for the file contents that undo needs")
+    memory_mb: int = Field(8_000, gt=0, description="Memory for each process in the sandbox")
+    processes: int = Field(512, gt=0, description="Processes and threads in the sandbox")
+    disk_mb: int = Field(10_000, gt=0, description="What one sandboxed call may write")
+
+
+class Downloads(Value):
+    source: WebAddress = Field("https://huggingface.co", description="Hugging Face, or a mirror of it")
+
+
+class Appearance(Value):
+    theme: Literal["system", "light", "dark"] = Field("system", description="The window's colours")
+
+
+class Settings(Value):
+    llm: dict[str, Profile] = {}
+    rules: Rules = Rules()
+    folders: dict[str, Rules] = {}
+    limits: Limits = Limits()
+    downloads: Downloads = Downloads()
+    appearance: Appearance = Appearance()
+
+    @field_validator("llm", mode="before")
+    @classmethod
+    def _name_the_default(cls, table: Any) -> Any:
+        """The plain keys of `[llm]` are the default profile, and its tables are the others."""
+        if not isinstance(table, dict):
+            return table
+        named = {key: value for key, value in table.items() if isinstance(value, dict | Profile)}
+        plain = {key: value for key, value in table.items() if key not in named}
+        return {DEFAULT_PROFILE: plain} | named if plain else named
+
+    def profile(self, name: str) -> Profile:
+        if name in self.llm:
+            return self.llm[name]
+        if name == DEFAULT_PROFILE:
+            raise SaysoError(
+                tr("No model is set up. Choose one in Settings, or pass --base-url and --model.")
+            )
+        raise SaysoError(tr("There is no model profile called “{name}” in Settings.").format(name=name))
+
+    def rules_for(self, workspace: Path) -> Rules:
+        return self.rules | self.folders.get(str(workspace), Rules())
+
+
+class SettingsFile:
+    """Every method touches the disk, and raises `SaysoError` if the file is broken or cannot be written."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def load(self) -> Settings:
+        return self._parse(self._read())
+
+    def change(self, edits: Iterable[tuple[Sequence[str], object]]) -> Settings:
+        """Set each key, given by its path, or remove it if its value is None."""
+        import tomlkit
+
+        try:
+            with FileLock(self.path.with_name(".config.lock")):
+                self._parse(text := self._read())
+                document = tomlkit.parse(text)
+                for (*tables, key), value in edits:
+                    table: Any = document
+                    for name in tables:
+                        table = table.setdefault(name, tomlkit.table(is_super_table=name == "folders"))
+                    if value is None:
+                        table.pop(key, None)
+                    else:
+                        table[key] = value
+                settings = self._parse(text := tomlkit.dumps(document))
+                self._write(text)
+        except OSError as error:
+            raise SaysoError(explain(error)) from error
+        return settings
+
+    def save_profile(self, name: str, profile: Profile | None) -> Settings:
+        """Add or replace a profile, or remove it if it is None."""
+        if profile is None and name != DEFAULT_PROFILE:
+            return self.change([(("llm", name), None)])
+        table = ("llm",) if name == DEFAULT_PROFILE else ("llm", name)
+        fields = profile.model_dump(exclude_defaults=True) if profile else {}
+        return self.change(((*table, field), fields.get(field)) for field in Profile.model_fields)
+
+    def _read(self) -> str:
+        try:
+            return self.path.read_text(encoding="utf-8-sig")
+        except FileNotFoundError:
+            return ""
+        except OSError as error:
+            raise SaysoError(explain(error)) from error
+        except UnicodeError as error:
+            raise self._broken(tr("it is not saved as UTF-8")) from error
+
+    def _parse(self, text: str) -> Settings:
+        try:
+            return Settings.model_validate(tomllib.loads(text))
+        except tomllib.TOMLDecodeError as error:
+            raise self._broken(str(error)) from error
+        except ValidationError as error:
+            raise self._broken(faults(error)) from error
+
+    def _write(self, text: str) -> None:
+        target = self.path.resolve()  # it may be a link into the user's dotfiles
+        staged = target.with_name(target.name + ".new")
+        with staged.open("w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(file.fileno())
+        staged.replace(target)
+
+    def _broken(self, cause: str) -> SaysoError:
+        message = tr("The settings file {path} cannot be used: {cause}. Correct it, then try again.")
+        return SaysoError(message.format(path=self.path, cause=cause))

@@ -1,0 +1,1 @@
+"""Change sets, their diffs, and the one writer that applies them."""

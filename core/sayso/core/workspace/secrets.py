@@ -1,0 +1,25 @@
+"""Which files probably hold credentials, judging by their names."""
+
+import re
+from fnmatch import translate
+
+_NAMES = (
+    ".env", ".env.*", "*.env", ".envrc", ".netrc", "_netrc", ".npmrc", ".pypirc", ".pgpass", ".htpasswd",
+    ".git-credentials", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", "*.pem", "*.key", "*.p12", "*.pfx",
+    "*.jks", "*.keystore", "*.kdbx", "*.ppk", "*.tfstate", "*.tfvars", "credentials", "credentials.json",
+    "client_secret*.json", "service-account*.json", "secrets.json", "secrets.toml", "secrets.yaml",
+    "secrets.yml",
+)  # fmt: skip
+_HARMLESS = ("*.example", "*.sample", "*.template", "cacert.pem")
+
+_SECRET = re.compile("|".join(map(translate, _NAMES)), re.IGNORECASE)
+_NOT_SECRET = re.compile("|".join(map(translate, _HARMLESS)), re.IGNORECASE)
+_SECRET_FOLDERS = {".ssh", ".aws", ".gnupg", ".kube"}
+
+
+def is_secret(path: str) -> bool:
+    """For a file, given by its path in the workspace."""
+    *folders, name = path.split("/")
+    return bool(_SECRET.match(name) and not _NOT_SECRET.match(name)) or not _SECRET_FOLDERS.isdisjoint(
+        folders
+    )

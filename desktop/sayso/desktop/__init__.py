@@ -1,0 +1,1 @@
+"""The window. Internal: nothing here is offered to other programs."""

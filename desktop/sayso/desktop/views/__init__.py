@@ -1,0 +1,1 @@
+"""Widgets. They draw state and forward intent."""

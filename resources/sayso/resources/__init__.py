@@ -1,0 +1,9 @@
+"""Prompts, themes, icons and the tour's sample folder."""
+
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+
+
+def read(name: str) -> str:
+    return (FOLDER / name).read_text(encoding="utf-8")
