@@ -1,0 +1,211 @@
+"""The one writer: nothing else in Sayso changes a workspace."""
+
+import os
+import shutil
+import stat
+import sys
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+
+from sayso.core.workspace.changes import ChangeSet, Delta, Entry, ancestors, is_folder, same
+from sayso.core.workspace.conflicts import Conflict, ConflictError, in_use
+from sayso.core.workspace.contents import Contents, digest_of
+from sayso.core.workspace.flushing import flush
+
+
+class Applier:
+    """Every method blocks on the disk. The caller holds the folder's lock, and journals before `apply`."""
+
+    def __init__(self, root: Path, contents: Contents) -> None:
+        self._root, self._contents = root, contents
+
+    def conflicts(self, change_set: ChangeSet) -> list[Conflict]:
+        """The paths that are not as they were when the change set was made, or may not be touched now."""
+        look = self._looker()
+        found: dict[str, Conflict] = {}
+        for delta in change_set.deltas:
+            try:
+                if not self._fits(delta, change_set, look):
+                    found[delta.path] = Conflict(path=delta.path, cause="changed")
+                elif not (self._contents.has(delta.after) or _mode_only(delta)):
+                    found[delta.path] = Conflict(path=delta.path, cause="not_kept")
+            except PermissionError:
+                found[delta.path] = Conflict(path=delta.path, cause="unreadable")
+        files = [d.path for d in change_set.deltas if d.before and d.before.kind == "file"]
+        found |= {
+            path: Conflict(path=path, cause="in_use") for path in in_use(self._root, files) - set(found)
+        }
+        return [found[path] for path in sorted(found)]
+
+    def apply(self, change_set: ChangeSet, change_id: str) -> None:
+        """Write all of a change set, or raise `ConflictError` or `OSError` and leave the folder as it was."""
+
+        def last_look() -> None:
+            nonlocal begun
+            if conflicts := self.conflicts(change_set):
+                raise ConflictError(conflicts)
+            begun = True
+
+        begun = False
+        try:
+            self._write(change_set.deltas, change_id, before_swap=last_look)
+        except OSError:
+            if begun:
+                self.complete(change_set.inverse(), change_id)
+            raise
+
+    def complete(self, change_set: ChangeSet, change_id: str) -> ChangeSet:
+        """Finish an interrupted `apply`, and return what is now in place: all that nobody changed since."""
+        self._clear_staged(change_set.deltas, change_id)
+        look = self._looker()
+        done = {delta.path for delta in change_set.deltas if same(look(delta.path), delta.after)}
+        rest = ChangeSet.of(_from_midway(d, look(d.path)) for d in change_set.deltas if d.path not in done)
+        rest = rest.without(conflict.path for conflict in self.conflicts(rest))
+        self._write(rest.deltas, change_id)
+        return ChangeSet.of(d for d in change_set.deltas if d.path in done or d.path in rest.by_path)
+
+    def current(self, paths: Collection[str]) -> dict[str, Entry | None]:
+        """What stands at those of these paths that can be read."""
+        look, found = self._looker(), {}
+        for path in paths:
+            with suppress(PermissionError):
+                found[path] = look(path)
+        return found
+
+    def _looker(self) -> Callable[[str], Entry | None]:
+        """Looks at each path once, never through a link, and keeps a copy of each file that it sees."""
+
+        @cache
+        def look(path: str) -> Entry | None:
+            parent = next(ancestors(path), None)
+            return (
+                None if parent and not is_folder(look(parent)) else self._contents.capture(self._root / path)
+            )
+
+        return look
+
+    def _fits(self, delta: Delta, change_set: ChangeSet, look: Callable[[str], Entry | None]) -> bool:
+        now = look(delta.path)
+        if (now is None and delta.after is None) or (
+            not delta.before and is_folder(now) and is_folder(delta.after)
+        ):
+            return True
+        if delta.stale or not same(now, delta.before):
+            return False
+        if is_folder(now) and not is_folder(delta.after):
+            return all(
+                f"{delta.path}/{name}" in change_set.by_path for name in os.listdir(self._root / delta.path)
+            )
+        parent = next(ancestors(delta.path), None)
+        return not parent or parent in change_set.by_path or is_folder(look(parent))
+
+    def _write(
+        self, deltas: Sequence[Delta], change_id: str, before_swap: Callable[[], None] = lambda: None
+    ) -> None:
+        """Stage beside the targets, where a full disk does no harm; then swap by renaming."""
+        folders = {self._root / folder for delta in deltas for folder in ("", *ancestors(delta.path))}
+        staged = self._staging_places(deltas, change_id)
+        with _writable(folders) as modes:
+            try:
+                for delta in deltas:
+                    if delta.after and delta.path in staged:
+                        self._stage(delta.after, staged[delta.path], replacing=self._root / delta.path)
+                kept = [self._contents.path(d.before.digest) for d in deltas if d.before and d.before.digest]
+                flush([*staged.values(), *kept, *{path.parent for path in kept}])
+                before_swap()
+                self._swap(deltas, staged)
+            finally:
+                for path in staged.values():
+                    with suppress(OSError):
+                        path.unlink()
+            modes |= {self._root / d.path: d.after.mode for d in deltas if d.after and is_folder(d.after)}
+        flush(folders)
+
+    def _swap(self, deltas: Sequence[Delta], staged: dict[str, Path]) -> None:
+        for delta in reversed(deltas):
+            if delta.before and (not delta.after or is_folder(delta.before) != is_folder(delta.after)):
+                with suppress(FileNotFoundError):
+                    (os.rmdir if is_folder(delta.before) else os.unlink)(self._root / delta.path)
+        for delta in deltas:
+            target = self._root / delta.path
+            if delta.path in staged:
+                staged[delta.path].replace(target)
+            elif is_folder(delta.after):
+                target.mkdir(exist_ok=True)
+            elif delta.after:
+                target.chmod(delta.after.mode)
+
+    def _stage(self, entry: Entry, path: Path, replacing: Path) -> None:
+        if entry.kind == "link":
+            path.symlink_to(entry.target)
+            return
+        if entry.kind == "pipe" and sys.platform != "win32":
+            os.mkfifo(path)
+        else:
+            path.touch(0o600, exist_ok=False)
+            shutil.copyfile(self._contents.path(entry.digest), path)
+            if digest_of(path) != entry.digest:
+                raise OSError(0, "Sayso's stored copy is damaged", str(replacing))
+            _inherit(replacing, path)
+            os.utime(path, ns=(time.time_ns(), entry.mtime_ns or time.time_ns()))
+        path.chmod(entry.mode)
+
+    def _staging_places(self, deltas: Sequence[Delta], change_id: str) -> dict[str, Path]:
+        """For each thing to be written, a name in the nearest folder that is there before and after."""
+        unsteady = {delta.path for delta in deltas if is_folder(delta.before) != is_folder(delta.after)}
+        return {
+            delta.path: self._root
+            / next((folder for folder in ancestors(delta.path) if folder not in unsteady), "")
+            / f".sayso-{change_id}-{number}"
+            for number, delta in enumerate(deltas)
+            if delta.after and not is_folder(delta.after) and not _mode_only(delta)
+        }
+
+    def _clear_staged(self, deltas: Sequence[Delta], change_id: str) -> None:
+        for folder in {folder for delta in deltas for folder in ("", *ancestors(delta.path))}:
+            for path in (self._root / folder).glob(f".sayso-{change_id}-*"):
+                path.unlink()
+
+
+def _mode_only(delta: Delta) -> bool:
+    before, after = delta.before, delta.after
+    return bool(before and after and after.kind == "file" and before.digest == after.digest)
+
+
+def _from_midway(delta: Delta, now: Entry | None) -> Delta:
+    """Allow for the two states that a crash can leave: the old thing gone, or a folder without its mode."""
+    swapped = is_folder(delta.before) != is_folder(delta.after)
+    if swapped and (now is None or (is_folder(now) and is_folder(delta.after))):
+        return Delta(path=delta.path, before=now, after=delta.after)
+    return delta
+
+
+def _inherit(old: Path, new: Path) -> None:
+    """A replaced file keeps its owner, group, ACLs and extended attributes, as far as they can be given."""
+    with suppress(OSError):
+        if stat.S_ISREG((status := old.lstat()).st_mode):
+            shutil.copystat(old, new)
+            if sys.platform != "win32":
+                os.chown(new, -1, status.st_gid)
+                os.chown(new, status.st_uid, -1)
+
+
+@contextmanager
+def _writable(folders: Collection[Path]) -> Iterator[dict[Path, int]]:
+    """Open up read-only folders for a while. Yields the modes that folders are given at the end."""
+    modes: dict[Path, int] = {}
+    try:
+        for folder in sorted(folders):
+            with suppress(OSError):
+                mode = folder.lstat().st_mode
+                if stat.S_ISDIR(mode) and mode & stat.S_IRWXU != stat.S_IRWXU:
+                    folder.chmod(mode | stat.S_IRWXU)
+                    modes[folder] = stat.S_IMODE(mode)
+        yield modes
+    finally:
+        for folder in sorted(modes, reverse=True):
+            if folder.is_dir() and not folder.is_symlink():
+                folder.chmod(modes[folder])

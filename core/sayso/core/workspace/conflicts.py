@@ -1,0 +1,63 @@
+"""Reasons why a change may not be written now."""
+
+import os
+import sys
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Literal
+
+from sayso.core.language import tr
+from sayso.core.values import Value
+
+_SIDECARS = ("-wal", "-shm", "-journal")
+"""SQLite keeps part of a database in these, so they and it stand or fall together."""
+
+
+class Conflict(Value):
+    path: str
+    cause: Literal["changed", "in_use", "unreadable", "not_kept"]
+
+    @property
+    def text(self) -> str:
+        sentences = {
+            "changed": tr("{path} has changed in the meantime, so it is left alone."),
+            "in_use": tr("{path} is open in another program. Close it there, then retry."),
+            "unreadable": tr("{path} cannot be read, so it is left alone. Check its permissions."),
+            "not_kept": tr("No copy of {path} was kept, so it cannot be restored."),
+        }
+        return sentences[self.cause].format(path=self.path)
+
+
+class ConflictError(Exception):
+    def __init__(self, conflicts: Collection[Conflict]) -> None:
+        super().__init__(" ".join(conflict.text for conflict in conflicts))
+        self.conflicts = conflicts
+
+
+def in_use(root: Path, paths: Collection[str]) -> set[str]:
+    """Those of these files that some program has open for writing, or has marked as being edited."""
+    if not paths:
+        return set()
+    busy = {_database(path) for path in _open_for_writing()}
+    return {path for path in paths if _database(str(root / path)) in busy or _has_owner_file(root / path)}
+
+
+def _database(path: str) -> str:
+    return next((path.removesuffix(end) for end in _SIDECARS if path.endswith(end)), path)
+
+
+def _open_for_writing() -> Iterator[str]:
+    if sys.platform != "win32":  # which refuses by itself to replace an open file
+        import psutil
+
+        for process in psutil.process_iter(["open_files"]):
+            opened = process.info["open_files"] or ()
+            yield from (file.path for file in opened if getattr(file, "mode", "w") != "r")
+
+
+def _has_owner_file(path: Path) -> bool:
+    """Office suites put a marker beside an open document. Word shortens the name in its own."""
+    markers = [f".~lock.{path.name}#", f"~${path.name}"]
+    if path.suffix.lower() in (".doc", ".docx"):
+        markers += [f"~${path.name[1:]}", f"~${path.name[2:]}"]
+    return any(os.path.lexists(path.with_name(marker)) for marker in markers)

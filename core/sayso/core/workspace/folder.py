@@ -1,0 +1,72 @@
+"""Which folders can be a workspace, and the lock that lets one writer at a time into each."""
+
+import asyncio
+import hashlib
+import os
+import re
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from datetime import date
+from itertools import count
+from pathlib import Path
+
+import platformdirs
+from filelock import FileLock, Timeout
+
+from sayso.core.errors import SaysoError
+from sayso.core.home import Home
+from sayso.core.language import tr
+
+
+def check_workspace(folder: Path, home: Home) -> Path:
+    """The folder's real path. Raises `SaysoError` if a task cannot work there."""
+    root = Path(os.path.realpath(folder.expanduser()))
+    if not os.path.isdir(root):
+        problem = tr("The folder {path} does not exist. Put it back, or choose another.")
+    elif not os.access(root, os.R_OK | os.X_OK):
+        problem = tr("The folder {path} cannot be read. Check its permissions, or choose another.")
+    elif root == root.parent or Path.home().resolve().is_relative_to(root):
+        problem = tr(
+            "{path} cannot be a workspace: it would put your whole home folder, with its keys and"
+            " passwords, within the agent's reach. Choose a folder inside it."
+        )
+    elif any(own.is_relative_to(root) or root.is_relative_to(own) for own in (home.config, home.data)):
+        problem = tr(
+            "{path} cannot be a workspace: it overlaps Sayso's own settings and data. Choose another."
+        )
+    else:
+        return root
+    raise SaysoError(problem.format(path=root))
+
+
+def make_workspace(title: str) -> Path:
+    """A new, empty folder under Documents, named after a task."""
+    words = " ".join(re.findall(r"\w+", title))[:40].strip()
+    base = platformdirs.user_documents_path() / "Sayso" / f"{date.today()} {words}".strip()
+    names = (base.with_name(f"{base.name} ({n})") if n > 1 else base for n in count(1))
+    folder = next(name for name in names if not name.exists())
+    folder.mkdir(parents=True)
+    return folder
+
+
+@asynccontextmanager
+async def locked(root: Path, home: Home, stop: asyncio.Event | None = None) -> AsyncIterator[bool]:
+    """Hold a folder against other tasks and processes. Yields False if `stop` was set while waiting."""
+    lock = FileLock(home.locks / hashlib.sha256(os.fsencode(root)).hexdigest()[:32], thread_local=False)
+    while not try_lock(lock):
+        if stop and stop.is_set():
+            yield False
+            return
+        await asyncio.sleep(0.05)
+    try:
+        yield True
+    finally:
+        lock.release()
+
+
+def try_lock(lock: FileLock) -> bool:
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        return False
+    return True

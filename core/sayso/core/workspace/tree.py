@@ -1,0 +1,116 @@
+"""A workspace as the file tools see it: through the draft, and never by a link that leads out unnoticed."""
+
+import os
+import stat
+from dataclasses import dataclass
+from pathlib import Path
+
+from sayso.core.errors import CallError
+from sayso.core.workspace.changes import ChangeSet, Delta, Entry, ancestors, is_folder
+from sayso.core.workspace.contents import Contents
+
+_MAX_LINKS = 40
+os.umask(_UMASK := os.umask(0o077))  # it can be read only by setting it, so do that before threads write
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Every method blocks on the disk. Paths are relative, as `resolve` gives them; the root is ""."""
+
+    root: Path
+    contents: Contents
+    draft: ChangeSet
+
+    def resolve(self, name: str, *, follow: bool = True) -> str | Path:
+        """Where a name leads: to a path in the workspace, or to a real path outside it.
+
+        Links are followed one at a time, since any of them may exist only in the draft. Without `follow`,
+        a link at the very end is itself the answer.
+        """
+        if "\0" in name:
+            raise CallError("A path cannot contain a NUL character.")
+        wanted = self.root / (os.path.expanduser(name) if name.startswith("~/") else name)
+        here, ahead, links = Path(wanted.anchor), list(reversed(wanted.parts[1:])), 0
+        while ahead:
+            part = ahead.pop()
+            there = here.parent if part == ".." else here / part
+            if (ahead or follow) and (target := self._link_target(there)):
+                if (links := links + 1) > _MAX_LINKS:
+                    raise CallError(f"{name} leads through a loop of links.")
+                ahead += reversed(Path(target).parts)
+            else:
+                here = there
+        return self._inside(here) if here.is_relative_to(self.root) else here
+
+    def glance(self, path: str) -> Entry | None:
+        """What is there, without reading it: a real file's entry has no digest."""
+        if delta := self.draft.by_path.get(path):
+            return delta.after
+        if self._hidden(path):
+            return None
+        try:
+            status = (self.root / path).lstat()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        if stat.S_ISLNK(status.st_mode):
+            return Entry(kind="link", target=os.readlink(self.root / path))
+        if stat.S_ISREG(status.st_mode):
+            return Entry(kind="file", size=status.st_size)
+        return Entry(kind="folder" if stat.S_ISDIR(status.st_mode) else "pipe")
+
+    def entry(self, path: str, *, needed: bool = False) -> Entry | None:
+        """What is there, with a file's contents offered to the store. See `Contents.capture`."""
+        if delta := self.draft.by_path.get(path):
+            return delta.after
+        return None if self._hidden(path) else self.contents.capture(self.root / path, needed=needed)
+
+    def file(self, path: str) -> Path:
+        """Where a file's bytes can be read."""
+        delta = self.draft.by_path.get(path)
+        return self.contents.path(delta.after.digest) if delta and delta.after else self.root / path
+
+    def children(self, path: str) -> list[str]:
+        delta = self.draft.by_path.get(path)
+        real = os.listdir(self.root / path) if not delta or is_folder(delta.before) else []
+        found = {f"{path}/{name}" if path else name for name in real}
+        found.update(d.path for d in self.draft.deltas if d.path.rpartition("/")[0] == path)
+        return sorted(child for child in found if child not in self.draft.by_path or self.glance(child))
+
+    def descendants(self, path: str) -> list[str]:
+        """A path and everything beneath it."""
+        found = [path]
+        for each in found:
+            if is_folder(self.glance(each)):
+                found += self.children(each)
+        return found
+
+    def missing_folders(self, path: str) -> list[Delta]:
+        """The folders that must be made before something can be put at a path."""
+        deltas = []
+        for folder in ancestors(path):
+            if (entry := self.glance(folder)) is None:
+                deltas.append(
+                    Delta(path=folder, before=None, after=Entry(kind="folder", mode=new_mode(0o777)))
+                )
+            elif not is_folder(entry):
+                raise CallError(f"{folder} is a file, so nothing can be put inside it.")
+        return deltas
+
+    def _inside(self, path: Path) -> str:
+        return "/".join(path.relative_to(self.root).parts)
+
+    def _hidden(self, path: str) -> bool:
+        """Whether the draft has put something else in place of a real folder above this path."""
+        above = (self.draft.by_path.get(folder) for folder in ancestors(path))
+        return any(delta and not (is_folder(delta.before) and is_folder(delta.after)) for delta in above)
+
+    def _link_target(self, path: Path) -> str:
+        if not path.is_relative_to(self.root):
+            return os.readlink(path) if os.path.islink(path) else ""
+        entry = self.glance(self._inside(path))
+        return entry.target if entry else ""
+
+
+def new_mode(fullest: int) -> int:
+    """The mode that any other program of the user's would give a new file or folder."""
+    return fullest & ~_UMASK
