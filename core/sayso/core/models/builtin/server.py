@@ -1,0 +1,43 @@
+"""The child process: reads one line of JSON, prints the server's address, and serves until stdin closes.
+
+The system closes that pipe however the parent ends, so the server cannot be left behind.
+"""
+
+import json
+import os
+import sys
+import threading
+
+
+def main() -> None:
+    order = json.loads(sys.stdin.readline())
+    threading.Thread(target=_leave_with_parent, daemon=True).start()
+
+    import xllamacpp
+
+    params = xllamacpp.CommonParams()
+    params.model.path = order["gguf"]
+    params.chat_template = order["template"]
+    params.n_ctx = order["context"]
+    params.hostnames = ["127.0.0.1"]
+    params.port = 0
+    params.api_keys = [order["key"]]
+    params.ui = False
+    params.endpoint_slots = False
+    params.verbosity = 1  # errors only
+    # By default, remembered prompts may take 8 GB on top of the model.
+    params.cache_ram_mib = 512
+    params.n_ctx_checkpoints = 4
+    server = xllamacpp.Server(params)
+    print(server.listening_address, flush=True)
+    threading.Event().wait()
+
+
+def _leave_with_parent() -> None:
+    while os.read(sys.stdin.fileno(), 1):
+        pass
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

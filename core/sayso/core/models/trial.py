@@ -1,0 +1,86 @@
+"""Test connection: ask a model for one small tool call, and say in plain words how that went."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from sayso.core.language import tr
+from sayso.core.models.access import connect
+from sayso.core.models.model import Model, ModelError, Reply, Said, ToolSpec
+from sayso.core.settings import Profile
+
+if TYPE_CHECKING:
+    import httpx2
+
+PATIENCE = 180
+"""Seconds. A local server may first have to load the model."""
+_LIST_PATIENCE = 10
+
+_TOOL = ToolSpec(
+    "save_note",
+    "Save a short note.",
+    {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]},
+)
+_REQUEST = Said("user", 'Call the save_note tool with the text "Sayso is connected and ready to work".')
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: Literal["works", "no_tools", "failed"]
+    text: str
+
+
+async def try_model(model: Model) -> Verdict:
+    try:
+        async with asyncio.timeout(PATIENCE):
+            reply = await model.reply([_REQUEST], [_TOOL], lambda _: None)
+    except ModelError as error:
+        return Verdict("failed", str(error))
+    except TimeoutError:
+        return Verdict("failed", tr("No answer came in three minutes. Try again, or choose a smaller model."))
+    if any(call.tool == _TOOL.name for call in reply.calls):
+        return Verdict("works", _success(reply))
+    if reply.cut:
+        return Verdict("no_tools", tr("The model ran out of room before it called a tool. Raise its limits."))
+    text = tr(
+        "The model answers, but did not call the tool it was asked to, so it may be unable to do tasks. "
+        "Choose a model or chat template that supports tools."
+    )
+    return Verdict("no_tools", text)
+
+
+async def try_endpoint(profile: Profile, key: str) -> Verdict:
+    """Try a profile and a key that need not have been saved."""
+    model = await connect(profile, key)
+    try:
+        return await try_model(model)
+    finally:
+        await model.close()
+
+
+async def list_models(base_url: str, key: str) -> list[str] | None:
+    """The names that a server offers, or None if it gives no list."""
+    client = await asyncio.to_thread(_client, base_url)
+    import httpx2  # which building the client has loaded
+
+    headers = {"Authorization": f"Bearer {key}"} if key else {}
+    try:
+        async with client, asyncio.timeout(_LIST_PATIENCE):
+            response = await client.get(f"{base_url}/models", headers=headers)
+        return sorted({str(model["id"]) for model in response.raise_for_status().json()["data"] or ()})
+    except (httpx2.HTTPError, httpx2.InvalidURL, TimeoutError, ValueError, LookupError, TypeError):
+        return None
+
+
+def _client(url: str) -> "httpx2.AsyncClient":
+    from sayso.core.models import http
+
+    return http.client(url)
+
+
+def _success(reply: Reply) -> str:
+    tokens, seconds = reply.usage.output_tokens, reply.usage.seconds
+    if not tokens or seconds < 0.05:  # a reply that arrives in one piece says nothing about speed
+        return tr("It works: the model called a tool.")
+    message = tr("It works: the model called a tool, writing about {speed} tokens a second.")
+    return message.format(speed=f"{max(tokens / seconds, 1):,.0f}")
