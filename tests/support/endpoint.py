@@ -1,0 +1,200 @@
+"""A scripted Chat Completions server on loopback, as strict about requests as a hosted one."""
+
+import json
+import re
+import threading
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from itertools import pairwise
+
+
+@dataclass
+class Turn:
+    """One answer. A call's arguments are a mapping, or text to be sent as it is.
+
+    `hold` keeps back the calls and the finish until it is set; reasoning and text arrive first.
+    With an error `status`, `text` is the error's message. `events` replaces the whole stream (each is a
+    chunk, raw text, or an event to wait for), and `body` the whole response.
+    """
+
+    text: str = ""
+    calls: list = field(default_factory=list)
+    reasoning: str = ""
+    hold: threading.Event | None = None
+    status: int = 200
+    finish: str = ""
+    events: list | None = None
+    body: object = None
+    headers: dict = field(default_factory=dict)
+
+    def __add__(self, other):
+        return replace(
+            self,
+            text=self.text + other.text,
+            calls=self.calls + other.calls,
+            reasoning=self.reasoning + other.reasoning,
+            hold=self.hold or other.hold,
+            finish=self.finish or other.finish,
+        )
+
+    def stream(self):
+        yield chunk(role="assistant")
+        yield from (chunk(reasoning_content=piece) for piece in _halves(self.reasoning))
+        yield from (chunk(content=piece) for piece in _halves(self.text))
+        if self.hold:
+            yield self.hold
+        for index, (tool, arguments) in enumerate(self.calls):
+            yield chunk(tool_calls=[{"index": index, "id": f"call_{index}", "function": {"name": tool}}])
+            for piece in _halves(arguments if isinstance(arguments, str) else json.dumps(arguments)):
+                yield chunk(tool_calls=[{"index": index, "function": {"arguments": piece}}])
+        yield chunk(self.finish or ("tool_calls" if self.calls else "stop"))
+        yield {"choices": [], "usage": {"prompt_tokens": 100, "completion_tokens": 10}}
+        yield "[DONE]"
+
+
+def call(tool, /, **arguments):
+    return Turn(calls=[(tool, arguments)])
+
+
+def chunk(finish=None, **delta):
+    return {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]}
+
+
+class Endpoint:
+    """Answers from `script`, then with "Done.". A request that it had to refuse fails the test on exit."""
+
+    def __init__(self, *script):
+        self.script = list(script)
+        self.models = ["scripted"]
+        self.requests, self.headers, self.faults = [], [], []
+        self.closing = threading.Event()
+
+    def __enter__(self):
+        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._server.endpoint = self
+        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
+        threading.Thread(target=self._server.serve_forever, args=[0.005], daemon=True).start()
+        return self
+
+    def __exit__(self, *_):
+        self.closing.set()
+        self._server.shutdown()
+        self._server.server_close()
+        assert not self.faults, self.faults
+
+    def heard(self, index=-1):
+        """What a request told the model since the model's own last message."""
+        told = []
+        for message in self.requests[index]["messages"]:
+            told = [] if message["role"] == "assistant" else [*told, message["content"]]
+        return "\n".join(told)
+
+    def answer(self, request, headers):
+        if faults := list(_faults(request)):
+            self.faults += faults
+            turn = Turn(faults[0], status=400)
+        else:
+            turn = self.script.pop(0) if self.script else Turn("Done.")
+        self.headers.append(headers)
+        self.requests.append(request)
+        return turn
+
+
+class _Handler(BaseHTTPRequestHandler):
+    disable_nagle_algorithm = True
+
+    def handle(self):
+        with suppress(ConnectionError):  # the client may cancel
+            super().handle()
+
+    def do_GET(self):
+        if self.path != "/v1/models":
+            return self.send_error(404)
+        models = [{"id": name, "object": "model"} for name in self.server.endpoint.models]
+        return self._send(Turn(body={"object": "list", "data": models}))
+
+    def do_POST(self):
+        content = self.rfile.read(int(self.headers["Content-Length"]))
+        if not self.path.partition("?")[0].endswith("/v1/chat/completions"):
+            return self.send_error(404)
+        return self._send(self.server.endpoint.answer(json.loads(content.decode()), self.headers))
+
+    def log_message(self, *_):
+        pass
+
+    def _send(self, turn):
+        body = turn.body
+        if body is None and turn.status != 200:
+            self._wait(turn.hold)
+            body = {"error": {"message": turn.text}}
+        if body is not None:
+            page = isinstance(body, str)
+            self._begin(turn, "text/html" if page else "application/json")
+            self.wfile.write((body if page else json.dumps(body)).encode())
+            return
+        self._begin(turn, "text/event-stream")
+        for event in turn.stream() if turn.events is None else turn.events:
+            if isinstance(event, threading.Event):
+                self._wait(event)
+            else:
+                self.wfile.write(
+                    f"data: {event if isinstance(event, str) else json.dumps(event)}\n\n".encode()
+                )
+
+    def _begin(self, turn, content_type):
+        self.send_response(turn.status)
+        for name, value in ({"Content-Type": content_type} | turn.headers).items():
+            self.send_header(name, value)
+        self.end_headers()
+
+    def _wait(self, hold):
+        while hold and not hold.wait(0.05):
+            if self.server.endpoint.closing.is_set():
+                raise ConnectionAbortedError
+
+
+def _halves(text):
+    return filter(None, (text[: len(text) // 2], text[len(text) // 2 :]))
+
+
+def _faults(request):
+    messages = request["messages"]
+    roles = [message["role"] for message in messages]
+    if not request.get("stream"):
+        yield "the request is not streamed"
+    if request.get("tools") == []:
+        yield "tools is empty"
+    if "system" in roles[1:] or ("user", "user") in pairwise(roles):
+        yield f"the roles are out of order: {roles}"
+    if re.search("[\ud800-\udfff]", json.dumps(request, ensure_ascii=False)):
+        yield "the text holds a lone surrogate"
+    functions = [tool["function"] for tool in request.get("tools", ())]
+    unanswered, ids = [], []
+    for message in messages:
+        calls = message.get("tool_calls")
+        if calls == [] or not (calls or message["content"]):
+            yield f"a message is empty: {message}"
+        if message["role"] != "tool":
+            yield from (f"call {id_} has no result" for id_ in unanswered)
+            unanswered = [made["id"] for made in calls or ()]
+            ids += unanswered
+            functions += [made["function"] for made in calls or ()]
+        elif message["tool_call_id"] in unanswered:
+            unanswered.remove(message["tool_call_id"])
+        else:
+            yield f"a result answers no call: {message}"
+    yield from (f"call {id_} has no result" for id_ in unanswered)
+    if len(set(ids)) < len(ids) or not all(ids):
+        yield f"call ids are missing or repeated: {ids}"
+    for function in functions:
+        if not re.fullmatch(r"[A-Za-z0-9_-]{1,64}", function["name"]):
+            yield f"a tool's name is not allowed: {function['name']!r}"
+        if not _is_object(function.get("arguments", "{}")):
+            yield f"arguments are not a JSON object: {function['arguments']!r}"
+
+
+def _is_object(text):
+    with suppress(ValueError):
+        return isinstance(json.loads(text), dict)
+    return False
