@@ -1,0 +1,116 @@
+"""No sandbox: a job runs with the user's rights, and a snapshot tells afterwards what it changed."""
+
+import asyncio
+import os
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sayso.core.errors import CallError, explain
+from sayso.core.home import Home
+from sayso.core.keys import KEY_VARIABLE
+from sayso.core.sandbox import family, programs
+from sayso.core.sandbox.boundary import Job, Ran
+from sayso.core.sandbox.process import NO_WINDOW, STRAYS_NOTE, Exit, run_process, to_the_end
+from sayso.core.sandbox.programs import SCRIPTS, AgentPython, Exchange
+from sayso.core.sandbox.snapshot import Snapshot
+from sayso.core.sandbox.stamps import remove_tree
+from sayso.core.settings import BoundaryName
+from sayso.core.values import new_id
+from sayso.core.workspace.changes import NO_CHANGES, ChangeSet
+from sayso.core.workspace.contents import Contents
+
+_WITHHELD = (KEY_VARIABLE, "PYTHONHOME", "BASH_ENV", "BASH_FUNC_")
+"""Besides the key: what would break the agent's Python, or put the user's own code in the shell's state."""
+
+
+class Host:
+    name: BoundaryName = "host"
+    scratch: Path | None = None
+
+    def __init__(self, workspace: Path, folder: Path, home: Home, contents: Contents) -> None:
+        self._workspace = workspace
+        self._jobs = folder / "jobs"
+        self._snapshot = Snapshot(workspace, folder / "snapshot", contents)
+        self._python = AgentPython(home)
+        self._bash = programs.host_bash()
+
+    async def secrets(self) -> tuple[str, ...]:
+        return ()
+
+    async def run(self, job: Job, on_output: Callable[[bytes], None], stop: asyncio.Event) -> Ran:
+        """If this is cancelled, `recover` gives what the job had changed."""
+        if job.draft:
+            raise CallError("Without a sandbox, nothing can run on a draft. Apply or discard it first.")
+        mark = new_id()
+        exchange = Exchange(self._jobs / mark, "host bash" if self._bash else "host PowerShell")
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(_WITHHELD)}
+        try:
+            await to_the_end(asyncio.to_thread(self._prepare, job, exchange, stop))
+            with _watchdog(mark) as tell_watchdog:
+                ended = await run_process(
+                    self._command(job, exchange.folder),
+                    folder=self._workspace,
+                    environment=self._python.activated(inherited) | {family.MARK_VARIABLE: mark},
+                    timeout=job.timeout,
+                    on_output=on_output,
+                    stop=stop,
+                    mark=mark,
+                    on_start=tell_watchdog,
+                )
+            ran = await to_the_end(asyncio.to_thread(self._collect, job, exchange, ended))
+        except OSError as error:
+            raise CallError(explain(error)) from error
+        if not job.background:
+            self._snapshot.release()  # with no await after it, so that a cancellation cannot lose the changes
+        return ran
+
+    async def recover(self) -> ChangeSet:
+        change_set = await asyncio.to_thread(self._snapshot.changes)
+        self._snapshot.release()
+        return change_set
+
+    async def close(self) -> None:
+        await asyncio.to_thread(remove_tree, self._jobs)
+        await asyncio.to_thread(self._snapshot.remove)
+
+    def _prepare(self, job: Job, exchange: Exchange, stop: asyncio.Event) -> None:
+        exchange.send(job)
+        self._python.ensure()
+        if not job.background:
+            self._snapshot.take(abandoned=stop.is_set)
+
+    def _command(self, job: Job, exchange: Path) -> list[str]:
+        if job.language == "python":
+            return programs.python_command(self._python, SCRIPTS, exchange)
+        if self._bash:
+            return programs.bash_command(self._bash, SCRIPTS, exchange)
+        return programs.powershell_command(exchange)
+
+    def _collect(self, job: Job, exchange: Exchange, ended: Exit) -> Ran:
+        state, notes = exchange.shell_state(job) if ended.ending == "exited" else (None, ())
+        remove_tree(exchange.folder)
+        change_set = NO_CHANGES if job.background else self._snapshot.changes()
+        notes += (STRAYS_NOTE,) if ended.strays else ()
+        return Ran(ended.ending, ended.code, ended.seconds, change_set, state, notes)
+
+
+@contextmanager
+def _watchdog(mark: str) -> Iterator[Callable[[int], object]]:
+    """Ends the marked job if Sayso dies meanwhile. Yields the way to tell it the job's process id."""
+    with subprocess.Popen(
+        [sys.executable, "-P", family.__file__, mark],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env={name: value for name, value in os.environ.items() if name != KEY_VARIABLE},
+        bufsize=0,
+        start_new_session=True,
+        creationflags=NO_WINDOW,
+    ) as watchdog:
+        try:
+            yield lambda pid: watchdog.stdin and watchdog.stdin.write(b"%d" % pid)
+        finally:
+            watchdog.kill()

@@ -1,0 +1,139 @@
+"""The interpreters that run a job's code, and the files through which they talk to Sayso."""
+
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from filelock import FileLock
+
+from sayso import resources
+from sayso.core.errors import CallError
+from sayso.core.home import Home
+from sayso.core.sandbox.boundary import Job
+from sayso.core.sandbox.process import NO_WINDOW
+from sayso.core.sandbox.stamps import stamp_of
+
+SCRIPTS = resources.FOLDER / "sandbox"
+
+_MAX_STATE_BYTES = 1_000_000
+_BASH_LINE = (
+    # All on one line, so that line numbers in bash's messages are those of the command.
+    'source "$2"; eval "$__sayso_code"; '
+    '{ __sayso_status=$?; __sayso_save; __sayso_save() { :; }; } 2>/dev/null; exit "$__sayso_status"'
+)
+
+
+def host_bash() -> str | None:
+    """Not the `bash.exe` that Windows ships, which starts another operating system."""
+    found = shutil.which("bash")
+    return None if found and Path(found).parent.name.lower() in ("system32", "windowsapps") else found
+
+
+class AgentPython:
+    """The agent's own environment, which shares an interpreter with Sayso and none of its packages."""
+
+    def __init__(self, home: Home) -> None:
+        self._lock = home.locks / "python.lock"
+        self.folder = home.python
+        self.executable = self.folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+
+    def ensure(self) -> None:
+        """Make it if it is missing, or if its interpreter has gone. Blocks, and needs no network."""
+        ready = self.folder / "ready"
+        if ready.exists() and self.executable.exists():
+            return
+        with FileLock(self._lock):
+            if ready.exists() and self.executable.exists():
+                return
+            for link in self.executable.parent.glob("python*"):
+                link.unlink()
+            command = [
+                os.path.realpath(sys.executable),
+                "-I",
+                "-m",
+                "venv",
+                "--without-pip",
+                str(self.folder),
+            ]
+            made = subprocess.run(command, capture_output=True, check=False, creationflags=NO_WINDOW)
+            if made.returncode:
+                cause = made.stderr.decode(errors="replace").strip()
+                raise CallError(f"The Python environment could not be made: {cause}")
+            ready.touch()
+
+    def activated(self, environment: Mapping[str, str]) -> dict[str, str]:
+        return {
+            **environment,
+            "PATH": os.pathsep.join([str(self.executable.parent), environment.get("PATH", os.defpath)]),
+            "VIRTUAL_ENV": str(self.folder),
+            "PYTHONDONTWRITEBYTECODE": "1",
+            "PYTHONUNBUFFERED": "1",
+            "PYTHONUTF8": "1",
+            "PYTHONIOENCODING": "utf-8:backslashreplace",
+            "MPLBACKEND": "Agg",
+        }
+
+
+@dataclass(frozen=True)
+class Exchange:
+    """A folder that takes a job's code and shell state in, and brings the new state out."""
+
+    folder: Path
+    dialect: str
+    """Heads the state. It is code, so what a sandbox wrote must never be run by the host."""
+
+    def send(self, job: Job) -> None:
+        if "\0" in job.code:
+            raise CallError("The code holds a NUL character. Write it as an escape.")
+        state = job.shell_state if job.shell_state.startswith(self._heading) else ""
+        self.folder.mkdir(mode=0o700, parents=True)
+        try:
+            (self.folder / "code").write_bytes(job.code.encode(errors="surrogateescape"))
+        except UnicodeEncodeError as error:
+            raise CallError("The code holds half of a surrogate pair. Write it as an escape.") from error
+        (self.folder / "restore").write_bytes(state.encode(errors="surrogateescape"))
+
+    def receive(self, name: str) -> str | None:
+        """A file that the job left. It may have put a link or a pipe there, which is not followed."""
+        stamp = stamp_of(path := self.folder / name)
+        if stamp and stamp.is_file and stamp.size <= _MAX_STATE_BYTES and os.access(path, os.R_OK):
+            return path.read_bytes().decode(errors="surrogateescape")
+        return None
+
+    def shell_state(self, job: Job) -> tuple[str | None, tuple[str, ...]]:
+        """The state that a job which exited left, and a note if it is lost."""
+        if job.language != "shell" or job.background:
+            return None, ()
+        if (state := self.receive("state")) is None:
+            return None, (
+                "The shell's folder and variables are as they were before this call: it replaced the shell "
+                "or its EXIT trap, was killed, or left more than 1 MB of variables.",
+            )
+        return state and self._heading + state, ()
+
+    @property
+    def _heading(self) -> str:
+        return f"# {self.dialect}\n"
+
+
+def python_command(python: AgentPython, scripts: PurePath, exchange: PurePath) -> list[str]:
+    return [str(python.executable), "-P", str(scripts / "run_python.py"), str(exchange)]
+
+
+def bash_command(bash: str, scripts: PurePath, exchange: PurePath) -> list[str]:
+    return [bash, "--norc", "-c", _BASH_LINE, "bash", exchange.as_posix(), (scripts / "shell.sh").as_posix()]
+
+
+def powershell_command(exchange: Path) -> list[str]:
+    options = ["-NoLogo", "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass"]
+    return [
+        shutil.which("pwsh") or "powershell",
+        *options,
+        "-File",
+        str(SCRIPTS / "shell.ps1"),
+        str(exchange),
+    ]

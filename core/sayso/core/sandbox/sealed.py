@@ -1,0 +1,189 @@
+"""The sandboxed boundaries: a job runs under bubblewrap, on a stage, and the workspace is never written."""
+
+import asyncio
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from sayso.core.errors import CallError, explain
+from sayso.core.home import Home
+from sayso.core.sandbox.boundary import Job, Ran
+from sayso.core.sandbox.effects import read_effects
+from sayso.core.sandbox.process import STRAYS_NOTE, Exit, run_process, to_the_end
+from sayso.core.sandbox.programs import Exchange
+from sayso.core.sandbox.stages import Copy, Overlay
+from sayso.core.sandbox.stamps import remove_tree, scan, spare_bytes
+from sayso.core.sandbox.view import View, find_secrets
+from sayso.core.sandbox.walls import Walls
+from sayso.core.settings import Limits
+from sayso.core.values import new_id
+from sayso.core.workspace.changes import NO_CHANGES, ChangeSet
+from sayso.core.workspace.contents import Contents
+
+assert sys.platform == "linux"
+
+_OVERLAY_ERRORS = (b"nvalid cross-device link", b"EXDEV: ", b"alue too large for defined data type")
+_OVERLAY_LIMIT = "The sandbox's overlay cannot rename a folder, or write to a file of another owner or group."
+_RERUN_LINE = b"\n--- That attempt was discarded. Running again on a copy of the workspace. ---\n"
+_DISK_POLL_SECONDS = 0.1
+
+
+class Sandbox:
+    def __init__(
+        self,
+        name: Literal["overlay", "copy"],
+        bubblewrap: str,
+        workspace: Path,
+        *,
+        folder: Path,
+        home: Home,
+        contents: Contents,
+        limits: Limits,
+    ) -> None:
+        self.name = name
+        self.scratch = folder / "scratch"
+        self._workspace = workspace
+        self._contents = contents
+        self._disk_limit = limits.disk_mb * 1_000_000
+        self._layers = folder / "layers"
+        self._folder = self._layers / new_id()
+        self._build_walls = lambda: Walls(bubblewrap, workspace, self.scratch, home, limits)
+        self._walls: Walls | None = None
+        self._secrets: tuple[str, ...] | None = None
+        self._setting_up = asyncio.Lock()
+        self._copy = Copy(self._folder / "mirror", workspace, contents)
+        self._stage = (
+            Overlay(self._folder / "draft", workspace, contents) if name == "overlay" else self._copy
+        )
+
+    async def secrets(self) -> tuple[str, ...]:
+        async with self._setting_up:
+            if self._secrets is None:
+                self._secrets = await asyncio.to_thread(find_secrets, self._workspace)
+            return self._secrets
+
+    async def run(self, job: Job, on_output: Callable[[bytes], None], stop: asyncio.Event) -> Ran:
+        output = _Output(on_output)
+        ran = await self._attempt(job, self._stage, output, stop)
+        if self.name == "copy" or ran.ending != "exited" or not output.hit_overlay_limit:
+            return ran
+        if job.network or job.background:
+            advice = "Do that step in an ordinary call of its own, without the network."
+            return replace(ran, notes=(*ran.notes, f"{_OVERLAY_LIMIT} {advice}"))
+        on_output(_RERUN_LINE)
+        ran = await self._attempt(job, self._copy, _Output(on_output), stop)
+        note = f"{_OVERLAY_LIMIT} The call was run again on a copy, and only that second run counts."
+        return replace(ran, notes=(note, *ran.notes))
+
+    async def recover(self) -> ChangeSet:
+        return NO_CHANGES
+
+    async def close(self) -> None:
+        await asyncio.to_thread(remove_tree, self._layers)
+
+    async def _attempt(self, job: Job, stage: Overlay | Copy, output: "_Output", stop: asyncio.Event) -> Ran:
+        folder = self._folder / new_id()
+        exchange = Exchange(folder / "exchange", "sandbox bash")
+        if job.background:
+            stage = type(stage)(folder / "stage", self._workspace, self._contents)
+
+        def prepare() -> tuple[View, list[str]]:
+            exchange.send(job)
+            view = View(self._workspace, job.draft, secrets)
+            mounts = stage.prepare(view, folder, abandoned=stop.is_set)
+            return view, walls.command(job, exchange.folder, mounts, self._unmasked(job, view))
+
+        def collect() -> Ran:
+            try:
+                return self._outcome(job, ended, exchange, stage, view, output)
+            finally:
+                remove_tree(folder)
+
+        try:
+            secrets, walls = await self.secrets(), await self._set_up()
+            view, command = await to_the_end(asyncio.to_thread(prepare))
+            ended = await run_process(
+                command,
+                folder=Path("/"),
+                environment=walls.environment(job),
+                timeout=job.timeout,
+                on_output=output,
+                stop=stop,
+                disk_full=lambda: self._until_disk_is_full(stage.writes, exchange.folder, self.scratch),
+            )
+            return await to_the_end(asyncio.to_thread(collect))
+        except OSError as error:
+            raise CallError(explain(error)) from error
+
+    async def _set_up(self) -> Walls:
+        async with self._setting_up:
+            if self._walls is None:
+                await asyncio.to_thread(remove_tree, self._layers)  # what a crash left
+                self._walls = await asyncio.to_thread(self._build_walls)
+            return self._walls
+
+    def _unmasked(self, job: Job, view: View) -> dict[str, Path]:
+        granted = [path for path in job.readable if path.is_relative_to(self._workspace)]
+        sources = {}
+        for path in view.masked if granted else ():
+            if any((self._workspace / path).is_relative_to(grant.resolve()) for grant in granted):
+                drafted = (delta := job.draft.by_path.get(path)) and delta.after
+                sources[path] = self._contents.path(drafted.digest) if drafted else self._workspace / path
+        return sources
+
+    def _outcome(
+        self, job: Job, ended: Exit, exchange: Exchange, stage: Overlay | Copy, view: View, output: "_Output"
+    ) -> Ran:
+        if ended.ending != "exited":
+            return Ran(ended.ending, None, ended.seconds)
+        report = exchange.receive("report")
+        if report is None and output.tail.startswith(b"bwrap: "):
+            raise CallError(f"The sandbox could not start. {output.tail.decode(errors='replace').strip()}")
+        state, notes = exchange.shell_state(job)
+        notes += (STRAYS_NOTE,) if report == "strays\n" else ()
+        if job.background:
+            return Ran("exited", ended.code, ended.seconds, notes=notes)
+        traces = stage.traces(view)
+        if traces.growth(view) > self._disk_limit:
+            return Ran("out_of_disk", None, ended.seconds)
+        change_set, departures = read_effects(traces, view, self._contents)
+        return Ran("exited", ended.code, ended.seconds, change_set, state, notes + departures)
+
+    async def _until_disk_is_full(self, *written_to: Path) -> None:
+        """Free space is cheap to watch but moves for other reasons too, so a fall only prompts a count."""
+        started = time.time_ns()
+
+        def written() -> int:
+            stamps = (stamp for folder in written_to for stamp in scan(folder).values())
+            return sum(stamp.size for stamp in stamps if stamp.ctime_ns >= started)
+
+        await asyncio.sleep(_DISK_POLL_SECONDS)
+        count_below = first = None
+        while True:
+            spare = await asyncio.to_thread(spare_bytes, self._folder)
+            first = spare if first is None else first
+            if spare < min(0, first - 10_000_000):
+                return
+            if count_below is None or spare < count_below:
+                if (left := self._disk_limit - await asyncio.to_thread(written)) < 0:
+                    return
+                count_below = spare - left
+            await asyncio.sleep(_DISK_POLL_SECONDS)
+
+
+class _Output:
+    """Passes output on, watching it for the errors that an overlay causes."""
+
+    def __init__(self, on_output: Callable[[bytes], None]) -> None:
+        self._on_output = on_output
+        self.tail = b""
+        self.hit_overlay_limit = False
+
+    def __call__(self, data: bytes) -> None:
+        recent = self.tail + data
+        self.hit_overlay_limit |= any(error in recent for error in _OVERLAY_ERRORS)
+        self.tail = recent[-2000:]
+        self._on_output(data)

@@ -1,0 +1,105 @@
+"""A record of the workspace, taken before a job on the host, from which its changes are recovered."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+
+from sayso.core.sandbox.stamps import Stamp, differences, remove_tree, scan, settle, spare_bytes, stamp_of
+from sayso.core.workspace.changes import NO_CHANGES, ChangeSet, Delta, Entry, ancestors
+from sayso.core.workspace.contents import Contents
+
+
+class Snapshot:
+    """A manifest of stamps, and a copy of each file named after its stamp. Every method blocks on the disk.
+
+    The copies last from job to job. The manifest exists only while a job's changes are unreported.
+    """
+
+    def __init__(self, workspace: Path, folder: Path, contents: Contents) -> None:
+        self._workspace = workspace
+        self._folder = folder
+        self._manifest = folder / "manifest.json"
+        self._copies = folder / "copies"
+        self._contents = contents
+
+    def take(self, abandoned: Callable[[], bool]) -> None:
+        self.release()
+        self._copies.mkdir(mode=0o700, parents=True, exist_ok=True)
+        stamps = scan(self._workspace)
+        settle(stamps.values())
+        files = {_name(path, s): (path, s) for path, s in stamps.items() if s.is_file and not s.closed}
+        held = set(os.listdir(self._copies))
+        for name in held - files.keys():
+            (self._copies / name).unlink()
+        used = sum(files[name][1].size for name in held & files.keys())
+        room = min(self._contents.limit - used, spare_bytes(self._copies) // 2)
+        for name in sorted(files.keys() - held, key=lambda name: files[name][1].size):
+            path, stamp = files[name]
+            if stamp.size > room or abandoned():
+                break
+            with suppress(OSError):  # it is unreadable, locked or gone, and so is left out
+                shutil.copyfile(self._workspace / path, self._copies / "partial")
+                (self._copies / "partial").replace(self._copies / name)
+                room -= stamp.size
+        with (staged := self._folder / "manifest.new").open("w", encoding="ascii") as file:
+            file.write(json.dumps(stamps))
+            file.flush()
+            os.fsync(file.fileno())
+        staged.replace(self._manifest)
+
+    def changes(self) -> ChangeSet:
+        """What differs from the snapshot. Nothing, once it has been released."""
+        if not self._manifest.exists():
+            return NO_CHANGES
+        old = {path: Stamp(*fields) for path, fields in json.loads(self._manifest.read_bytes()).items()}
+        new = scan(self._workspace)
+        unseen = {path for stamps in (old, new) for path, s in stamps.items() if s.is_folder and s.closed}
+        paths = [path for path in differences(old, new) if unseen.isdisjoint(ancestors(path))]
+        # The old contents go first, since undo needs them and the limit may not leave room for both.
+        digests = self._keep({p: (old[p], self._copies / _name(p, old[p])) for p in paths if p in old})
+        digests |= self._keep({p: (new[p], self._workspace / p) for p in paths if p in new})
+        same_file = {_version(stamp): digest for (_, stamp), digest in digests.items()}
+
+        def entry(path: str, stamp: Stamp | None) -> Entry | None:
+            if stamp is None:
+                return None
+            version = _version(stamp)
+            return stamp.entry(digests.get((path, stamp)) or same_file.get(version, version))
+
+        return ChangeSet.of(
+            Delta(path=path, before=entry(path, old.get(path)), after=entry(path, new.get(path)))
+            for path in paths
+        )
+
+    def release(self) -> None:
+        self._manifest.unlink(missing_ok=True)
+
+    def remove(self) -> None:
+        """Unless it is still needed to recover a job's changes."""
+        if not self._manifest.exists():
+            remove_tree(self._folder)
+
+    def _keep(self, sources: Mapping[str, tuple[Stamp, Path]]) -> dict[tuple[str, Stamp], str]:
+        """Offer files to `Contents`, and give the digests of those that could be read."""
+        digests = {}
+        for path, (stamp, source) in sources.items():
+            found = stamp_of(source)
+            # A copy of another size was cut short by a power failure.
+            if found and found.is_file and not found.closed and found.size == stamp.size:
+                with suppress(OSError):
+                    if entry := self._contents.capture(source):
+                        digests[path, stamp] = entry.digest
+        return digests
+
+
+def _name(path: str, stamp: Stamp) -> str:
+    return hashlib.sha256(ascii((path, *stamp)).encode()).hexdigest()[:32]
+
+
+def _version(stamp: Stamp) -> str:
+    """Stands in for the digest of a file that was not read. It survives a move, and matches no contents."""
+    return hashlib.sha256(f"unread {stamp.inode} {stamp.size} {stamp.mtime_ns}".encode()).hexdigest()

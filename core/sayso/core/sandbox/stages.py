@@ -1,0 +1,115 @@
+"""The two ways to give a job a workspace that it can change harmlessly: an overlay, and a copy."""
+
+import os
+import stat
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from sayso.core.sandbox.effects import Traces
+from sayso.core.sandbox.mirror import Mirror, Origin
+from sayso.core.sandbox.stamps import differences, scan, settle
+from sayso.core.sandbox.view import View
+from sayso.core.workspace.changes import ancestors, is_folder
+from sayso.core.workspace.contents import Contents
+
+assert sys.platform == "linux"
+
+
+class Overlay:
+    """The workspace, under a layer for the draft, under a fresh layer for what the job writes."""
+
+    def __init__(self, folder: Path, workspace: Path, contents: Contents) -> None:
+        self._layer = Mirror(folder, workspace, contents)
+        self.writes = folder
+        self._started = 0
+
+    def prepare(self, view: View, job_folder: Path, abandoned: Callable[[], bool]) -> list[str]:
+        """Returns bubblewrap's arguments."""
+        # A whiteout that hides nothing would show up in listings.
+        wanted = {path: entry for path, entry in view.overrides.items() if entry or view.real(path)}
+        self._layer.update(wanted, abandoned)
+        self.writes = job_folder / "upper"
+        self._started = time.time_ns()
+        return overlay_arguments(view.workspace, self._layer.root, job_folder)
+
+    def traces(self, view: View) -> Traces:
+        made, ended = scan(self.writes, unlock=True), time.time_ns()
+        covers = {p for p, stamp in made.items() if not stamp.is_folder or self._is_marked(p, "opaque")}
+
+        @cache
+        def times(path: str) -> tuple[bool, bool]:
+            """Whether the real path changed while the job ran: at all, and in its contents."""
+            with suppress(OSError):
+                status = (view.workspace / path).lstat()
+                return self._started <= status.st_ctime_ns <= ended, status.st_mtime_ns == status.st_ctime_ns
+            return False, False
+
+        def is_stale(path: str) -> bool:
+            folders = list(ancestors(path))
+            if any(times(folder) == (True, False) for folder in folders):
+                return True  # a folder above it was swapped for another
+            if stamp := view.real(path):
+                return not stamp.is_folder and times(path)[0]
+            # It was copied up from a file that is not there now. A move looks the same, but leaves the real
+            # folder alone.
+            nearest = next((folder for folder in folders if view.real(folder)), "")
+            return path in made and times(nearest)[0] and self._is_marked(path, "origin")
+
+        return Traces(self.writes, made, made.keys() | view.beneath(covers), is_stale)
+
+    def _is_marked(self, path: str, attribute: str) -> bool:
+        return f"user.overlay.{attribute}" in os.listxattr(self.writes / path, follow_symlinks=False)
+
+
+def overlay_arguments(workspace: Path, layer: Path, job_folder: Path) -> list[str]:
+    """Makes the folders that they name."""
+    upper, work = job_folder / "upper", job_folder / "work"
+    work.mkdir()
+    upper.mkdir()
+    upper.chmod(stat.S_IMODE(workspace.stat().st_mode))
+    parts = "--overlay-src", workspace, "--overlay-src", layer, "--overlay", upper, work, workspace
+    return list(map(str, parts))
+
+
+class Copy:
+    """A mirror of the workspace. What a job changed in it is put back before the next."""
+
+    def __init__(self, folder: Path, workspace: Path, contents: Contents) -> None:
+        self._mirror = Mirror(folder, workspace, contents)
+        self.writes = folder
+        self._wanted: dict[str, Origin] = {}
+        self._is_used = False
+
+    def prepare(self, view: View, job_folder: Path, abandoned: Callable[[], bool]) -> list[str]:
+        """Returns bubblewrap's arguments."""
+        if self._is_used:
+            self._take_stock()
+        real = scan(view.workspace)
+        settle(real.values())
+        covers = {path for path, entry in view.overrides.items() if not is_folder(entry)}
+        covers |= {path for path in view.overrides if path in real and not real[path].is_folder}
+        self._wanted = {p: s for p, s in real.items() if not covers or covers.isdisjoint([p, *ancestors(p)])}
+        self._wanted |= {path: entry for path, entry in view.overrides.items() if entry}
+        self._is_used = False
+        self._mirror.update(self._wanted, abandoned)
+        self.writes.chmod(stat.S_IMODE(view.workspace.stat().st_mode))
+        self._is_used = True
+        return ["--bind", str(self.writes), str(view.workspace)]
+
+    def traces(self, view: View) -> Traces:
+        touched = self._take_stock()
+        made = {path: stamp for path in touched if (stamp := self._mirror.stamps.get(path))}
+        return Traces(self.writes, made, touched, lambda path: view.real(path) != self._wanted.get(path))
+
+    def _take_stock(self) -> set[str]:
+        found = scan(self.writes, unlock=True)
+        touched = differences(self._mirror.stamps, found)
+        self._mirror.stamps = found
+        for path in touched:
+            self._mirror.origins.pop(path, None)
+        self._is_used = False
+        return touched
