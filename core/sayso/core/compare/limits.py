@@ -1,0 +1,53 @@
+"""How much of a document is read, and the refusal of one that is too large, locked or broken."""
+
+import io
+from collections.abc import Iterator
+from contextlib import contextmanager
+from zipfile import ZipFile
+
+from sayso.core.errors import SaysoError
+from sayso.core.language import byte_size, tr
+
+MAX_FILE_BYTES = 32_000_000
+MAX_UNPACKED_BYTES = 100_000_000
+MAX_CELLS = 1_000_000
+MAX_PAGES = 500
+
+_LOCKED_OFFICE_FILE = b"\xd0\xcf\x11\xe0"
+
+
+class Unreadable(SaysoError):
+    """Its message is a sentence about "it", the file."""
+
+
+def too_large(limit: int) -> Unreadable:
+    return Unreadable(tr("It is larger than {size}.").format(size=byte_size(limit)))
+
+
+def too_large_unpacked(limit: int) -> Unreadable:
+    return Unreadable(tr("It unpacks to more than {size}.").format(size=byte_size(limit)))
+
+
+def too_many_cells() -> Unreadable:
+    return Unreadable(tr("It has more than {n} cells.").format(n=f"{MAX_CELLS:,}"))
+
+
+@contextmanager
+def parsing() -> Iterator[None]:
+    """A parser that meets a damaged file may raise anything at all."""
+    try:
+        yield
+    except Unreadable:
+        raise
+    except Exception as error:
+        raise Unreadable(tr("It is damaged, or not the kind of file that its name says.")) from error
+
+
+def open_office_file(data: bytes) -> ZipFile:
+    """The sizes that an archive states can be trusted, since `zipfile` gives out no more than they say."""
+    if data.startswith(_LOCKED_OFFICE_FILE):
+        raise Unreadable(tr("It is protected by a password, or in an older Office format."))
+    archive = ZipFile(io.BytesIO(data))
+    if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
+        raise too_large_unpacked(MAX_UNPACKED_BYTES)
+    return archive

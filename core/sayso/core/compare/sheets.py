@@ -1,0 +1,124 @@
+"""Reads CSV and XLSX files as sheets of rows of text."""
+
+import csv
+import datetime
+import io
+import re
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from sayso.core.compare.limits import MAX_CELLS, Unreadable, open_office_file, parsing, too_many_cells
+from sayso.core.language import tr
+from sayso.core.workspace.text import Text
+
+CSV_SUFFIXES = (".csv", ".tsv")
+XLSX_SUFFIXES = (".xlsx", ".xlsm")
+
+_DELIMITERS = "\t;,|"
+"""Where two fit equally well the earlier wins, since a comma may be a decimal one."""
+_CHART = re.compile(r"xl/charts/chart[^/]*\.xml")
+
+Cells = tuple[str, ...]
+
+
+class Formula(str):
+    """A cell that is calculated, as opposed to text that happens to start with `=`."""
+
+    __slots__ = ()
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    rows: dict[int, Cells]
+    """By their numbers from 1. Empty rows, and empty cells at the end of a row, are left out."""
+
+
+@dataclass(frozen=True)
+class Workbook:
+    sheets: tuple[Sheet, ...] = ()
+    charts: int = 0
+
+
+def read_workbook(name: str, data: bytes) -> Workbook:
+    """A CSV file gives one sheet with no name. Blocks, and raises `Unreadable`."""
+    with parsing():
+        return _read_xlsx(data) if name.lower().endswith(XLSX_SUFFIXES) else _read_csv(data)
+
+
+class _Allowance:
+    """The cells that may still be read from one file."""
+
+    def __init__(self) -> None:
+        self._left = MAX_CELLS
+
+    def sheet(self, name: str, rows: Iterable[list[str]]) -> Sheet:
+        kept = {}
+        for number, cells in enumerate(rows, 1):
+            self._left -= len(cells) or 1
+            if self._left < 0:
+                raise too_many_cells()
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                kept[number] = tuple(cells)
+        return Sheet(name, kept)
+
+
+def _read_csv(data: bytes) -> Workbook:
+    if (decoded := Text.decode(data)) is None:
+        raise Unreadable(tr("It is not text."))
+    text = decoded.text
+    if stated := re.match(r'"?sep=(.)"?(?:\r\n?|\n)', text):
+        text, delimiter = text[stated.end() :], stated[1]
+    else:
+        delimiter = max(_DELIMITERS, key=lambda candidate: _even_rows(text[:64_000], candidate))
+    return Workbook((_Allowance().sheet("", _records(text, delimiter)),))
+
+
+def _records(text: str, delimiter: str) -> Iterator[list[str]]:
+    return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+
+
+def _even_rows(sample: str, delimiter: str) -> int:
+    """How many rows split into the same number of cells. `csv.Sniffer` is misled by a title line."""
+    widths = Counter(len(cells) for cells in islice(_records(sample, delimiter), 200) if len(cells) > 1)
+    return max(widths.values(), default=0)
+
+
+def _read_xlsx(data: bytes) -> Workbook:
+    from openpyxl import load_workbook
+
+    with open_office_file(data) as archive:
+        charts = sum(bool(_CHART.fullmatch(name)) for name in archive.namelist())
+    warnings.filterwarnings("ignore", module="openpyxl")  # they are about what saving would drop
+    book = load_workbook(io.BytesIO(data), read_only=True, keep_links=False)
+    allowance = _Allowance()
+    sheets = {name: Sheet(name, {}) for name in book.sheetnames}  # a sheet may hold only a chart
+    page: Any
+    for page in book.worksheets:
+        page.reset_dimensions()  # many programs state a wrong size
+        sheets[page.title] = allowance.sheet(page.title, ([*map(_shown, row)] for row in page.iter_rows()))
+    return Workbook(tuple(sheets.values()), charts)
+
+
+def _shown(cell: Any) -> str:
+    """A formula stands for itself, since a file that a script saved holds no results."""
+    match value := cell.value:
+        case None:
+            return ""
+        case _ if cell.data_type == "f":
+            return Formula(value if isinstance(value, str) else getattr(value, "text", None) or "=TABLE()")
+        case bool():
+            return str(value).upper()
+        case int() | float():
+            digits = f"{value:.15g}"  # all that a spreadsheet keeps
+            padded = digits.isdigit() and not cell.number_format.strip("0")
+            return digits.zfill(len(cell.number_format)) if padded else digits
+        case datetime.datetime():
+            return str(value).removesuffix(" 00:00:00")
+    return str(value)

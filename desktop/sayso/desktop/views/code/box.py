@@ -1,0 +1,40 @@
+"""What the code view and the code editor share."""
+
+from PySide6.QtCore import QEvent, QMimeData, Qt
+from PySide6.QtGui import QFontMetricsF
+from PySide6.QtWidgets import QPlainTextEdit
+
+from sayso.core.compare.visible import restored
+from sayso.desktop.theme import code_font
+from sayso.desktop.views.code.highlighting import Highlighter
+
+READ_ONLY = Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
+
+
+class CodeBox(QPlainTextEdit):
+    """Holds text in its `editable` form, and gives it back as it was."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._highlighter = Highlighter(self.document())
+        self.setFont(code_font())
+        self.setTabStopDistance(4 * QFontMetricsF(code_font()).horizontalAdvance(" "))
+        option = self.document().defaultTextOption()
+        option.setTextDirection(Qt.LayoutDirection.LeftToRight)  # even in a line that starts in Arabic
+        self.document().setDefaultTextOption(option)
+
+    def text(self) -> str:
+        return restored(self.shown_text())
+
+    def shown_text(self) -> str:
+        return self.document().toRawText().replace("\u2029", "\n")
+
+    def createMimeDataFromSelection(self) -> QMimeData:
+        data = QMimeData()
+        data.setText(restored(self.textCursor().selectedText().replace("\u2029", "\n")))
+        return data
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange:
+            self._highlighter.rehighlight()

@@ -1,0 +1,100 @@
+"""Code to read, or a command's output as it arrives."""
+
+import math
+import re
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QResizeEvent, QTextCursor
+from PySide6.QtWidgets import QSizePolicy
+
+from sayso.core.compare.visible import editable
+from sayso.core.language import tr
+from sayso.desktop.views.code.box import READ_ONLY, CodeBox
+
+MAX_OUTPUT_LINES = 2000
+MAX_OUTPUT_CHARACTERS = 200_000
+_LONGEST_OUTPUT_LINE = 2000
+
+# The last choice is a code whose end is still to come.
+_TERMINAL_CODE = re.compile(
+    r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|[()][0-B]|[=>78]|(?:\[[0-?]*)?\Z)"
+)
+
+
+class CodeView(CodeBox):
+    """As tall as its text, up to `max_lines`."""
+
+    def __init__(self, max_lines: int = 12) -> None:
+        super().__init__()
+        self._max_lines = max_lines
+        self._open_line = ""
+        self.setReadOnly(True)
+        self.setUndoRedoEnabled(False)
+        self.setTextInteractionFlags(READ_ONLY)
+        self.setAccessibleName(tr("Code"))
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
+
+    def show_code(self, text: str, language: str) -> None:
+        self._highlighter.forget()
+        self._open_line = text.rpartition("\n")[2]
+        self.setPlainText(editable(text))
+        if language != "text":
+            self._highlighter.colour(self.shown_text(), language)
+        self.updateGeometry()
+
+    def append_output(self, text: str) -> None:
+        """Keeps only the latest output, and follows it unless the user has scrolled up."""
+        bar = self.verticalScrollBar()
+        following = bar.value() == bar.maximum()
+        lines = (self._open_line + text)[-MAX_OUTPUT_CHARACTERS:].split("\n")[-MAX_OUTPUT_LINES:]
+        pieces = [piece for line in lines for piece in _cut(line)]
+        self._open_line = pieces[-1]
+        cursor = QTextCursor(self.document())
+        cursor.beginEditBlock()
+        cursor.movePosition(QTextCursor.MoveOperation.End)
+        cursor.movePosition(QTextCursor.MoveOperation.StartOfBlock, QTextCursor.MoveMode.KeepAnchor)
+        cursor.insertText(editable("\n".join(map(_as_on_a_terminal, pieces))))
+        cursor.endEditBlock()
+        self._drop_oldest()
+        if following:
+            bar.setValue(bar.maximum())
+        self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        most = self._max_lines * self.fontMetrics().lineSpacing()
+        height, block = 0.0, self.document().firstBlock()
+        while block.isValid() and height < most:
+            self.blockBoundingRect(block)  # lays it out
+            height += block.layout().boundingRect().height()
+            block = block.next()
+        return QSize(super().sizeHint().width(), math.ceil(min(height, most)) + self._padding())
+
+    def minimumSizeHint(self) -> QSize:
+        three_lines = 3 * self.fontMetrics().lineSpacing() + self._padding()
+        return QSize(0, min(self.sizeHint().height(), three_lines))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.updateGeometry()
+
+    def _padding(self) -> int:
+        margins = self.contentsMargins()
+        return margins.top() + margins.bottom() + 2 * math.ceil(self.document().documentMargin()) + 2
+
+    def _drop_oldest(self) -> None:
+        document = self.document()
+        by_lines = document.findBlockByNumber(max(document.blockCount() - MAX_OUTPUT_LINES, 0))
+        by_size = document.findBlock(max(document.characterCount() - MAX_OUTPUT_CHARACTERS, 0))
+        cursor = QTextCursor(document)
+        cursor.setPosition(max(by_lines.position(), by_size.position()), QTextCursor.MoveMode.KeepAnchor)
+        cursor.removeSelectedText()
+
+
+def _cut(line: str) -> list[str]:
+    """Drop what a progress bar has drawn over, and break what is still too long to lay out quickly."""
+    line = line[line.rstrip("\r").rfind("\r") + 1 :]
+    return [line[at : at + _LONGEST_OUTPUT_LINE] for at in range(0, len(line) or 1, _LONGEST_OUTPUT_LINE)]
+
+
+def _as_on_a_terminal(line: str) -> str:
+    return _TERMINAL_CODE.sub("", line).rstrip("\r")
