@@ -35,6 +35,10 @@ class Line(NamedTuple):
         return self.whole[self.start : self.start + PIECE].rstrip("\r\n")
 
     @property
+    def is_last_piece(self) -> bool:
+        return self.start + PIECE >= len(self.whole) - len(ending(self.whole))
+
+    @property
     def marks(self) -> Marks:
         """The changed words, counted from the start of the whole line. Short lines work them out late."""
         if self.known_marks is not None or self.partner is None:
@@ -45,7 +49,7 @@ class Line(NamedTuple):
     @property
     def changed_ending(self) -> str:
         """The name of its ending, if its partner has another."""
-        if self.partner is None or len(self.whole) - self.start > PIECE + 2:
+        if self.partner is None or not self.is_last_piece:
             return ""
         return ENDINGS.get(ending(self.whole), "") * (ending(self.whole) != ending(self.partner))
 

@@ -1,8 +1,8 @@
 """Which words of a changed line changed."""
 
-import os.path
 import re
-from itertools import accumulate
+from itertools import accumulate, takewhile
+from operator import eq
 
 from sayso.core.workspace import diff
 
@@ -18,8 +18,8 @@ _LONGEST = 20_000
 def changed_words(old: str, new: str) -> tuple[Marks, Marks]:
     """Nothing is marked in lines with little in common, where marks would only be noise."""
     if max(len(old), len(new)) > _LONGEST:
-        start = len(os.path.commonprefix([old, new]))
-        end = len(os.path.commonprefix([old[start:][::-1], new[start:][::-1]]))
+        start = _shared_start(old, new)
+        end = _shared_start(old[start:][::-1], new[start:][::-1])
         return [range(start, len(old) - end)], [range(start, len(new) - end)]
     old_words, new_words = _WORD.findall(old), _WORD.findall(new)
     old_starts, new_starts = ([0, *accumulate(map(len, words))] for words in (old_words, new_words))
@@ -40,3 +40,7 @@ def likeness(old: str, new: str) -> float:
     """The share of words that two lines have in common."""
     a, b = set(_WORD.findall(old[:500])), set(_WORD.findall(new[:500]))
     return len(a & b) / (len(a | b) or 1)
+
+
+def _shared_start(a: str, b: str) -> int:
+    return sum(takewhile(bool, map(eq, a, b)))

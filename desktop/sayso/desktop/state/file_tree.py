@@ -1,0 +1,125 @@
+"""A change set as rows of a list: flat while it is short, folded into folders when it is long."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from sayso.core.compare.visible import visible_line
+from sayso.core.language import byte_size, count, tr
+from sayso.core.workspace.changes import ancestors
+from sayso.core.workspace.listing import Change, in_git_store
+
+MAX_FLAT = 30
+
+
+class Node:
+    """A file, or a group of them whose rows are worked out when it is first opened."""
+
+    def __init__(self, title: str, changes: Sequence[Change], folder: str | None = None) -> None:
+        """A group has a `folder`, with which all its paths start."""
+        self.title = title
+        self.changes = changes
+        self.folder = folder
+        self.parent: Node | None = None
+        self.row = 0
+
+    @property
+    def change(self) -> Change | None:
+        return self.changes[0] if self.folder is None else None
+
+    @cached_property
+    def paths(self) -> list[str]:
+        return [change.path for change in self.changes]
+
+    @cached_property
+    def children(self) -> list["Node"]:
+        children = [] if self.folder is None else self._rows(self.folder)
+        for row, child in enumerate(children):
+            child.parent, child.row = self, row
+        return children
+
+    @cached_property
+    def summary(self) -> str:
+        if self.change:
+            return _summary(self.change)
+        kinds = Counter(change.kind for change in self.changes)
+        phrases = {
+            "delete": tr("{n} deleted"),
+            "modify": tr("{n} changed"),
+            "add": tr("{n} new"),
+            "move": tr("{n} moved"),
+        }
+        return " · ".join(
+            phrase.format(n=f"{kinds[kind]:,}") for kind, phrase in phrases.items() if kinds[kind]
+        )
+
+    @cached_property
+    def deletes(self) -> bool:
+        return any(change.kind == "delete" for change in self.changes)
+
+    def find(self, path: str) -> "Node | None":
+        holder = next((child for child in self.children if path in child.paths), None)
+        return holder if holder is None or holder.change else holder.find(path)
+
+    def _rows(self, folder: str) -> list["Node"]:
+        return _folded(self.changes, folder)
+
+
+class Root(Node):
+    """Git's hooks and settings come first and are never folded away. The rest of git's store is one row."""
+
+    def __init__(self, changes: Sequence[Change]) -> None:
+        super().__init__("", changes, "")
+
+    def _rows(self, folder: str) -> list[Node]:
+        pinned: list[Change] = []
+        store: list[Change] = []
+        others: list[Change] = []
+        for change in self.changes:
+            in_git = "/.git/" in f"/{change.path.lower()}"
+            (others if not in_git else store if in_git_store(change.path) else pinned).append(change)
+        rows = [_file(change, "") for change in pinned]
+        rows += _folded(others, "") if len(others) > MAX_FLAT else [_file(change, "") for change in others]
+        return [*rows, Node(tr("Git’s own records"), store, "")] if store else rows
+
+
+def _folded(changes: Sequence[Change], folder: str) -> list[Node]:
+    """A chain of folders with nothing else in them takes one row, and so does a folder's only file."""
+    groups = defaultdict(list)
+    for change in changes:
+        name, slash, _ = change.path[len(folder) :].partition("/")
+        groups[name + slash].append(change)
+    folders, files = [], []
+    for group in groups.values():
+        if len(group) == 1:
+            files.append(_file(group[0], folder))
+        else:
+            paths = [change.path for change in group]
+            first, last = min(paths), max(paths)
+            shared = next(above for above in ancestors(first) if last.startswith(above + "/")) + "/"
+            folders.append(Node(visible_line(shared[len(folder) :]), group, shared))
+    return folders + files
+
+
+def _file(change: Change, folder: str) -> Node:
+    return Node(visible_line(change.path[len(folder) :]), (change,))
+
+
+def _summary(change: Change) -> str:
+    before, after = change.before, change.after
+    if change.source:
+        return tr("From {path}").format(path=visible_line(change.source))
+    if before and after:
+        if change.added or change.removed:
+            return f"+{change.added:,} −{change.removed:,}"
+        if before.kind == after.kind == "file" and before.size != after.size:
+            return f"{byte_size(before.size)} → {byte_size(after.size)}"
+        return tr("Changed")
+    entry = after or before
+    if lines := change.added or change.removed:
+        amount = count(lines, tr("{n} line"), tr("{n} lines"))
+    elif entry and entry.kind != "file":
+        amount = {"folder": tr("folder"), "link": tr("link"), "pipe": tr("pipe")}[entry.kind]
+    else:
+        amount = byte_size(entry.size if entry else 0)
+    return f"{tr('New') if after else tr('Delete')} · {amount}"

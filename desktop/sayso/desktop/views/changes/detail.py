@@ -1,0 +1,157 @@
+"""One change in full: what can be said in words, above the best view of its contents."""
+
+import asyncio
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from typing import Literal
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from sayso.core.compare.comparison import Comparison, compare
+from sayso.core.compare.visible import visible_line
+from sayso.core.language import tr
+from sayso.core.workspace.contents import Contents
+from sayso.core.workspace.listing import Change
+from sayso.desktop.state.file_tree import Node
+from sayso.desktop.state.jobs import Jobs
+from sayso.desktop.state.ticks import Ticks
+from sayso.desktop.theme import GAP, TIGHT
+from sayso.desktop.views.changes.images import ImagesView, Picture, read_picture
+from sayso.desktop.views.changes.lines import LinesView
+from sayso.desktop.views.changes.table import Excerpt, TablesView
+from sayso.desktop.views.widgets import Button, ElidedLabel, Frame, Label, clear, column, row
+
+Mode = Literal["inline", "side_by_side", "table"]
+
+_HEADER_HEIGHT = 30
+_SKIMMING_SECONDS = 0.15
+"""A comparison cannot be stopped, so none is started for the files that the user only passes over."""
+
+
+@dataclass(frozen=True)
+class _Prepared:
+    path: str
+    comparison: Comparison
+    excerpts: list[Excerpt]
+    pictures: list[Picture | None]
+
+
+class Detail(QWidget):
+    def __init__(self, contents: Contents, ticks: Ticks | None, *, alone: bool) -> None:
+        """With no list beside it, it is `alone` and has the file's tick."""
+        super().__init__()
+        self._contents = contents
+        self._ticks = ticks
+        self._path = ""
+        self._prepared: _Prepared | None = None
+        self._loading: asyncio.Task[None] | None = None
+        self._text_mode: Mode = "inline"
+        self._prefers_table = True
+        self._jobs = Jobs(self, self._say)
+        self._tick = QCheckBox()
+        self._tick.setAccessibleName(tr("Take this file"))
+        self._tick.clicked.connect(self._toggle)
+        self._name = ElidedLabel(role="muted")
+        self._name.elide = Qt.TextElideMode.ElideMiddle
+        self._notes = Label(wrap=True)
+        self._notes.setContentsMargins(12, GAP, 12, GAP)
+        self._partly = Label(
+            tr("Some of this is left out. Inline shows which parts."), "muted", "warn", wrap=True
+        )
+        self._partly.setContentsMargins(12, GAP, 12, 0)
+        titles: dict[Mode, str] = {
+            "inline": tr("Inline"),
+            "side_by_side": tr("Side by side"),
+            "table": tr("Table"),
+        }
+        self._buttons = {
+            mode: Button(title, partial(self._switch, mode), "quiet") for mode, title in titles.items()
+        }
+        for button in self._buttons.values():
+            button.setCheckable(True)
+        modes = row(*self._buttons.values(), spacing=0)
+        header = Frame("clear", row(self._tick, (self._name, 1), modes, spacing=TIGHT, margins=(10, 0, 6, 0)))
+        header.setFixedHeight(_HEADER_HEIGHT)
+        self._body = column()
+        self.setLayout(column(header, Frame("rule"), self._notes, self._partly, (self._body, 1), spacing=0))
+        self._tick.setVisible(alone and ticks is not None)
+        if ticks:
+            ticks.changed.connect(self._show_ticks)
+        self._show_body()
+
+    def show_node(self, node: Node) -> None:
+        skimming = self._loading is not None and not self._loading.done()
+        self._jobs.cancel()
+        self._path, self._prepared = node.change.path if node.change else "", None
+        self._name.setText(visible_line(self._path) or node.title)
+        self._say(tr("Comparing…") if node.change else node.summary)
+        self._show_body()
+        if node.change:
+            self._loading = self._jobs.start(self._load(node.change, _SKIMMING_SECONDS * skimming))
+
+    async def _load(self, change: Change, delay: float) -> None:
+        await asyncio.sleep(delay)
+        self._prepared = await asyncio.to_thread(_prepare, change, self._contents)
+        self._say(" ".join(self._prepared.comparison.notes))
+        self._show_body()
+
+    def _say(self, text: str) -> None:
+        self._notes.say(text)
+
+    def _switch(self, mode: Mode) -> None:
+        if self._prepared and self._prepared.excerpts:
+            self._prefers_table = mode == "table"
+        if mode != "table":
+            self._text_mode = mode
+        self._show_body()
+
+    def _mode(self) -> Mode | None:
+        if self._prepared is None:
+            return None
+        lines = self._prepared.comparison.lines
+        if self._prepared.excerpts and (self._prefers_table or not lines):
+            return "table"
+        return self._text_mode if lines else None
+
+    def _show_body(self) -> None:
+        has_lines = bool(self._prepared and self._prepared.comparison.lines)
+        has_table = bool(self._prepared and self._prepared.excerpts)
+        for mode, button in self._buttons.items():
+            button.setVisible(has_lines and (mode != "table" or has_table))
+            button.setChecked(mode == self._mode())
+        clear(self._body)
+        self._body.addWidget(body := self._make_body(self._prepared) if self._prepared else QWidget())
+        # A new widget would come last in the window's tab order.
+        stops = [w for w in (body, *body.findChildren(QWidget)) if self._is_tab_stop(w)]
+        for first, second in pairwise([self._buttons["table"], *stops]):
+            self.setTabOrder(first, second)
+        self._show_ticks()
+
+    def _is_tab_stop(self, widget: QWidget) -> bool:
+        return widget.window() is self.window() and bool(widget.focusPolicy() & Qt.FocusPolicy.TabFocus)
+
+    def _make_body(self, prepared: _Prepared) -> QWidget:
+        comparison, mode = prepared.comparison, self._mode()
+        if mode == "table":
+            return TablesView(prepared.excerpts)
+        if comparison.lines:
+            ticks = self._ticks if comparison.divisible else None
+            return LinesView(comparison.lines, prepared.path, ticks, side_by_side=mode == "side_by_side")
+        return ImagesView(*prepared.pictures) if prepared.pictures else QWidget()
+
+    def _toggle(self) -> None:
+        if self._ticks:
+            self._ticks.toggle([self._path])
+
+    def _show_ticks(self) -> None:
+        state = self._ticks.state([self._path]) if self._ticks else Qt.CheckState.Checked
+        self._tick.setCheckState(state)
+        self._partly.setVisible(state == Qt.CheckState.PartiallyChecked and self._mode() == "table")
+
+
+def _prepare(change: Change, contents: Contents) -> _Prepared:
+    comparison = compare(change, contents)
+    pictures = [read_picture(data) if data else None for data in comparison.images or ()]
+    return _Prepared(change.path, comparison, [Excerpt.of(table) for table in comparison.tables], pictures)

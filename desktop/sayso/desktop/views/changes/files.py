@@ -1,0 +1,180 @@
+"""The list of changed files, with a tick for each file and folder."""
+
+from PySide6.QtCore import QAbstractItemModel, QModelIndex, QObject, QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeView
+
+from sayso.core.compare.visible import visible_line
+from sayso.core.language import tr
+from sayso.desktop.state.file_tree import Node
+from sayso.desktop.state.ticks import Ticks
+from sayso.desktop.theme import GAP, colours
+from sayso.desktop.views.changes.painting import TICK, TOP, Index, Role, draw_tick
+from sayso.desktop.views.widgets import tooltip
+
+_ROW_HEIGHT = 48
+_EDGE = 10
+_INDENT = 10
+_DEEPEST_INDENT = 4
+
+
+class FileList(QTreeView):
+    """Space ticks a row. A click on a folder, or the Right key, opens it."""
+
+    node_chosen = Signal(Node)
+
+    def __init__(self, root: Node, ticks: Ticks | None) -> None:
+        super().__init__()
+        self._ticks = ticks
+        self._model = _Files(root, ticks, self)
+        self.setAccessibleName(tr("Changed files"))
+        self.setModel(self._model)
+        self.setItemDelegate(_RowSize(self))
+        self.setHeaderHidden(True)
+        self.setUniformRowHeights(True)
+        self.setIndentation(0)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        if ticks:
+            self.setAccessibleDescription(tr("Space ticks a file or folder."))
+            ticks.changed.connect(self.viewport().update)
+
+    def choose(self, node: Node) -> None:
+        self.setCurrentIndex(index := self._model.index_of(node))
+        self.scrollTo(index)
+
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        super().currentChanged(current, previous)
+        if current.isValid():
+            self.node_chosen.emit(self._model.node(current))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        place = event.position().toPoint()
+        if event.button() != Qt.MouseButton.LeftButton or not (index := self.indexAt(place)).isValid():
+            return
+        self.setCurrentIndex(index)
+        if self._ticks and place.x() < _left_edge(self._model.node(index)) + TICK + GAP:
+            self._toggle(index)
+        else:
+            self.setExpanded(index, not self.isExpanded(index))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and self.currentIndex().isValid():
+            self._toggle(self.currentIndex())
+        else:
+            super().keyPressEvent(event)
+
+    def drawRow(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        c, node = colours(), self._model.node(index)
+        area = QRect(0, option.rect.top(), self.viewport().width(), option.rect.height())
+        state = self._ticks.state(node.paths) if self._ticks else Qt.CheckState.Checked
+        painter.save()
+        painter.fillRect(area.left(), area.bottom(), area.width(), 1, c.hover)
+        if index == self.currentIndex():
+            painter.fillRect(area, c.accent_soft)
+            if self.hasFocus():
+                painter.fillRect(area.left(), area.top(), 2, area.height(), c.accent)
+        text = area.adjusted(_left_edge(node), 7, -GAP, -7)
+        if self._ticks:
+            draw_tick(painter, self, text.left(), text.top() + 2, state)
+            text.setLeft(text.left() + TICK + GAP)
+        title = QRect(text)
+        if not node.change:
+            self._draw_arrow(painter, title.topRight() + QPoint(-5, 9), opened=self.isExpanded(index))
+            title.setRight(title.right() - 14)
+        font = QFont(self.font())
+        font.setStrikeOut(node.change is not None and node.deletes)
+        painter.setFont(font)
+        painter.setPen(c.muted if state == Qt.CheckState.Unchecked else c.text)
+        _draw_elided(painter, title, Qt.AlignmentFlag.AlignTop, node.title, Qt.TextElideMode.ElideMiddle)
+        font.setStrikeOut(False)
+        font.setPixelSize(11)
+        painter.setFont(font)
+        painter.setPen(c.bad if node.deletes else c.muted)
+        _draw_elided(
+            painter, text, Qt.AlignmentFlag.AlignBottom, _caption(node, state), Qt.TextElideMode.ElideRight
+        )
+        painter.restore()
+
+    def _draw_arrow(self, painter: QPainter, centre: QPoint, *, opened: bool) -> None:
+        corners = [(-4, -2), (0, 2), (4, -2)] if opened else [(-2, -4), (2, 0), (-2, 4)]
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(colours().muted)
+        painter.drawPolyline([centre + QPoint(x, y) for x, y in corners])
+
+    def _toggle(self, index: Index) -> None:
+        if self._ticks:
+            self._ticks.toggle(self._model.node(index).paths)
+            self._model.dataChanged.emit(index, index, [Role.CheckStateRole])
+
+
+class _RowSize(QStyledItemDelegate):
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return QSize(0, _ROW_HEIGHT)
+
+
+class _Files(QAbstractItemModel):
+    def __init__(self, root: Node, ticks: Ticks | None, parent: QObject) -> None:
+        super().__init__(parent)
+        self._root = root
+        self._ticks = ticks
+
+    def node(self, index: Index) -> Node:
+        node: Node = index.internalPointer() or self._root
+        return node
+
+    def index_of(self, node: Node | None) -> QModelIndex:
+        return QModelIndex() if node is None or node is self._root else self.createIndex(node.row, 0, node)
+
+    def index(self, row: int, column: int, parent: Index = TOP) -> QModelIndex:
+        children = self.node(parent).children
+        return self.createIndex(row, 0, children[row]) if 0 <= row < len(children) else QModelIndex()
+
+    def parent(self, child: Index) -> QModelIndex:  # type: ignore[override]
+        return self.index_of(self.node(child).parent)
+
+    def hasChildren(self, parent: Index = TOP) -> bool:
+        return self.node(parent).folder is not None
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return len(self.node(parent).children)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return 1
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
+        node = self.node(index)
+        if role == Role.DisplayRole:
+            return node.title
+        if role == Role.AccessibleDescriptionRole:
+            return node.summary
+        if role == Role.ToolTipRole:
+            return tooltip(f"{visible_line(node.change.path) if node.change else node.title}\n{node.summary}")
+        if role == Role.CheckStateRole and self._ticks:
+            return self._ticks.state(node.paths)
+        return None
+
+
+def _left_edge(node: Node) -> int:
+    depth = 0
+    while node.parent and node.parent.parent:
+        node, depth = node.parent, depth + 1
+    return _EDGE + _INDENT * min(depth, _DEEPEST_INDENT)
+
+
+def _caption(node: Node, state: Qt.CheckState) -> str:
+    if state == Qt.CheckState.Unchecked:
+        return f"{node.summary.partition(' · ')[0]} · {tr('left out')}" if node.change else tr("Left out")
+    return (
+        f"{node.summary} · {tr('in part')}"
+        if node.change and state != Qt.CheckState.Checked
+        else node.summary
+    )
+
+
+def _draw_elided(
+    painter: QPainter, area: QRect, at: Qt.AlignmentFlag, text: str, cut: Qt.TextElideMode
+) -> None:
+    painter.drawText(area, at, painter.fontMetrics().elidedText(text, cut, area.width()))

@@ -1,0 +1,80 @@
+"""What the rows of the list, the diff and the table are drawn with."""
+
+import math
+from collections.abc import Iterable
+from itertools import accumulate
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPointF, QRect, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextCharFormat, QTextLayout, QTextOption
+from PySide6.QtWidgets import QStyle, QStyleOptionViewItem, QWidget
+
+from sayso.core.compare.visible import HIDDEN, visible
+from sayso.desktop.views.code.highlighting import qt_length, spelled_format
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+TOP = QModelIndex()
+TICK = 15
+"""The side of a tick box, in pixels."""
+
+_TICK_STATES = {
+    Qt.CheckState.Checked: QStyle.StateFlag.State_On,
+    Qt.CheckState.PartiallyChecked: QStyle.StateFlag.State_NoChange,
+    Qt.CheckState.Unchecked: QStyle.StateFlag.State_Off,
+}
+
+
+def draw_tick(painter: QPainter, view: QWidget, left: int, top: int, state: Qt.CheckState) -> None:
+    option = QStyleOptionViewItem()
+    option.rect = QRect(left, top, TICK, TICK)
+    option.state = QStyle.StateFlag.State_Enabled | _TICK_STATES[state]
+    view.style().drawPrimitive(QStyle.PrimitiveElement.PE_IndicatorItemViewItemCheck, option, painter, view)
+
+
+def small(font: QFont) -> QFont:
+    smaller = QFont(font)
+    smaller.setPixelSize(12)
+    return smaller
+
+
+class Wrapped:
+    """Plain text wrapped to a width, with its hidden characters spelled out and some stretches marked."""
+
+    def __init__(
+        self, text: str, font: QFont, width: int, marks: Iterable[range] = (), colour: QColor | None = None
+    ) -> None:
+        hidden = {found.start() for found in HIDDEN.finditer(text)}
+        shown = [visible(character) if at in hidden else character for at, character in enumerate(text)]
+        plain = text.isascii() and not hidden
+        places = range(len(text) + 1) if plain else [0, *accumulate(map(qt_length, shown))]
+        marked = QTextCharFormat()
+        marked.setBackground(colour or QColor())
+        looks = [(range(at, at + 1), spelled_format()) for at in hidden] + [(mark, marked) for mark in marks]
+        self._layout = QTextLayout("".join(shown).replace("\n", "\u2028"), font)
+        self._layout.setFormats([_stretch(places[at.start], places[at.stop], look) for at, look in looks])
+        self.height = self._wrap(QFontMetricsF(font), width)
+
+    def draw(self, painter: QPainter, left: int, top: int) -> None:
+        self._layout.draw(painter, QPointF(left, top))
+
+    def _wrap(self, metrics: QFontMetricsF, width: int) -> int:
+        option = QTextOption()
+        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        option.setTextDirection(Qt.LayoutDirection.LeftToRight)
+        option.setTabStopDistance(4 * metrics.horizontalAdvance(" "))
+        self._layout.setTextOption(option)
+        self._layout.beginLayout()
+        height = 0
+        while (line := self._layout.createLine()).isValid():
+            line.setLineWidth(max(width, 20))
+            # A Chinese font is taller than the Latin one beside it, and would shift the baseline.
+            line.setPosition(QPointF(0, height + metrics.ascent() - line.ascent()))
+            height += math.ceil(metrics.height())
+        self._layout.endLayout()
+        return height
+
+
+def _stretch(start: int, stop: int, look: QTextCharFormat) -> QTextLayout.FormatRange:
+    stretch = QTextLayout.FormatRange()
+    stretch.start, stretch.length, stretch.format = start, stop - start, look
+    return stretch

@@ -1,0 +1,146 @@
+"""A diff whose proposed side can be typed into."""
+
+import asyncio
+
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QPainter, QPaintEvent, QTextBlock
+from PySide6.QtWidgets import QWidget
+
+from sayso.core.compare.lines import pair_lines
+from sayso.core.compare.words import Marks, changed_words
+from sayso.core.language import tr
+from sayso.core.workspace import diff
+from sayso.desktop.state.jobs import Jobs
+from sayso.desktop.theme import GAP, colours
+from sayso.desktop.views.code import CodeEditor
+from sayso.desktop.views.code.box import READ_ONLY
+from sayso.desktop.views.code.highlighting import qt_length
+from sayso.desktop.views.widgets import ElidedLabel, Frame, column, restyle, row
+
+_MOST_WORD_MARKED = 2000
+"""Changed lines. Later ones are marked whole."""
+
+_Changed = dict[int, Marks]
+"""The changed words of each changed line, as Qt counts characters."""
+
+
+class ProposalEditor(Frame):
+    def __init__(self, before: str, after: str, name: str) -> None:
+        super().__init__("box")
+        self.original = _Side(before, name, added=False)
+        self.proposed = _Side(after, name, added=True)
+        self._blocks: list[diff.Block] | None = None
+        self._jobs = Jobs(self, lambda _: None)  # unmarked text will do
+        self.original.setReadOnly(True)
+        self.original.setTextInteractionFlags(READ_ONLY)
+        self.original.setAccessibleName(tr("Original text"))
+        self.proposed.setAccessibleName(tr("Proposed text"))
+        divider = Frame("clear")
+        restyle(divider, role="divider")
+        left, right = (
+            _titled(tr("Original"), self.original),
+            _titled(tr("Proposed · type here"), self.proposed),
+        )
+        self.setLayout(row((left, 1), divider, (right, 1), spacing=0))
+        left.setVisible(bool(before))
+        divider.setVisible(bool(before))
+        self.setFocusProxy(self.proposed)
+        self.proposed.typing_paused.connect(self._compare)
+        self.proposed.verticalScrollBar().valueChanged.connect(self._follow)
+        self._compare()
+
+    def text(self) -> str:
+        return self.proposed.text()
+
+    def _compare(self) -> None:
+        self._jobs.cancel()
+        self._jobs.start(self._mark(self.original.shown_text(), self.proposed.shown_text()))
+
+    async def _mark(self, before: str, after: str) -> None:
+        first_time = self._blocks is None
+        self._blocks, removed, added = await asyncio.to_thread(_differences, before, after)
+        self.original.mark(removed)
+        self.proposed.mark(added)
+        if first_time and self._blocks and not self.proposed.textCursor().position():
+            self.proposed.go_to(self._blocks[0].new.start)
+        self._follow()
+
+    def _follow(self) -> None:
+        """Keep the original at the place that the proposed side shows."""
+        line = top = self.proposed.firstVisibleBlock().blockNumber()
+        for block in self._blocks or ():
+            if block.new.start <= top:
+                inside = min(block.old.start + top - block.new.start, block.old.stop)
+                line = inside if top in block.new else top + block.old.stop - block.new.stop
+        self.original.scroll_to(line)
+
+
+class _Side(CodeEditor):
+    def __init__(self, text: str, name: str, *, added: bool) -> None:
+        super().__init__(text, name)
+        self._added = added
+        self.changed: _Changed = {}
+
+    def mark(self, changed: _Changed) -> None:
+        self.changed = changed
+        self.viewport().update()
+
+    def go_to(self, line: int) -> None:
+        cursor = self.textCursor()
+        cursor.setPosition(self._block(line).position())
+        self.setTextCursor(cursor)
+        self.scroll_to(max(line - diff.CONTEXT, 0))
+
+    def scroll_to(self, line: int) -> None:
+        self.verticalScrollBar().setValue(self._block(line).firstLineNumber())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        c = colours()
+        soft, strong = (c.good_soft, c.good_strong) if self._added else (c.bad_soft, c.bad_strong)
+        with QPainter(self.viewport()) as painter:
+            for block, area in self.visible_blocks():
+                if (marks := self.changed.get(block.blockNumber())) is not None:
+                    height = block.layout().boundingRect().height()
+                    painter.fillRect(QRectF(0, area.top(), self.viewport().width(), height), soft)
+                    for place in _places(block, marks):
+                        painter.fillRect(place.translated(area.topLeft()), strong)
+        super().paintEvent(event)
+
+    def _block(self, line: int) -> QTextBlock:
+        return self.document().findBlockByNumber(min(line, self.blockCount() - 1))
+
+
+def _titled(title: str, side: _Side) -> QWidget:
+    heading = row(ElidedLabel(title, "muted"), margins=(12, 6, GAP, 6))
+    return Frame("clear", column(heading, Frame("rule"), (side, 1), spacing=0))
+
+
+def _places(block: QTextBlock, marks: Marks) -> list[QRectF]:
+    """Where marked words lie in a block, which may be wrapped."""
+    layout, places = block.layout(), []
+    for mark in marks:
+        start = mark.start
+        while start < min(mark.stop, block.length() - 1):
+            line = layout.lineForTextPosition(start)
+            stop = min(mark.stop, line.textStart() + line.textLength())
+            left, right = line.cursorToX(start)[0], line.cursorToX(stop)[0]  # type: ignore[index]
+            places.append(QRectF(left, line.y(), right - left, line.height()))
+            start = stop
+    return places
+
+
+def _differences(before: str, after: str) -> tuple[list[diff.Block], _Changed, _Changed]:
+    old, new = before.split("\n") if before else [], after.split("\n")
+    blocks = diff.blocks(old, new)
+    removed: _Changed = {i: [] for block in blocks for i in block.old}
+    added: _Changed = {j: [] for block in blocks for j in block.new}
+    pairs = (pair for block in blocks for pair in pair_lines(old, new, block))
+    for _, (i, j) in zip(range(_MOST_WORD_MARKED), pairs, strict=False):
+        if i is not None and j is not None:
+            old_marks, new_marks = changed_words(old[i], new[j])
+            removed[i], added[j] = _for_qt(old[i], old_marks), _for_qt(new[j], new_marks)
+    return blocks, removed, added
+
+
+def _for_qt(line: str, marks: Marks) -> Marks:
+    return [range(qt_length(line[: mark.start]), qt_length(line[: mark.stop])) for mark in marks]

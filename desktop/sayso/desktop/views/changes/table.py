@@ -1,0 +1,230 @@
+"""A spreadsheet's changes as a table: counts first, then the rows that differ among their neighbours."""
+
+import csv
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from PySide6.QtCore import QAbstractTableModel, QObject, QRect, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QShowEvent
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from sayso.core.compare.tables import Column, Table, TableRow
+from sayso.core.compare.visible import visible, visible_line
+from sayso.core.language import tr
+from sayso.desktop.theme import GAP, TIGHT, colours
+from sayso.desktop.views.changes.grid import Grid
+from sayso.desktop.views.changes.painting import TOP, Index, Role, Wrapped, small
+from sayso.desktop.views.widgets import Frame, Label, clear, column, tooltip
+
+_NEIGHBOURS = 1
+_WIDEST = 220
+_LONGEST = 400
+"""Characters drawn in a cell. Copying gives all of them."""
+_SIGNS = {"added": "+ ", "removed": "− ", "moved": "↔ "}
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """The rows of a table that are worth showing. None stands for those between them."""
+
+    table: Table
+    rows: Sequence[TableRow | None]
+
+    @classmethod
+    def of(cls, table: Table) -> "Excerpt":
+        """Blocks, for a long table."""
+        differing = [at for at, row in enumerate(table.rows) if row.status != "same"]
+        if not differing or len(table.kept_columns) < len(table.columns):
+            return cls(table, table.rows)
+        near = {at + step for at in differing for step in range(-_NEIGHBOURS, _NEIGHBOURS + 1)}
+        rows = enumerate(table.rows)
+        return cls(table, [row if at in near else None for at, row in rows if at in near or at - 1 in near])
+
+
+class TablesView(QWidget):
+    def __init__(self, excerpts: Sequence[Excerpt]) -> None:
+        super().__init__()
+        self._excerpts = excerpts
+        self._counts = Label(wrap=True)
+        self._holder = column()
+        sheets = QComboBox()
+        sheets.setAccessibleName(tr("Changed sheet"))
+        sheets.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        for number, excerpt in enumerate(excerpts, 1):
+            name = visible_line(excerpt.table.new_name or excerpt.table.old_name or "")
+            several = tr("{name} ({n} of {total} changed sheets)")
+            phrase = several if len(excerpts) > 1 else tr("Sheet “{name}”")
+            sheets.addItem(phrase.format(name=name, n=number, total=len(excerpts)))
+        top = column(sheets, self._counts, spacing=6, margins=(12, GAP, 12, GAP))
+        self.setLayout(column(top, Frame("rule"), (self._holder, 1), spacing=0))
+        sheets.setVisible(bool(excerpts[0].table.new_name or excerpts[0].table.old_name))
+        sheets.currentIndexChanged.connect(self._show)
+        self._sheets = sheets
+        self._show(0)
+
+    def _show(self, number: int) -> None:
+        excerpt = self._excerpts[number]
+        self._counts.setText(visible_line(" · ".join(excerpt.table.counts)))
+        clear(self._holder)
+        self._holder.addWidget(grid := TableGrid(excerpt))
+        self.setTabOrder(self._sheets, grid)
+
+
+class TableGrid(Grid):
+    def __init__(self, excerpt: Excerpt) -> None:
+        super().__init__(tr("Changed rows"))
+        self._model = _Cells(excerpt, self)
+        self._font = small(self.font())
+        self._struck = QFont(self._font)
+        self._struck.setStrikeOut(True)
+        self._shown_before = False
+        self.setProperty("role", "table")
+        self.setModel(self._model)
+        self.horizontalHeader().setDefaultAlignment(
+            Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+        )
+        self.horizontalHeader().setStretchLastSection(True)
+        self.verticalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop)
+        self.verticalHeader().setResizeContentsPrecision(20)
+        self._size_columns()
+
+    def measure_row(self, row: int) -> int:
+        first, last = max(self.columnAt(0), 0), self.columnAt(self.viewport().width())
+        heights = (
+            sum(text.height + 2 * TIGHT for text, _ in self._parts(row, c))
+            for c in range(first, self._model.columnCount() if last < 0 else last + 1)
+        )
+        return max(heights, default=0) or 16
+
+    def draw_cell(self, painter: QPainter, area: QRect, row: int, column: int) -> None:
+        c, top = colours(), area.top()
+        if self._model.rows[row] is None:
+            painter.fillRect(area, c.panel)
+            return
+        painter.setPen(c.text)
+        for text, background in self._parts(row, column):
+            painter.fillRect(area.left(), top, area.width(), area.height(), background)
+            text.draw(painter, area.left() + GAP, top + TIGHT)
+            top += text.height + 2 * TIGHT
+        painter.fillRect(area.left(), area.bottom(), area.width(), 1, c.border)
+        painter.fillRect(area.right(), area.top(), 1, area.height(), c.border)
+
+    def copied(self, rows: range, columns: range) -> str:
+        def latest(row: int, column: int) -> str:
+            old, new = self._model.sides(row, column)
+            return old or "" if new is None else new
+
+        out = io.StringIO()
+        cells = ([latest(row, c) for c in columns] for row in rows if self._model.rows[row])
+        csv.writer(out, delimiter="\t", lineterminator="\n").writerows(cells)
+        return out.getvalue().removesuffix("\n")
+
+    def showEvent(self, event: QShowEvent) -> None:
+        """A change in a column off to the side would be missed."""
+        super().showEvent(event)
+        if not self._shown_before and self._model.rows:
+            self._shown_before = True
+            self.scrollTo(self._model.index(0, self._model.first_changed_column()))
+
+    def _parts(self, row: int, column: int) -> list[tuple[Wrapped, QColor]]:
+        c, (old, new) = colours(), self._model.sides(row, column)
+        if old is None or new is None:
+            parts = [(old, self._font, c.bad_soft), (new, self._font, c.good_soft)]
+        elif old == new:
+            parts = [(new, self._font, c.surface)]
+        else:
+            parts = [(old, self._struck, c.bad_strong), (new, self._font, c.good_strong)]
+            parts = [(_showing_spaces(text or ""), font, colour) for text, font, colour in parts]
+        width = self.columnWidth(column) - 2 * GAP
+        return [
+            (Wrapped(_cut(text), font, width), colour) for text, font, colour in parts if text is not None
+        ]
+
+    def _size_columns(self) -> None:
+        metrics, columns = QFontMetrics(self._font), self._model.table.columns
+        sample = list(islice(filter(None, self._model.rows), 2000 // max(len(columns), 20)))
+        for c, each in enumerate(columns):
+            texts = {_heading(each), *(cells[c] for row in sample for cells in (row.old, row.new))}
+            widest = max(metrics.horizontalAdvance(visible(text[:60])) for text in texts)
+            self.horizontalHeader().blockSignals(True)
+            self.setColumnWidth(c, min(widest + 2 * GAP + TIGHT + 2, _WIDEST))
+            self.horizontalHeader().blockSignals(False)
+
+
+class _Cells(QAbstractTableModel):
+    def __init__(self, excerpt: Excerpt, parent: QObject) -> None:
+        super().__init__(parent)
+        self.table, self.rows = excerpt.table, excerpt.rows
+
+    def sides(self, row: int, column: int) -> tuple[str | None, str | None]:
+        """A cell before and after, with None where its row or column is missing."""
+        if (entry := self.rows[row]) is None:
+            return None, None
+        statuses = (entry.status, self.table.columns[column].status)
+        old, new = entry.old[column], entry.new[column]
+        return None if "added" in statuses else old, None if "removed" in statuses else new
+
+    def first_changed_column(self) -> int:
+        changed = [c for c, each in enumerate(self.table.columns) if each.status != "same"]
+        changed += [c for row in self.rows[:20] if row for c in self.table.changed_cells(row)]
+        return min(changed, default=0)
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return len(self.table.columns)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
+        if role not in (Role.DisplayRole, Role.AccessibleTextRole):
+            return None
+        old, new = self.sides(index.row(), index.column())
+        if old == new:
+            return visible(old or "")
+        if old is None or new is None:
+            phrase = tr("Added: {new}") if old is None else tr("Removed: {old}")
+        else:
+            phrase = tr("Changed from {old} to {new}")
+        return visible(phrase.format(old=old, new=new))
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole) -> object:
+        across = orientation == Qt.Orientation.Horizontal
+        entry = self.table.columns[section] if across else self.rows[section]
+        if role in (Role.DisplayRole, Role.AccessibleTextRole, Role.ToolTipRole):
+            text = _heading(entry) if isinstance(entry, Column) else _number(entry)
+            return tooltip(text) if role == Role.ToolTipRole else text
+        if role == Role.ForegroundRole:
+            c = colours()
+            tones = {
+                "added": c.good,
+                "removed": c.bad,
+                "moved": c.accent,
+                "changed": c.warn if across else c.muted,
+            }
+            return tones.get(entry.status if entry else "", c.muted)
+        return None
+
+
+def _heading(each: Column) -> str:
+    name = f"{each.old_name} → {each.new_name}" if each.status == "changed" else each.name
+    return _SIGNS.get(each.status, "") + visible_line(_cut(name))
+
+
+def _number(row: TableRow | None) -> str:
+    if row is None:
+        return "⋯"
+    if row.status == "moved":
+        return f"{row.old_number} → {row.new_number}"
+    return _SIGNS.get(row.status, "") + str(row.new_number or row.old_number)
+
+
+def _showing_spaces(text: str) -> str:
+    """Or a cell that was only trimmed would look the same before and after."""
+    start, end = len(text) - len(text.lstrip(" ")), len(text.rstrip(" "))
+    return ("␣" * start + text[start:end]).ljust(len(text), "␣")
+
+
+def _cut(text: str) -> str:
+    return text if len(text) <= _LONGEST else text[:_LONGEST] + "…"

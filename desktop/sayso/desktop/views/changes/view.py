@@ -1,0 +1,64 @@
+"""The file list beside the chosen file's diff."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtWidgets import QSplitter
+
+from sayso.core.workspace.contents import Contents
+from sayso.core.workspace.listing import Change
+from sayso.desktop.state.file_tree import Node, Root
+from sayso.desktop.state.ticks import Ticks
+from sayso.desktop.views.changes.detail import Detail
+from sayso.desktop.views.changes.files import FileList
+from sayso.desktop.views.widgets import Frame, row
+
+_LIST_WIDTH = 180
+
+
+class ChangesView(Frame):
+    choice_changed = Signal()
+
+    def __init__(self, changes: Sequence[Change], contents: Contents, *, tickable: bool) -> None:
+        super().__init__("box")
+        self._root = Root(changes)
+        self._current: Change | None = None
+        self._ticks = Ticks(self._root.paths, self)
+        self._ticks.changed.connect(self.choice_changed)
+        ticks = self._ticks if tickable else None
+        self._files = FileList(self._root, ticks)
+        self._detail = Detail(contents, ticks, alone=len(changes) == 1)
+        splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
+        splitter.addWidget(self._files)
+        splitter.addWidget(self._detail)
+        splitter.setStretchFactor(1, 1)
+        splitter.setSizes([_LIST_WIDTH, 2 * _LIST_WIDTH])
+        self.setLayout(row(splitter))
+        self._files.setVisible(len(changes) > 1)
+        self._files.node_chosen.connect(self._show)
+        if len(changes) == 1:
+            self.show_path(changes[0].path)
+        elif changes:
+            self._files.choose(self._root.children[0])
+
+    def choice(self) -> dict[str, bool | list[int]] | None:
+        """The `only` of an approval, or None while everything is ticked."""
+        return self._ticks.choice()
+
+    def ticked_count(self) -> int:
+        return self._ticks.count()
+
+    def current(self) -> Change | None:
+        """None while a folder is chosen."""
+        return self._current
+
+    def show_path(self, path: str) -> None:
+        if node := self._root.find(path):
+            self._files.choose(node)
+
+    def sizeHint(self) -> QSize:
+        return QSize(600, 400)
+
+    def _show(self, node: Node) -> None:
+        self._current = node.change
+        self._detail.show_node(node)
