@@ -1,0 +1,114 @@
+import json
+from typing import Literal
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pydantic import BaseModel, Field
+
+from sayso.core.models.history import encode, wire_messages, wire_name
+from sayso.core.models.model import Call, CallResult, Reply, Said
+from sayso.core.models.schema import simplify
+from support.endpoint import Endpoint
+
+
+def reply(arguments="{}", origin="here"):
+    call = Call(id="a", tool="view", arguments=arguments, vendor={"extra_content": "signed"})
+    return Reply(calls=(call,), origin=origin, vendor={"reasoning_content": "hm"})
+
+
+def test_turns_of_a_kind_are_joined_and_empty_ones_left_out():
+    said = [Said("system", "a"), Said("system", "b"), Said("user", "c"), Reply(reasoning="hm", cut=True)]
+    assert wire_messages([*said, Said("user", ""), Said("system", "d"), Reply(text="e")], "here") == [
+        {"role": "system", "content": "a\n\nb"},
+        {"role": "user", "content": "c\n\nd"},
+        {"role": "assistant", "content": "e"},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("origin", "reasoning", "signature"),
+    [
+        ("here", "hm", "signed"),
+        ("there", None, None),
+        ("https://api.deepseek.com/v1 m", "", None),
+        (
+            "https://generativelanguage.googleapis.com/v1beta/openai m",
+            None,
+            {"google": {"thought_signature": "skip_thought_signature_validator"}},
+        ),
+    ],
+)
+def test_vendor_fields_go_back_only_to_their_origin(origin, reasoning, signature):
+    [message] = wire_messages([reply()], origin)
+    assert message.get("reasoning_content") == reasoning
+    assert message["tool_calls"][0].get("extra_content") == signature
+
+
+@pytest.mark.parametrize("written", ['{"a": ', "[1]", "", '{"a": NaN}', "[" * 100_000], ids=lambda s: s[:9])
+def test_arguments_that_are_no_object_are_sent_as_an_empty_one(written):
+    assert wire_messages([reply(written)], "here")[0]["tool_calls"][0]["function"]["arguments"] == "{}"
+
+
+def test_lone_surrogates_are_replaced_even_when_escaped_in_arguments():
+    history = [reply(r'{"path": "\udc80"}'), CallResult("a", "名\udc80")]
+    called, result = json.loads(encode({"messages": wire_messages(history, "here")}))["messages"]
+    assert json.loads(called["tool_calls"][0]["function"]["arguments"]) == {"path": "\ufffd"}
+    assert result["content"] == "名\ufffd"
+
+
+def test_forbidden_names_stay_distinct():
+    assert len({wire_name(name) for name in ("a.b", "a b", "a_b", "", "a" * 65, "a" * 66)}) == 6
+
+
+texts = st.text(st.sampled_from(' \n{}"a中\udc80'), max_size=4)
+
+
+@given(st.lists(st.tuples(st.sampled_from(["system", "user"]), texts, st.lists(texts, max_size=2))))
+def test_a_strict_server_accepts_any_history(turns):
+    history = []
+    for number, (role, text, tools) in enumerate(turns):
+        calls = tuple(Call(id=f"{number}-{n}", tool=tool, arguments=text) for n, tool in enumerate(tools))
+        history += [Said(role, text), Reply(text=text[1:], calls=calls)]
+        history += [CallResult(call.id, text) for call in calls]
+    endpoint = Endpoint()
+    endpoint.answer(json.loads(encode({"messages": wire_messages(history, "here"), "stream": True})), {})
+    assert endpoint.faults == []
+
+
+class Step(BaseModel):
+    title: str
+    steps: list["Step"] = []
+
+
+class Arguments(BaseModel, extra="forbid"):
+    command: Literal["create"]
+    timeout: int | None = Field(None, gt=0, description="Seconds")
+    lines: tuple[int, int] = (1, 2)
+    step: str | Step
+
+
+def test_a_schema_is_inlined_and_cut_down():
+    steps = {"type": "array", "default": [], "items": {"type": "object"}}
+    step = {
+        "type": "object",
+        "required": ["title"],
+        "properties": {"title": {"type": "string"}, "steps": steps},
+    }
+    pair = {"type": "array", "default": [1, 2], "minItems": 2, "maxItems": 2, "items": {"type": "integer"}}
+    assert simplify(Arguments.model_json_schema()) == {
+        "type": "object",
+        "required": ["command", "step"],
+        "properties": {
+            "command": {"type": "string", "enum": ["create"]},
+            "timeout": {"type": "integer", "description": "Seconds"},
+            "lines": pair,
+            "step": {"anyOf": [{"type": "string"}, step]},
+        },
+    }
+
+
+def test_a_schema_always_has_an_object_at_its_root():
+    assert simplify({}) == {"type": "object", "properties": {}}
+    union = {"oneOf": [{"properties": {"a": {"type": "array"}}}, {"properties": {"b": True}}]}
+    assert simplify(union) == {"type": "object", "properties": {"a": {"type": "array", "items": {}}, "b": {}}}
