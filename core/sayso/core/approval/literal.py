@@ -14,12 +14,13 @@ if TYPE_CHECKING:
 
 LONGEST_SCRIPT = 10_000
 
+# No possessive quantifiers here: Python 3.11.2, which Debian 12 ships, lets them match too much.
 _PIECE = re.compile(
     r"""
-      (?P<bare> (?: [\w@%+=:,./^-] | [^\x00-\x7f\s] )++ )
+      (?P<bare> (?: [\w@%+=:,./^-] | [^\x00-\x7f\s] )+ )
     | \\ (?P<escaped> [^\n] )
-    | ' (?P<single> [^']*+ ) '
-    | " (?P<double> (?: [^"\\$`] | \\[^\n] )*+ ) "
+    | ' (?P<single> [^']* ) '
+    | " (?P<double> (?: [^"\\$`] | \\[^\n] )* ) "
     """,
     re.VERBOSE,
 )
@@ -29,7 +30,7 @@ _DOUBLE_QUOTE_ESCAPE = re.compile(r'\\(["\\$`])')
 _UNRELIABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\ud800-\udfff]|[^\x00-\x7f]\\")
 # A script with each command replaced by a zero byte.
 _OUTLINE = re.compile(
-    rb"\s*+ \0 (?: [ \t]*+ (?: && | \|\|? | [;\n] ) \s*+ \0 )*+ [ \t]*+ ;? \s*+", re.VERBOSE
+    rb"\s* \0 (?: [ \t]* (?: && | \|\|? | [;\n] ) \s* \0 )* (?: [ \t]* ; )? \s*", re.VERBOSE
 )
 _NOT_A_PROGRAM = re.compile(
     r"|%.*|.*=.*|case|coproc|do|done|elif|else|esac|fi|for|function|if|in|select|then|time|until|while",
