@@ -2,20 +2,17 @@
 
 import asyncio
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from sayso.core.errors import SaysoError
 from sayso.core.home import Home
 from sayso.core.keys import Keys
 from sayso.core.language import tr
 from sayso.core.models.builtin.download import DEFAULT_MODEL, Download, Release
-from sayso.core.models.builtin.runtime import Launch, Runtime
+from sayso.core.models.builtin.runtime import Launch, Runtime, full_path
 from sayso.core.models.builtin.weights import DEFAULT_CONTEXT
+from sayso.core.models.chat import ChatModel
 from sayso.core.models.model import Model
 from sayso.core.settings import Profile
-
-if TYPE_CHECKING:
-    from sayso.core.models.chat import ChatModel
 
 
 def display_name(profile: Profile) -> str:
@@ -29,19 +26,6 @@ def display_name(profile: Profile) -> str:
 def context_size(profile: Profile) -> int | None:
     """In tokens, or None if only the server knows."""
     return profile.context_tokens or (DEFAULT_CONTEXT if profile.kind == "builtin" else None)
-
-
-async def connect(profile: Profile, key: str) -> "ChatModel":
-    """A new client for an endpoint, which the caller closes."""
-    if not (profile.base_url and profile.model):
-        raise SaysoError(tr("This model needs both an address and a name. Add them in Settings."))
-
-    def build() -> "ChatModel":
-        from sayso.core.models.chat import ChatModel
-
-        return ChatModel(profile, key)
-
-    return await asyncio.to_thread(build)
 
 
 class ModelAccess:
@@ -64,6 +48,8 @@ class ModelAccess:
             runtime = await self._runtime(self._launch(profile))
             served = {"base_url": runtime.base_url, "model": display_name(profile)}
             return await self._client(profile.model_copy(update=served), runtime.key)
+        if not (profile.base_url and profile.model):
+            raise SaysoError(tr("This model needs both an address and a name. Add them in Settings."))
         return await self._client(profile, await asyncio.to_thread(self.keys.get, profile.base_url))
 
     async def release(self, profile: Profile) -> None:
@@ -82,12 +68,12 @@ class ModelAccess:
         """The client for an earlier key stays open, since a reply may still be arriving through it."""
         async with self._connecting:
             if (profile, key) not in self._clients:
-                self._clients[profile, key] = await connect(profile, key)
+                self._clients[profile, key] = await asyncio.to_thread(ChatModel, profile, key)
             return self._clients[profile, key]
 
     def _launch(self, profile: Profile) -> Launch:
-        gguf = Path(profile.gguf).expanduser() if profile.gguf else self.download.path
-        template = Path(profile.chat_template).expanduser() if profile.chat_template else None
+        gguf = full_path(profile.gguf) if profile.gguf else self.download.path
+        template = full_path(profile.chat_template) if profile.chat_template else None
         return Launch(gguf, template, profile.context_tokens)
 
     async def _runtime(self, launch: Launch) -> Runtime:

@@ -2,15 +2,14 @@
 
 import asyncio
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from http import HTTPStatus
+from typing import Literal
 
 from sayso.core.language import tr
-from sayso.core.models.access import connect
+from sayso.core.models import http
+from sayso.core.models.chat import ChatModel
 from sayso.core.models.model import Model, ModelError, Reply, Said, ToolSpec
 from sayso.core.settings import Profile
-
-if TYPE_CHECKING:
-    import httpx2
 
 PATIENCE = 180
 """Seconds. A local server may first have to load the model."""
@@ -51,31 +50,30 @@ async def try_model(model: Model) -> Verdict:
 
 async def try_endpoint(profile: Profile, key: str) -> Verdict:
     """Try a profile and a key that need not have been saved."""
-    model = await connect(profile, key)
+    model = await asyncio.to_thread(ChatModel, profile, key)
     try:
         return await try_model(model)
     finally:
         await model.close()
 
 
-async def list_models(base_url: str, key: str) -> list[str] | None:
-    """The names that a server offers, or None if it gives no list."""
-    client = await asyncio.to_thread(_client, base_url)
+async def list_models(base_url: str, key: str) -> list[str]:
+    """The names that a server offers, if it has a list. Raises `ModelError` if it is absent or refuses."""
+    client = await asyncio.to_thread(http.client, base_url)
     import httpx2  # which building the client has loaded
 
     headers = {"Authorization": f"Bearer {key}"} if key else {}
     try:
         async with client, asyncio.timeout(_LIST_PATIENCE):
             response = await client.get(f"{base_url}/models", headers=headers)
-        return sorted({str(model["id"]) for model in response.raise_for_status().json()["data"] or ()})
-    except (httpx2.HTTPError, httpx2.InvalidURL, TimeoutError, ValueError, LookupError, TypeError):
-        return None
-
-
-def _client(url: str) -> "httpx2.AsyncClient":
-    from sayso.core.models import http
-
-    return http.client(url)
+        if response.status_code == HTTPStatus.UNAUTHORIZED:
+            raise ModelError(tr("The server wants a valid API key. Check the key, then test again."))
+        return sorted({str(model["id"]) for model in response.json()["data"]})
+    except (httpx2.HTTPError, httpx2.InvalidURL, TimeoutError) as error:
+        message = tr("Cannot reach {url}. Check the address, and that the server is running.")
+        raise ModelError(message.format(url=base_url)) from error
+    except (ValueError, LookupError, TypeError):
+        return []
 
 
 def _success(reply: Reply) -> str:

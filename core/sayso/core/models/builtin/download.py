@@ -9,18 +9,16 @@ from contextlib import suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from filelock import FileLock, Timeout
 
 from sayso.core.errors import SaysoError, explain
 from sayso.core.language import byte_size, tr
+from sayso.core.models import http
 from sayso.core.models.builtin.weights import Weights
 
-if TYPE_CHECKING:
-    import httpx2
-
-_BLOCK = 1 << 20
+_BLOCK = 1 << 18
 _PATIENCE = 30
 """Seconds of silence after which the source counts as gone."""
 
@@ -87,15 +85,13 @@ class Download:
         on_progress("fetching", done)
         url = f"{source}/{release.repository}/resolve/{release.revision}/{release.file}"
         headers = {"Range": f"bytes={done}-", "Accept-Encoding": "identity"}
-        client = await asyncio.to_thread(_client, url)
+        client = await asyncio.to_thread(http.client, url)
         import httpx2  # which building the client has loaded
 
         try:
             async with (
                 client,
-                client.stream(
-                    "GET", url, headers=headers, follow_redirects=True, timeout=_PATIENCE
-                ) as response,
+                client.stream("GET", url, headers=headers, timeout=_PATIENCE) as response,
             ):
                 if not response.is_success:
                     raise _failed(source, f"HTTP {response.status_code}")
@@ -117,16 +113,14 @@ class Download:
     async def _check(self, on_progress: OnProgress) -> None:
         digest = hashlib.sha256()
         with await asyncio.to_thread(self._part.open, "r+b") as part:
-            while block := await asyncio.to_thread(part.read, 8 * _BLOCK):
+            while block := await asyncio.to_thread(part.read, 32 * _BLOCK):
                 await asyncio.to_thread(digest.update, block)
                 on_progress("checking", part.tell())
             await asyncio.to_thread(os.fsync, part.fileno())
         if digest.hexdigest() != self.release.sha256:
             await asyncio.to_thread(self._part.unlink)
             raise SaysoError(
-                tr(
-                    "The download was damaged, and has been deleted. Try again, or change the download source."
-                )
+                tr("The download was damaged and is deleted. Try again, or change the download source.")
             )
         await asyncio.to_thread(self._part.replace, self.path)
 
@@ -136,12 +130,6 @@ class Download:
             raise SaysoError(
                 message.format(needed=byte_size(needed), folder=self.path.parent, free=byte_size(free))
             )
-
-
-def _client(url: str) -> "httpx2.AsyncClient":
-    from sayso.core.models import http
-
-    return http.client(url)
 
 
 def _failed(source: str, cause: str) -> SaysoError:

@@ -7,7 +7,6 @@ import re
 import secrets
 import subprocess
 import sys
-from collections import deque
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +19,7 @@ from sayso.core.models.builtin import server
 from sayso.core.models.builtin.weights import read_weights
 
 _LONGEST_TEMPLATE = 1_000_000
+_LOG_TAIL = 16_000
 _KILLED = -9
 """How a process ends when the system runs out of memory."""
 
@@ -45,7 +45,7 @@ class Runtime:
         self.base_url = ""
         self.key = secrets.token_urlsafe()
         self._process = process
-        self._complaints: deque[str] = deque(maxlen=40)
+        self._log = b""
         self._listening = asyncio.create_task(self._listen())
 
     @classmethod
@@ -89,11 +89,11 @@ class Runtime:
         """Keep the end of what the process writes to stderr, until it has ended."""
         assert self._process.stderr
         while written := await self._process.stderr.read(4096):
-            self._complaints.append(written.decode(errors="replace"))
+            self._log = (self._log + written)[-_LOG_TAIL:]
         await self._process.wait()
 
     def _diagnose(self, gguf: Path, memory: int) -> str:
-        log, status = "".join(self._complaints), self._process.returncode
+        log, status = self._log.decode(errors="replace"), self._process.returncode
         if status == _KILLED or re.search(
             "failed to allocate|insufficient memory|bad_alloc|mmap failed", log
         ):
@@ -110,6 +110,11 @@ class Runtime:
         causes = re.findall(r" E \S+: +(?:error: )?(.+)", log) or log.splitlines()[-1:]
         cause = causes[0].strip()[:300] if causes else tr("exit status {status}").format(status=status)
         return message.format(name=gguf.name, memory=byte_size(memory), cause=cause)
+
+
+def full_path(text: str) -> Path:
+    """Unlike `Path.expanduser`, this does not raise at a half-typed name."""
+    return Path(os.path.expanduser(text)).absolute()
 
 
 def read_template(path: Path) -> str:

@@ -3,13 +3,20 @@
 The system closes that pipe however the parent ends, so the server cannot be left behind.
 """
 
+import ctypes
 import json
 import os
+import signal
 import sys
 import threading
 
+_PR_SET_PDEATHSIG = 1
+
 
 def main() -> None:
+    if sys.platform == "linux":
+        # Loading holds the interpreter's lock, so the thread below cannot act until the model is loaded.
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     order = json.loads(sys.stdin.readline())
     threading.Thread(target=_leave_with_parent, daemon=True).start()
 

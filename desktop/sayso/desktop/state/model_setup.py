@@ -1,0 +1,228 @@
+"""What goes on behind the form for one model: sizing it up, downloading it, testing it, storing its key."""
+
+import asyncio
+import os
+from collections.abc import Coroutine
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+import psutil
+from PySide6.QtCore import QObject, Signal
+
+from sayso.core.errors import SaysoError
+from sayso.core.keys import KEY_VARIABLE
+from sayso.core.language import byte_size, count, tr
+from sayso.core.models import trial
+from sayso.core.models.builtin.runtime import full_path, read_template
+from sayso.core.models.builtin.weights import Weights, read_weights
+from sayso.core.settings import Profile
+from sayso.desktop.state.jobs import Jobs
+from sayso.desktop.state.model_profiles import Profiles
+from sayso.desktop.theme import Tone
+
+_TONES: dict[str, Tone] = {"works": "good", "no_tools": "warn", "failed": "bad"}
+_COMFORTABLE = 0.7
+"""The share of a computer's memory that a model can take and leave room for the rest."""
+
+
+@dataclass(frozen=True)
+class Status:
+    text: str = ""
+    tone: Tone = "plain"
+    progress: float | None = None
+    """From 0 to 1, where it is known."""
+
+
+class Setup(QObject):
+    """Does one thing at a time, and says how it is going."""
+
+    changed = Signal()
+
+    def __init__(self, profiles: Profiles, parent: QObject) -> None:
+        super().__init__(parent)
+        self.status = Status()
+        self.busy = False
+        self._profiles = profiles
+        self._models = profiles.models
+        self._jobs = Jobs(self, lambda message: self._settle(Status(message, "bad")))
+
+    def start(self, job: Coroutine[Any, Any, object]) -> None:
+        self._jobs.cancel()
+        self.busy = True
+        self._report(Status())
+        self._jobs.start(self._finish(self._jobs.start(job)))
+
+    def cancel(self) -> None:
+        """Stop what is under way, and forget what came of the last thing."""
+        self._jobs.cancel()
+        self._settle(Status())
+
+    async def _finish(self, job: asyncio.Task[Any]) -> None:
+        await asyncio.wait([job])
+        self._settle(self.status)
+
+    def _settle(self, status: Status) -> None:
+        self.busy = False
+        self._report(status)
+
+    def _report(self, status: Status) -> None:
+        self.status = status
+        self.changed.emit()
+
+    def _conclude(self, verdict: trial.Verdict) -> None:
+        self._report(Status(verdict.text, _TONES[verdict.outcome]))
+
+
+class EndpointSetup(Setup):
+    models_listed = Signal(list)
+
+    def __init__(self, profiles: Profiles, parent: QObject) -> None:
+        super().__init__(profiles, parent)
+        self._has_keyring: bool | None = None
+        Jobs(self, lambda message: self._report(Status(message, "bad"))).start(self._find_keyring())
+
+    @property
+    def key_note(self) -> Status:
+        if os.environ.get(KEY_VARIABLE):
+            message = tr("{variable} is set, and is used in place of any key entered here.")
+            return Status(message.format(variable=KEY_VARIABLE), "warn")
+        if self._has_keyring is None:
+            return Status(tr("Looking for a keyring…"))
+        if self._has_keyring:
+            return Status(tr("Kept in this computer's keyring, never in a file."))
+        return Status(tr("No keyring is available, so the key is held in memory until Sayso closes."), "warn")
+
+    async def test(self, profile: Profile, key: str) -> None:
+        """Without a model's name, only list the models. Without a key, use the stored one."""
+        self._report(Status(tr("Connecting…")))
+        key = key or await asyncio.to_thread(self._models.keys.get, profile.base_url)
+        if profile.model:
+            with suppress(SaysoError):  # the request that follows meets the same fault, and words it better
+                self.models_listed.emit(await trial.list_models(profile.base_url, key))
+            self._report(Status(tr("Asking the model to call a tool…")))
+            self._conclude(await trial.try_endpoint(profile, key))
+        elif names := await trial.list_models(profile.base_url, key):
+            self.models_listed.emit(names)
+            one = tr("The server has {n} model. Test again to try it.")
+            many = tr("The server has {n} models. Choose one, then test again.")
+            self._report(Status(count(len(names), one, many)))
+        else:
+            message = tr("The server lists no models. Check the address, or type a model's name.")
+            self._report(Status(message, "warn"))
+
+    async def store_key(self, profile: Profile, key: str) -> None:
+        """Raises once if the keyring refuses, so that nobody goes on believing that the key is kept."""
+        if key and not await asyncio.to_thread(self._models.keys.set, profile.base_url, key):
+            warned, self._has_keyring = self._has_keyring is False, False
+            if not warned:
+                raise SaysoError(
+                    tr("The keyring did not take the key. Unlock it and try again, or go on anyway.")
+                )
+
+    async def _find_keyring(self) -> None:
+        self._has_keyring = await asyncio.to_thread(self._models.keys.has_keyring)
+        self.changed.emit()
+
+
+class BuiltinSetup(Setup):
+    def __init__(self, profiles: Profiles, parent: QObject) -> None:
+        super().__init__(profiles, parent)
+        self.release = self._models.download.release
+        self.received = 0
+        """Bytes of the default model that are on disk."""
+        self.downloaded = False
+        self.weights: Weights | None = None
+        """Of the chosen model, if it is usable."""
+        self._memory = psutil.virtual_memory().total
+        self._looking = Jobs(self, lambda message: self._report(Status(message, "bad")))
+
+    def choose(self, gguf: str | None) -> None:
+        """Size up a file, or the default model if it is None."""
+        self._looking.cancel()
+        self.weights = None if gguf is not None else self.release.weights
+        self.cancel()
+        self._looking.start(self._size_up(gguf))
+
+    def needs(self, context: int | None) -> Status:
+        if self.weights is None:
+            return Status()
+        needed, total = self.weights.memory(context), self._memory
+        text = tr(
+            "Takes {size} on disk, and about {needed} of memory with a context of {tokens} tokens. "
+            "This computer has {total} of memory."
+        ).format(
+            size=byte_size(self.weights.size),
+            needed=byte_size(needed),
+            tokens=f"{self.weights.context(context):,}",
+            total=byte_size(total),
+        )
+        if needed < total * _COMFORTABLE:
+            return Status(text)
+        if needed < total:
+            return Status(text + " " + tr("Close other programs, or lower the context size."), "warn")
+        return Status(text + " " + tr("Choose a smaller model or context size, or use a server."), "bad")
+
+    async def complete(self, profile: Profile) -> Profile:
+        """Check the profile's files, and cut its context down to what the model can hold."""
+        weights, paths = self.release.weights, {}
+        if profile.gguf:
+            weights = await asyncio.to_thread(read_weights, path := full_path(profile.gguf))
+            paths["gguf"] = str(path)
+        if profile.chat_template:
+            await asyncio.to_thread(read_template, path := full_path(profile.chat_template))
+            paths["chat_template"] = str(path)
+        return profile.model_copy(update=paths | {"context_tokens": weights.context(profile.context_tokens)})
+
+    async def test(self, profile: Profile, source: str) -> None:
+        """Download the default model first, if that is the choice."""
+        profile = await self.complete(profile)
+        if not profile.gguf and not self.downloaded:
+            await self._profiles.set_source(source)
+            self._report(Status(tr("Connecting…")))
+            await self._models.download.run(self._profiles.settings.downloads.source, self._show_progress)
+            self.downloaded = True
+        try:
+            self._report(Status(tr("Loading the model…")))
+            model = await self._models.open(profile)
+            self._report(Status(tr("Asking the model to call a tool…")))
+            verdict = await trial.try_model(model)
+        finally:
+            await self._profiles.release_unless_saved(profile)
+        self._conclude(verdict)
+
+    async def _size_up(self, gguf: str | None) -> None:
+        if gguf is None:
+            self.received = await asyncio.to_thread(self._models.download.received)
+            self.downloaded = await asyncio.to_thread(self._models.download.path.exists)
+        elif gguf:
+            self.weights = await asyncio.to_thread(read_weights, full_path(gguf))
+        self.changed.emit()
+
+    def _show_progress(self, stage: str, done: int) -> None:
+        size = self.release.weights.size
+        if stage == "fetching":
+            self.received = done
+            text = tr("Downloading: {share} of {size}").format(
+                share=f"{done / size:.1%}", size=byte_size(size)
+            )
+        else:
+            text = tr("Checking the download…")
+        if (status := Status(text, progress=round(done / size, 3))) != self.status:
+            self._report(status)
+
+
+def server_address(text: str) -> str:
+    """Tidy an address that was typed or pasted, or raise `SaysoError`."""
+    text = text.strip().rstrip("/").removesuffix("/chat/completions")
+    try:
+        parts = urlsplit(text)
+        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        sound = False
+    if not sound or not text.isprintable() or " " in text:
+        raise SaysoError(tr("Enter the server's address, such as https://example.com/v1."))
+    if "@" in parts.netloc:
+        raise SaysoError(tr("Take the password out of the address, and enter it as the key."))
+    return text

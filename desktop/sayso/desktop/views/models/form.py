@@ -1,0 +1,151 @@
+"""What the forms for a built-in model and for a server have in common."""
+
+from collections.abc import Awaitable, Callable
+from itertools import pairwise
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QRegularExpressionValidator
+from PySide6.QtWidgets import QButtonGroup, QGridLayout, QLineEdit, QProgressBar, QWidget
+
+from sayso.core.language import tr
+from sayso.core.settings import Profile
+from sayso.desktop.state.model_setup import Setup
+from sayso.desktop.theme import GAP, TIGHT
+from sayso.desktop.views.widgets import STRETCH, Button, Label, column, row, scrolling
+
+Save = Callable[[Profile], Awaitable[None]]
+_LABEL_WIDTH = 116
+_PROGRESS_STEPS = 1000
+
+
+class ProfileForm(QWidget):
+    """Fields above a status line and the buttons. A subclass adds the fields, and says how to test them."""
+
+    dismissed = Signal()
+
+    def __init__(self, save_text: str, on_save: Save) -> None:
+        super().__init__()
+        self._on_save = on_save
+        self._fields = QGridLayout()
+        self._fields.setSpacing(GAP)
+        self._fields.setColumnMinimumWidth(0, _LABEL_WIDTH)
+        self._fields.setColumnStretch(1, 1)
+        self._labels: dict[QWidget, Label] = {}
+        area = scrolling(column(self._fields, STRETCH))
+        self.status = Label(role="banner")
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setAccessibleName(tr("Progress"))
+        self.back_button = Button(tr("Back"), self._dismiss)
+        self.test_button = Button("", self._test_or_cancel)
+        self.save_button = Button(save_text, self._start_saving, "primary")
+        buttons = row(self.back_button, STRETCH, self.test_button, self.save_button, margins=(0, TIGHT, 0, 0))
+        self.setLayout(column((area, 1), self.status, self.progress, buttons))
+
+    def attach(self, setup: Setup) -> None:
+        """The last step of a subclass's constructor."""
+        self.setup = setup
+        setup.changed.connect(self.refresh)
+        self.refresh()
+
+    def add_field(self, name: str, field: QWidget) -> None:
+        label = self._labels[field] = Label(name)
+        label.setBuddy(field)
+        field.setAccessibleName(name)
+        place = self._fields.rowCount()
+        self._fields.addWidget(label, place, 0)
+        self._fields.addWidget(field, place, 1)
+
+    def show_field(self, field: QWidget, shown: bool) -> None:
+        field.setVisible(shown)
+        self._labels[field].setVisible(shown)
+
+    def add_note(self, text: str = "") -> Label:
+        note = Label(text, "muted", wrap=True)
+        note.setContentsMargins(0, 0, 0, GAP)
+        self._fields.addWidget(note, self._fields.rowCount(), 1)
+        return note
+
+    def focus_first(self) -> None:
+        """Call this once every field is added and the form is shown."""
+        last_field = self.findChildren(QLineEdit)[-1]
+        chain_tabs(last_field, self.back_button, self.test_button, self.save_button)
+        self.setFocus()
+
+    def refresh(self) -> None:
+        status, busy = self.setup.status, self.setup.busy
+        if not busy and status.text:
+            QAccessible.updateAccessibility(QAccessibleAnnouncementEvent(self.status, status.text))
+        self.status.say(status.text, status.tone)
+        self.progress.setVisible(busy and bool(status.text))
+        self.progress.setMaximum(0 if status.progress is None else _PROGRESS_STEPS)
+        self.progress.setValue(int((status.progress or 0) * _PROGRESS_STEPS))
+        self.test_button.setText(tr("Cancel") if busy and status.text else self.test_text())
+        self.save_button.setEnabled(self.can_save() and not (busy and status.text))
+
+    def test_text(self) -> str:
+        raise NotImplementedError
+
+    def can_save(self) -> bool:
+        raise NotImplementedError
+
+    async def test(self) -> None:
+        raise NotImplementedError
+
+    async def finished_profile(self) -> Profile:
+        """Check the fields and store any key. Raises `SaysoError`."""
+        raise NotImplementedError
+
+    def _start_saving(self) -> None:
+        if not self.setup.busy:
+            self.setup.start(self._save())
+
+    async def _save(self) -> None:
+        await self._on_save(await self.finished_profile())
+
+    def _test_or_cancel(self) -> None:
+        if self.setup.busy:
+            self.setup.cancel()
+        else:
+            self.setup.start(self.test())
+
+    def _dismiss(self) -> None:
+        self.setup.cancel()
+        self.dismissed.emit()
+
+
+class Choice(QWidget):
+    """A row of buttons of which one is down. The arrow keys move between them."""
+
+    def __init__(self, *texts: str, chosen: int) -> None:
+        super().__init__()
+        self.group = QButtonGroup(self)
+        for index, text in enumerate(texts):
+            button = Button(text)
+            button.setCheckable(True)
+            button.setChecked(index == chosen)
+            self.group.addButton(button, index)
+            if index == chosen:
+                self.setFocusProxy(button)
+        self.setLayout(row(*self.group.buttons(), STRETCH))
+
+
+class ContextSize(QLineEdit):
+    def __init__(self, tokens: int | None, placeholder: str) -> None:
+        super().__init__(str(tokens or ""))
+        self.setPlaceholderText(placeholder)
+        self.setValidator(QRegularExpressionValidator("[1-9][0-9]{0,8}", self))
+
+    def tokens(self) -> int | None:
+        return int(self.text()) if self.hasAcceptableInput() else None
+
+
+def text_field(text: str, placeholder: str) -> QLineEdit:
+    field = QLineEdit(text)
+    field.setPlaceholderText(placeholder)
+    return field
+
+
+def chain_tabs(*widgets: QWidget) -> None:
+    """Qt's own tab order is the order of creation, which is not the order on screen."""
+    for before, after in pairwise(widgets):
+        QWidget.setTabOrder(before, after)
