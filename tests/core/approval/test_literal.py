@@ -138,7 +138,7 @@ def test_the_words_are_those_that_bash_passes(tmp_path, locale):
         if not ("&&" in script and "||" in script)
         and (commands := literal_commands(script))
         # Paths and builtins never reach the recorder.
-        and not any("/" in words[0] or words[0] in (".", ":") for words in commands)
+        and not any("/" in words[0] or words[0] in (".", ":", "[") for words in commands)
     ]
     assert len(cases) > 300
     (folder := tmp_path / "folder").mkdir()

@@ -12,7 +12,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tree_sitter import Node
 
-LONGEST_SCRIPT = 10_000
+LONGEST_SCRIPT = 4_000
+"""Tree-sitter takes quadratic time over some broken scripts."""
 
 # No possessive quantifiers here: Python 3.11.2, which Debian 12 ships, lets them match too much.
 _PIECE = re.compile(
