@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 import threading
-from contextlib import aclosing
+from contextlib import asynccontextmanager
 
 import pytest
 
@@ -27,12 +27,13 @@ def endpoint():
         yield endpoint
 
 
-def connect(url, key=KEY, **profile):
-    return aclosing(_Closable(Profile(model="scripted", base_url=url, **profile), key))
-
-
-class _Closable(ChatModel):
-    aclose = ChatModel.close
+@asynccontextmanager
+async def connect(url, key=KEY, **profile):
+    model = ChatModel(Profile(model="scripted", base_url=url, **profile), key)
+    try:
+        yield model
+    finally:
+        await model.close()
 
 
 async def ask(endpoint, *script, on_fragment=lambda _: None, tools=TOOLS, **profile):

@@ -20,8 +20,10 @@ def client(url: str) -> "httpx2.AsyncClient":
 
     Raises `SaysoError` if the system's proxy setting makes no sense.
     """
+    import anyio
     import httpx2
 
+    anyio.get_available_backends()  # imports now what the first request would import on the event loop
     proxy = proxy_for(url)
     try:
         return httpx2.AsyncClient(
