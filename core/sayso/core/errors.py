@@ -1,6 +1,7 @@
 """Failures that are expected, and so are reported and not logged as bugs."""
 
 import errno
+from logging import Logger
 
 from sayso.core.language import tr
 
@@ -13,9 +14,23 @@ class CallError(Exception):
     """A call cannot go ahead. Its message goes back to the model as the call's result."""
 
 
+def worded(error: BaseException, log: Logger) -> str:
+    """Any failure as a message for the user. One that was not expected is a bug, and is logged."""
+    if isinstance(error, SaysoError | CallError):
+        return str(error)
+    if isinstance(error, OSError):
+        return explain(error)
+    log.error("Unexpected failure", exc_info=error)
+    return tr("Something unexpected went wrong: {error}").format(error=repr(error))
+
+
+def is_disk_full(error: OSError) -> bool:
+    return error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
 def explain(error: OSError) -> str:
     """An operating system's complaint in plain words."""
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+    if is_disk_full(error):
         return tr("The disk is full. Free some space, then try again.")
     reason = error.strerror or str(error)
     return f"{error.filename}: {reason}." if error.filename else f"{reason}."

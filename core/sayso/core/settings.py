@@ -139,6 +139,20 @@ class SettingsFile:
         fields = profile.model_dump(exclude_defaults=True) if profile else {}
         return self.change(((*table, field), fields.get(field)) for field in Profile.model_fields)
 
+    def change_rules(
+        self,
+        folder: str | None,
+        kind: Literal["allow_commands", "protect"],
+        *,
+        add: Sequence[str] = (),
+        remove: Sequence[str] = (),
+    ) -> Settings:
+        """Change one folder's rules, or with None those that hold everywhere."""
+        settings = self.load()
+        rules = settings.rules if folder is None else settings.folders.get(folder, Rules())
+        kept = [rule for rule in dict.fromkeys((*getattr(rules, kind), *add)) if rule not in remove]
+        return self.change([(("rules", kind) if folder is None else ("folders", folder, kind), kept or None)])
+
     def _read(self) -> str:
         try:
             return self.path.read_text(encoding="utf-8-sig")

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-from sayso.core.workspace.changes import ChangeSet, Delta, Entry, ancestors, is_folder, same
+from sayso.core.workspace.changes import NO_CHANGES, ChangeSet, Delta, Entry, ancestors, is_folder, same
 from sayso.core.workspace.conflicts import Conflict, ConflictError, in_use
 from sayso.core.workspace.contents import Contents, digest_of
 from sayso.core.workspace.flushing import flush
@@ -42,6 +42,7 @@ class Applier:
 
     def apply(self, change_set: ChangeSet, change_id: str) -> None:
         """Write all of a change set, or raise `ConflictError` or `OSError` and leave the folder as it was."""
+        begun = False
 
         def last_look() -> None:
             nonlocal begun
@@ -49,7 +50,6 @@ class Applier:
                 raise ConflictError(conflicts)
             begun = True
 
-        begun = False
         try:
             self._write(change_set.deltas, change_id, before_swap=last_look)
         except OSError:
@@ -58,12 +58,18 @@ class Applier:
             raise
 
     def complete(self, change_set: ChangeSet, change_id: str) -> ChangeSet:
-        """Finish an interrupted `apply`, and return what is now in place: all that nobody changed since."""
+        """Finish an interrupted `apply`, and return what is now in place.
+
+        That is all of it, unless a file has been changed since. Then it is nothing if writing had not
+        begun, and otherwise all but that file.
+        """
         self._clear_staged(change_set.deltas, change_id)
         look = self._looker()
         done = {delta.path for delta in change_set.deltas if same(look(delta.path), delta.after)}
         rest = ChangeSet.of(_from_midway(d, look(d.path)) for d in change_set.deltas if d.path not in done)
-        rest = rest.without(conflict.path for conflict in self.conflicts(rest))
+        if conflicts := self.conflicts(rest):
+            untouched = rest.deltas == change_set.deltas
+            rest = NO_CHANGES if untouched else rest.without(conflict.path for conflict in conflicts)
         self._write(rest.deltas, change_id)
         return ChangeSet.of(d for d in change_set.deltas if d.path in done or d.path in rest.by_path)
 

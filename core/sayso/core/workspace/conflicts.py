@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Literal
 
+from sayso.core.errors import SaysoError
 from sayso.core.language import tr
 from sayso.core.values import Value
 
@@ -15,7 +16,7 @@ _SIDECARS = ("-wal", "-shm", "-journal")
 
 class Conflict(Value):
     path: str
-    cause: Literal["changed", "in_use", "unreadable", "not_kept"]
+    cause: Literal["changed", "in_use", "unreadable", "not_kept", "protected"]
 
     @property
     def text(self) -> str:
@@ -24,11 +25,12 @@ class Conflict(Value):
             "in_use": tr("{path} is open in another program. Close it there, then retry."),
             "unreadable": tr("{path} cannot be read, so it is left alone. Check its permissions."),
             "not_kept": tr("No copy of {path} was kept, so it cannot be restored."),
+            "protected": tr("{path} is protected, so it is left alone."),
         }
         return sentences[self.cause].format(path=self.path)
 
 
-class ConflictError(Exception):
+class ConflictError(SaysoError):
     def __init__(self, conflicts: Collection[Conflict]) -> None:
         super().__init__(" ".join(conflict.text for conflict in conflicts))
         self.conflicts = conflicts

@@ -20,23 +20,34 @@ from sayso.core.language import tr
 
 def check_workspace(folder: Path, home: Home) -> Path:
     """The folder's real path. Raises `SaysoError` if a task cannot work there."""
-    root = Path(os.path.realpath(folder.expanduser()))
+    root = Path(os.path.realpath(os.path.expanduser(folder)))
     if not os.path.isdir(root):
-        problem = tr("The folder {path} does not exist. Put it back, or choose another.")
-    elif not os.access(root, os.R_OK | os.X_OK):
-        problem = tr("The folder {path} cannot be read. Check its permissions, or choose another.")
-    elif root == root.parent or Path.home().resolve().is_relative_to(root):
+        raise SaysoError(
+            tr("The folder {path} does not exist. Put it back, or choose another.").format(path=root)
+        )
+    return _within_reason(root, home)
+
+
+def check_grant(root: Path, name: str, home: Home) -> Path:
+    """The real path of something that the user wants to let the agent read."""
+    return _within_reason(Path(os.path.realpath(root / os.path.expanduser(name))), home)
+
+
+def _within_reason(path: Path, home: Home) -> Path:
+    if not os.access(path, os.R_OK):
+        problem = tr("{path} cannot be read. Check that it exists, and its permissions.")
+    elif path == path.parent or Path.home().resolve().is_relative_to(path):
         problem = tr(
-            "{path} cannot be a workspace: it would put your whole home folder, with its keys and"
+            "{path} cannot be used: it would put your whole home folder or disk, with its keys and"
             " passwords, within the agent's reach. Choose a folder inside it."
         )
-    elif any(own.is_relative_to(root) or root.is_relative_to(own) for own in (home.config, home.data)):
+    elif any(own.is_relative_to(path) or path.is_relative_to(own) for own in (home.config, home.data)):
         problem = tr(
-            "{path} cannot be a workspace: it overlaps Sayso's own settings and data. Choose another."
+            "{path} cannot be used: it overlaps Sayso's own settings and data. Choose another folder."
         )
     else:
-        return root
-    raise SaysoError(problem.format(path=root))
+        return path
+    raise SaysoError(problem.format(path=path))
 
 
 def make_workspace(title: str) -> Path:

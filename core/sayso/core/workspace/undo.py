@@ -1,6 +1,6 @@
 """Working out what an undo would write. The applier writes it, like any other change set."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from sayso.core.workspace.applier import Applier
@@ -35,33 +35,37 @@ def net_effect(history: Sequence[ChangeSet]) -> tuple[ChangeSet, set[str]]:
     return ChangeSet.of(net.values()), interrupted
 
 
-def plan_reversal(history: Sequence[ChangeSet], applier: Applier, path: str | None = None) -> Reversal:
-    """How to take back these change sets, or only what they did to one path. Blocks on the disk."""
+def plan_reversal(history: Sequence[ChangeSet], applier: Applier, paths: Collection[str] = ()) -> Reversal:
+    """How to take back these change sets, or only what they did to some paths. Blocks on the disk."""
     done, interrupted = net_effect(history)
-    change_set = done.inverse()
-    if path is not None:
-        change_set = _concerning(path, change_set)
-        interrupted &= {path, *change_set.by_path}
+    change_set = _concerning(paths, done.inverse()) if paths else done.inverse()
+    if paths:
+        interrupted &= {*paths, *change_set.by_path}
     now = applier.current(change_set.by_path)
-    back = {d.path for d in change_set.deltas if d.path in now and same(now[d.path], d.after)}
-    rewritten = [p for p in back if (after := change_set.by_path[p].after) and not is_folder(after)]
-    change_set = ChangeSet.of(d for d in leave_out(change_set, rewritten).deltas if d.path not in back)
-    conflicts = applier.conflicts(change_set)
-    change_set = leave_out(change_set, [conflict.path for conflict in conflicts])
-    if path is not None:  # the folders above it may well have other uses by now
-        conflicts = [conflict for conflict in conflicts if conflict.path not in ancestors(path)]
-    conflicts += [Conflict(path=p, cause="changed") for p in interrupted - {c.path for c in conflicts}]
-    return Reversal(change_set, tuple(conflicts))
+    back = {d.path: d.after for d in change_set.deltas if d.path in now and same(now[d.path], d.after)}
+    # Where names ignore case, both ends of a move can be one file: if one end is back, leave the other.
+    change_set = leave_out(
+        change_set, [path for path, entry in back.items() if entry and not is_folder(entry)]
+    )
+    change_set = ChangeSet.of(delta for delta in change_set.deltas if delta.path not in back)
+    conflicts = {conflict.path: conflict for conflict in applier.conflicts(change_set)}
+    change_set = leave_out(change_set, list(conflicts))
+    for folder in {folder for path in paths for folder in ancestors(path)}:
+        conflicts.pop(folder, None)  # it has other uses by now, which is no news
+    earlier = {path: Conflict(path=path, cause="changed") for path in interrupted}
+    return Reversal(change_set, tuple((earlier | conflicts).values()))
 
 
-def _concerning(path: str, change_set: ChangeSet) -> ChangeSet:
-    """The deltas for a path: its own, those within it, the other end of a move, and the folders above."""
-    ends = {path}
+def _concerning(paths: Collection[str], change_set: ChangeSet) -> ChangeSet:
+    """The deltas for some paths: their own, those within them, the other ends of moves, the folders above."""
+    ends = set(paths)
     for change in outline(change_set):
-        if change.source and path in (change.path, change.source):
-            ends = {change.path, change.source}
+        if change.source and (change.path in ends or change.source in ends):
+            ends |= {change.path, change.source}
     above = {folder for end in ends for folder in ancestors(end)}
-    wanted = {d.path for d in change_set.deltas if not ends.isdisjoint((d.path, *ancestors(d.path)))}
-    needed = {d.path for d in change_set.deltas if d.path in above and not (d.before and d.after)}
-    others = [d.path for d in change_set.deltas if d.path not in wanted and d.path not in needed]
-    return change_set.without(others)
+    return change_set.without(
+        delta.path
+        for delta in change_set.deltas
+        if ends.isdisjoint((delta.path, *ancestors(delta.path)))
+        and (delta.path not in above or (delta.before and delta.after))
+    )

@@ -8,8 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject
 
-from sayso.core.errors import SaysoError, explain
-from sayso.core.language import tr
+from sayso.core.errors import worded
 
 _log = logging.getLogger(__name__)
 
@@ -34,15 +33,8 @@ class Jobs:
     def _finished(self, task: asyncio.Task[Any]) -> None:
         wanted = task in self._running
         self._running.discard(task)
-        if task.cancelled() or (error := task.exception()) is None or not wanted:
-            return
-        if isinstance(error, SaysoError):
-            self._on_failure(str(error))
-        elif isinstance(error, OSError):
-            self._on_failure(explain(error))
-        else:
-            _log.error("Unexpected failure", exc_info=error)
-            self._on_failure(tr("Something unexpected went wrong: {error}").format(error=repr(error)))
+        if not task.cancelled() and (error := task.exception()) and wanted:
+            self._on_failure(worded(error, _log))
 
 
 def _cancel(running: set[asyncio.Task[Any]], *_: object) -> None:

@@ -1,0 +1,54 @@
+"""Running the plan's checks, so that "done" is the app's word and not the model's."""
+
+from sayso.core import events as e
+from sayso.core.agent import wording
+from sayso.core.agent.plan import FINISHED, Step
+from sayso.core.agent.stopping import Stopped
+from sayso.core.approval.gate import Gate
+from sayso.core.models.model import Call
+from sayso.core.store.journal import Journal
+from sayso.core.values import new_id
+
+_MOST_EVIDENCE = 2000
+
+
+class Checker:
+    def __init__(self, journal: Journal, gate: Gate) -> None:
+        self._journal, self._gate = journal, gate
+
+    async def check_completed(self, *, may_ask: bool = True) -> None:
+        """Check the steps that claim to be completed, and tell the model of those that are not."""
+        state = self._journal.state
+        for step in state.plan.steps:
+            asks = step.check and step.check.command and state.boundary == "host"
+            if step.status == "completed" and (may_ask or not asks) and (failure := await self._run(step)):
+                self._journal.record(e.ModelTold(text=f"{failure}\nMend that, then mark it completed again."))
+
+    async def check_all(self) -> list[str]:
+        """Returns the failures, worded for the model."""
+        return [failure for step in self._journal.state.plan.steps if (failure := await self._run(step))]
+
+    async def _run(self, step: Step) -> str | None:
+        if step.check is None:
+            return None
+        call = Call(id=new_id(), tool="check", arguments=step.check.model_dump_json(exclude_none=True))
+        result = await self._gate.handle(call)
+        if result.status == "cancelled":
+            raise Stopped
+        plan = self._journal.state.plan
+        if (now := plan.step(step.id)) is None or now.check != step.check:
+            return None  # the user changed it meanwhile
+        evidence = "" if result.status == "ok" else wording.shortened(result.output, _MOST_EVIDENCE)
+        self._journal.record_plan(plan.marked(step.id, "failed" if evidence else "verified", evidence), "app")
+        return f"The check of {step.id} ({step.title}) failed: {evidence}" if evidence else None
+
+
+def doubt_checks(journal: Journal) -> None:
+    """The files have changed under the plan, so no earlier check counts any more."""
+    steps = tuple(
+        step.model_copy(update={"status": "completed", "evidence": ""})
+        if step.check and step.status in FINISHED
+        else step
+        for step in journal.state.plan.steps
+    )
+    journal.record_plan(steps, "app")

@@ -1,0 +1,99 @@
+"""The parts that a task needs only once it runs, and how they are put together."""
+
+import asyncio
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from sayso.core.agent.asking import Asker
+from sayso.core.agent.checker import Checker
+from sayso.core.agent.loop import Loop
+from sayso.core.agent.prompt import system_prompt
+from sayso.core.agent.writer import Writer
+from sayso.core.approval.gate import Gate
+from sayso.core.approval.keeper import Keeper
+from sayso.core.approval.requests import Requests
+from sayso.core.approval.review import DraftReview
+from sayso.core.approval.rules import Rulebook
+from sayso.core.events import ModelTold
+from sayso.core.models.model import Model
+from sayso.core.sandbox.choice import open_boundary
+from sayso.core.services import Services
+from sayso.core.store.journal import Journal
+from sayso.core.store.log import TaskRecord
+from sayso.core.tools.background import Background, BackgroundJobs
+from sayso.core.tools.check import RunCheck
+from sayso.core.tools.code import Python, Shell
+from sayso.core.tools.conversation import AskHuman, Terminate
+from sayso.core.tools.files import Editor, Saver
+from sayso.core.tools.planning import Planning
+from sayso.core.tools.runner import Runner
+from sayso.core.tools.scene import Scene
+from sayso.core.tools.tool import Toolbox
+from sayso.core.tools.viewing import list_folder
+
+_OVERVIEW_ENTRIES = 40
+
+
+@dataclass(frozen=True)
+class Engine:
+    scene: Scene
+    loop: Loop
+    keeper: Keeper
+    background: BackgroundJobs
+
+    @classmethod
+    async def build(
+        cls,
+        record: TaskRecord,
+        services: Services,
+        journal: Journal,
+        requests: Requests,
+        writer: Writer,
+        stop: asyncio.Event,
+    ) -> Self:
+        setup, home, root = record.setup, services.home, Path(record.setup.workspace)
+        limits = (await services.read_settings()).limits
+        folder = home.task(record.task_id)
+        boundary = await open_boundary(
+            setup.boundary, root, folder=folder, home=home, contents=services.contents, limits=limits
+        )
+        scene = Scene(root, home, folder, services.contents, journal, boundary, stop)
+        runner = Runner(scene)
+        background = BackgroundJobs(scene, runner)
+        toolbox = Toolbox(
+            [
+                Planning(journal),
+                Editor(scene),
+                Saver(scene),
+                Shell(journal, runner, background),
+                Python(runner),
+                Background(background),
+                AskHuman(requests),
+                Terminate(journal),
+                RunCheck(scene, runner),
+            ]
+        )
+        rulebook = Rulebook(services.settings, root, journal)
+        keeper = Keeper(journal, writer, rulebook)
+        gate = Gate(journal, requests, toolbox, rulebook, keeper, stop)
+
+        async def open_model() -> Model:
+            return await services.models.open(await services.profile(setup))
+
+        prompt, tools = await asyncio.to_thread(lambda: (system_prompt(root, boundary.name), toolbox.specs))
+        asker = Asker(journal, open_model, prompt, tools)
+        review = DraftReview(journal, requests, keeper, writer)
+        loop = Loop(journal, asker, gate, Checker(journal, gate), review, requests, stop, setup.max_calls)
+        return cls(scene, loop, keeper, background)
+
+    async def overview(self) -> ModelTold:
+        """A first look at the workspace, which saves the model a call."""
+        listing = await asyncio.to_thread(list_folder, self.scene.tree, "", _OVERVIEW_ENTRIES)
+        return ModelTold(
+            text="\n".join(["The workspace holds:", *listing]) if listing else "The workspace is empty."
+        )
+
+    async def close(self) -> None:
+        await self.background.stop_all()
+        await self.scene.boundary.close()

@@ -1,0 +1,157 @@
+"""The plan, and the rules by which the model and the user revise it."""
+
+from collections.abc import Sequence
+from itertools import count
+from typing import Annotated, Any, Literal, NamedTuple, Self
+
+from pydantic import ConfigDict, Field, StringConstraints, model_validator
+
+from sayso.core.errors import SaysoError
+from sayso.core.language import tr
+from sayso.core.values import Value
+
+MAX_STEPS = 100
+
+Status = Literal["not_started", "in_progress", "completed", "verified", "failed", "blocked"]
+Author = Literal["model", "user", "app"]
+FINISHED: tuple[Status, ...] = ("completed", "verified", "failed")
+
+_Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+
+
+class Check(Value):
+    """What must hold for a step to count as done."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    file: _Words | None = None
+    contains: str | None = None
+    command: _Words | None = None
+
+    @model_validator(mode="after")
+    def _is_one_kind(self) -> Self:
+        if bool(self.file) == bool(self.command) or (self.contains and not self.file):
+            raise ValueError('a check is {"file": PATH, "contains"?: TEXT} or {"command": SHELL}')
+        return self
+
+    @property
+    def text(self) -> str:
+        if self.command:
+            return tr("“{command}” succeeds").format(command=self.command)
+        if self.contains:
+            return tr("{file} contains “{text}”").format(file=self.file, text=self.contains)
+        return tr("{file} exists").format(file=self.file)
+
+
+class Wish(Value):
+    """A step as somebody wants it. Without an `id` it is a new one."""
+
+    id: str | None = None
+    title: _Words
+    check: Check | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_title(cls, given: Any) -> Any:
+        return {"title": given} if isinstance(given, str) else given
+
+
+Wishes = Annotated[tuple[Wish, ...], Field(max_length=MAX_STEPS)]
+
+
+class Step(Value):
+    id: str
+    title: str
+    status: Status = "not_started"
+    check: Check | None = None
+    evidence: str = ""
+    """Why its check failed."""
+    added_by: Author = "model"
+
+    @property
+    def wish(self) -> Wish:
+        return Wish(id=self.id, title=self.title, check=self.check)
+
+
+class Plan(Value):
+    version: int = 0
+    steps: tuple[Step, ...] = ()
+    revised_at: int = 0
+    """The last version that changed more than statuses."""
+    issued: int = 0
+    """How many ids have been given out."""
+    edited_by_user: bool = False
+
+    @property
+    def current(self) -> Step | None:
+        return next((step for step in reversed(self.steps) if step.status == "in_progress"), None)
+
+    def step(self, step_id: str) -> Step | None:
+        return next((step for step in self.steps if step.id == step_id), None)
+
+    def followed_by(self, version: int, steps: tuple[Step, ...], by: Author) -> "Plan":
+        return Plan(
+            version=version,
+            steps=steps,
+            revised_at=version if differences(self.steps, steps) else self.revised_at,
+            issued=max([self.issued, *(int(step.id[1:]) for step in steps)]),
+            edited_by_user=self.edited_by_user or by == "user",
+        )
+
+    def revised(self, wishes: Sequence[Wish], by: Author) -> tuple[Step, ...]:
+        """The steps that these wishes describe. A step keeps its status, unless that rested on its check."""
+        ids = [wish.id for wish in wishes if wish.id]
+        if strays := [each for each in ids if not self.step(each) or ids.count(each) > 1]:
+            raise SaysoError(tr("The step {id} is not in the plan, or is listed twice.").format(id=strays[0]))
+        numbers = count(self.issued + 1)
+        steps = []
+        for wish in wishes:
+            step = self.step(wish.id or "") or Step(id=f"s{next(numbers)}", title=wish.title, added_by=by)
+            if wish.check != step.check and step.status in FINISHED:
+                step = step.model_copy(update={"status": "completed", "evidence": ""})
+            steps.append(step.model_copy(update={"title": wish.title, "check": wish.check}))
+        return tuple(steps)
+
+    def marked(self, step_id: str, status: Status, evidence: str = "") -> tuple[Step, ...]:
+        update = {"status": status, "evidence": evidence}
+        return tuple(step.model_copy(update=update) if step.id == step_id else step for step in self.steps)
+
+    def needs_consent(self, steps: Sequence[Step]) -> bool:
+        """Whether the model must ask before making this the plan."""
+        if self.edited_by_user:
+            return bool(differences(self.steps, steps))
+        checks = {step.id: step.check for step in self.steps}
+        return checks.keys() != {step.id for step in steps} or any(
+            step.check != checks[step.id] and (checks[step.id] or (step.check and step.check.command))
+            for step in steps
+        )
+
+
+class Difference(NamedTuple):
+    kind: Literal["added", "removed", "renamed", "rechecked", "reordered"]
+    title: str = ""
+    old_title: str = ""
+
+
+def differences(old: Sequence[Step], new: Sequence[Step]) -> list[Difference]:
+    before, after = {step.id: step for step in old}, {step.id: step for step in new}
+    found = [Difference("removed", step.title) for step in old if step.id not in after]
+    for step in new:
+        if (was := before.get(step.id)) is None:
+            found.append(Difference("added", step.title))
+            continue
+        if was.title != step.title:
+            found.append(Difference("renamed", step.title, was.title))
+        if was.check != step.check:
+            found.append(Difference("rechecked", step.title))
+    if [each for each in before if each in after] != [each for each in after if each in before]:
+        found.append(Difference("reordered"))
+    return found
+
+
+def for_model(steps: Sequence[Step]) -> str:
+    def line(step: Step) -> str:
+        check = f" (check: {step.check.model_dump_json(exclude_none=True)})" if step.check else ""
+        return f"{step.id} [{step.status}] {step.title}{check}"
+
+    return "\n".join(map(line, steps)) or "(no steps)"

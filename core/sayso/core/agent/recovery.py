@@ -1,0 +1,50 @@
+"""Settling what a crash, or a Stop, left half done. Nothing is run a second time."""
+
+from sayso.core import events as e
+from sayso.core.agent.engine import Engine
+from sayso.core.language import tr
+from sayso.core.models.model import Call
+from sayso.core.workspace.folder import locked
+
+_UNKNOWN = (
+    "Sayso was closed while this ran, and did not run it again. Find out what it did before repeating it."
+)
+
+
+async def settle_interrupted(engine: Engine) -> None:
+    """Calls that could not have had an effect stay open, and are proposed again."""
+    scene, gate = engine.scene, engine.loop.gate
+    state = scene.journal.state
+    for request in list(state.requests.values()):
+        if request.call_id not in (*state.open_calls, e.REVIEW, e.LIMIT):
+            engine.loop.requests.withdraw(request, tr("The check will be run again."))
+    engine.background.forget_lost()
+    for call_id, progress in list(state.progress.items()):
+        if (started := progress.started) is None or state.request_for(call_id):
+            continue
+        call = Call(id=call_id, tool=started.tool, arguments="")
+        if progress.landed:
+            gate.finish(
+                call, e.Effects(output="Its changes were made, but its output was lost in a restart.")
+            )
+        elif started.risk == "open":
+            async with locked(scene.root, scene.home):
+                changed = await scene.boundary.recover()
+            effects = e.Effects(status="unknown", output=_UNKNOWN, change_set=changed, landed=True)
+            gate.finish(call, await engine.keeper.adopt(call_id, effects))
+        elif call_id not in state.open_calls:
+            gate.finish(call, e.Effects(status="cancelled", output="Interrupted."))
+
+
+def cancel_open_calls(engine: Engine) -> None:
+    state = engine.scene.journal.state
+    for request in list(state.requests.values()):
+        engine.loop.requests.withdraw(request, tr("The task was stopped."))
+        if isinstance(request, e.ApprovalRequested) and request.call_id not in (*state.open_calls, e.REVIEW):
+            _cancel(engine, Call(id=request.call_id, tool=request.tool, arguments=""))
+    for call in list(state.open_calls.values()):
+        _cancel(engine, call)
+
+
+def _cancel(engine: Engine, call: Call) -> None:
+    engine.loop.gate.finish(call, e.Effects(status="cancelled", output="Not run: the user stopped the task."))

@@ -1,0 +1,186 @@
+"""Where a task stands, as a fold over its events. A restart loses nothing because nothing else is kept."""
+
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from sayso.core import events as e
+from sayso.core.agent.plan import Plan
+from sayso.core.commands import Approve, Edit
+from sayso.core.models.model import Call, Usage
+from sayso.core.settings import BoundaryName, Mode
+from sayso.core.workspace.changes import NO_CHANGES, ChangeSet
+
+TaskStatus = Literal["new", "working", "waiting", "paused"] | e.Outcome
+
+
+@dataclass
+class Progress:
+    """How far a call has come."""
+
+    edited: dict[str, Any] | None = None
+    started: e.CallStarted | None = None
+    allowed_by: e.Consent | None = None
+    landed: bool = False
+
+
+@dataclass
+class TaskState:
+    mode: Mode = "ask"
+    started: e.TaskStarted | None = None
+    finished: e.TaskFinished | None = None
+    paused: bool = False
+    plan: Plan = field(default_factory=Plan)
+    requests: dict[str, e.Request] = field(default_factory=dict)
+
+    open_calls: dict[str, Call] = field(default_factory=dict)
+    """The calls of the last reply that have no result yet, in order."""
+    progress: dict[str, Progress] = field(default_factory=dict)
+    overtaken: str = ""
+    """Why those of them that were not shown yet must not run."""
+    steers: int = 0
+    ending: e.EndProposed | None = None
+    calls_made: int = 0
+    """Since the user last said to go on."""
+    cuts: int = 0
+    """Replies in a row that ran into the length limit."""
+    sent_back: int = 0
+    """Claims of success that a check has refuted."""
+    last_usage: Usage = field(default_factory=Usage)
+    tokens: int = 0
+
+    applying: e.ApplyStarted | None = None
+    applied: list[e.ChangesApplied] = field(default_factory=list)
+    draft: ChangeSet = NO_CHANGES
+    writes: list[tuple[e.CallStarted, ChangeSet]] = field(default_factory=list)
+    """What each call of a file tool changed, in the folder or the draft."""
+
+    shell_state: str = ""
+    full_outputs: list[str] = field(default_factory=list)
+    grants: tuple[str, ...] = ()
+    rules: tuple[str, ...] = ()
+    background: dict[str, e.BackgroundStarted] = field(default_factory=dict)
+
+    @property
+    def boundary(self) -> BoundaryName:
+        return self.started.boundary if self.started else "host"
+
+    @property
+    def status(self) -> TaskStatus:
+        if self.requests:
+            return "waiting"
+        if self.finished:
+            return self.finished.outcome
+        return "new" if not self.started else "paused" if self.paused else "working"
+
+    def request_for(self, call_id: str) -> e.Request | None:
+        return next((request for request in self.requests.values() if request.call_id == call_id), None)
+
+    def progress_of(self, call_id: str) -> Progress:
+        return self.progress.setdefault(call_id, Progress())
+
+    def fold(self, event: e.Event) -> None:
+        self._fold_turn(event)
+        self._fold_call(event)
+        self._fold_changes(event)
+        self._fold_surroundings(event)
+
+    def _fold_turn(self, event: e.Event) -> None:
+        match event:
+            case e.TaskStarted():
+                if event.boundary != self.boundary and "host" in (event.boundary, self.boundary):
+                    self.shell_state = ""  # what a sandbox defined must never run outside it
+                if self.finished:
+                    self.calls_made = 0
+                self.started, self.mode, self.finished, self.paused = event, event.mode, None, False
+            case e.TaskFinished():
+                self.finished, self.paused, self.cuts = event, False, 0
+            case e.UserSaid():
+                self._steer("the user sent a message first")
+                self.sent_back = 0
+            case e.PlanUpdated():
+                self.plan = self.plan.followed_by(event.version, event.steps, event.by)
+                if event.by == "user":
+                    self._steer("the user changed the plan first")
+            case e.ModelReplied(reply=reply):
+                self.open_calls, self.overtaken = {call.id: call for call in reply.calls}, ""
+                self.cuts = self.cuts + 1 if reply.cut else 0
+                self.last_usage = reply.usage
+                self.tokens += reply.usage.input_tokens + reply.usage.output_tokens
+                if not (reply.calls or reply.cut):
+                    self.ending = e.EndProposed(outcome="success", summary=reply.text)
+            case e.EndProposed():
+                self.ending, self.overtaken = event, "it came after terminate"
+            case e.ModelTold() if event.reopens:
+                self.ending = None
+                self.sent_back += event.reopens == "checks"
+
+    def _fold_call(self, event: e.Event) -> None:
+        match event:
+            case e.ApprovalRequested() | e.QuestionAsked():
+                self.requests[event.request_id] = event
+            case e.RequestWithdrawn():
+                self.requests.pop(event.request_id, None)
+            case e.RequestSettled(decision=decision):
+                self.requests.pop(event.request_id, None)
+                if event.call_id == e.LIMIT:
+                    self.calls_made = 0
+                elif isinstance(decision, Edit):
+                    self.progress[event.call_id] = Progress(edited=decision.arguments)
+                elif isinstance(decision, Approve):
+                    self.progress_of(event.call_id).allowed_by = "user"
+            case e.CallStarted():
+                progress = self.progress_of(event.call_id)
+                progress.started, progress.allowed_by = event, event.allowed_by
+            case e.CallFinished():
+                self.progress.pop(event.call_id, None)
+                if self.open_calls.pop(event.call_id, None) and event.status != "cancelled":
+                    self.calls_made += 1
+                if event.status == "rejected":
+                    self.overtaken = "the user rejected a call before it"
+                if event.shell_state is not None:
+                    self.shell_state = event.shell_state
+                if event.full_output:
+                    self.full_outputs.append(event.full_output)
+
+    def _fold_changes(self, event: e.Event) -> None:
+        match event:
+            case e.ApplyStarted():
+                self.applying = event
+            case e.ApplyAbandoned():
+                self.applying = None
+            case e.ChangesApplied():
+                if self.applying and self.applying.draft_left is not None:
+                    self.draft = self.applying.draft_left
+                self.applying = None
+                self.applied.append(event)
+                self._land(event.call_id, event.change_set)
+            case e.DraftChanged():
+                self.draft = self.draft.then(event.change_set)
+                self._land(event.call_id, event.change_set)
+            case e.DraftReplaced():
+                self.draft = event.change_set
+
+    def _fold_surroundings(self, event: e.Event) -> None:
+        match event:
+            case e.ModeChanged():
+                self.mode = event.mode
+            case e.PauseChanged():
+                self.paused = event.paused
+            case e.GrantsChanged():
+                self.grants = event.paths
+            case e.RulesChanged():
+                self.rules = event.rules
+            case e.BackgroundStarted():
+                self.background[event.job_id] = event
+            case e.BackgroundEnded():
+                self.background.pop(event.job_id, None)
+
+    def _steer(self, why: str) -> None:
+        self.steers += 1
+        self.overtaken, self.ending = why, None
+
+    def _land(self, call_id: str | None, change_set: ChangeSet) -> None:
+        if progress := self.progress.get(call_id or ""):
+            progress.landed = True
+            if progress.started and progress.started.risk == "write":
+                self.writes.append((progress.started, change_set))

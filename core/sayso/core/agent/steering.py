@@ -1,0 +1,96 @@
+"""What the user's commands do to a task, and how the model hears of each. A refusal raises `SaysoError`."""
+
+import asyncio
+from pathlib import Path
+
+from sayso.core import commands as c
+from sayso.core import events as e
+from sayso.core.agent import wording
+from sayso.core.agent.checker import doubt_checks
+from sayso.core.agent.plan import differences, for_model
+from sayso.core.agent.state import TaskState
+from sayso.core.agent.writer import Writer
+from sayso.core.approval.requests import Requests
+from sayso.core.errors import SaysoError
+from sayso.core.home import Home
+from sayso.core.language import tr
+from sayso.core.settings import BoundaryName, Mode
+from sayso.core.store.journal import Journal
+from sayso.core.workspace.folder import check_grant
+
+
+def edit_plan(journal: Journal, requests: Requests, command: c.EditPlan) -> None:
+    plan = journal.state.plan
+    if not plan.revised_at <= command.base_version <= plan.version:
+        raise SaysoError(tr("The plan has changed since. Look at it again, then repeat your edit."))
+    steps = plan.revised(command.steps, "user")
+    if not (changes := differences(plan.steps, steps)):
+        return
+    journal.record_plan(steps, "user")
+    what = "; ".join(f'{change.kind} "{change.title}"'.removesuffix(' ""') for change in changes)
+    journal.record(
+        e.ModelTold(text=f"The user edited the plan: {what}. Follow it as it is now:\n{for_model(steps)}")
+    )
+    for request in list(journal.state.requests.values()):
+        if (
+            isinstance(request, e.ApprovalRequested)
+            and request.step_id
+            and not journal.state.plan.step(request.step_id)
+        ):
+            requests.withdraw(request, tr("Its step was removed."))
+
+
+def set_mode(journal: Journal, mode: Mode) -> None:
+    if mode != journal.state.mode:
+        check_mode(mode, journal.state.boundary)
+        if journal.state.draft:
+            raise SaysoError(tr("Apply or discard the draft before leaving this mode."))
+        journal.record(e.ModeChanged(mode=mode))
+
+
+def check_mode(mode: Mode, boundary: BoundaryName) -> None:
+    if boundary == "host" and mode != "ask":
+        raise SaysoError(tr("Without a sandbox nothing can be rehearsed, so only “Ask first” is possible."))
+
+
+def mode_within(state: TaskState, boundary: BoundaryName) -> Mode:
+    """The mode to run in, given that the sandbox may have gone since the last run."""
+    if boundary == "host" and state.draft:
+        raise SaysoError(tr("The sandbox is no longer available. Apply or discard the draft, then resume."))
+    return "ask" if boundary == "host" else state.mode
+
+
+def discard_draft(journal: Journal, requests: Requests) -> None:
+    state = journal.state
+    if not state.draft:
+        raise SaysoError(tr("The draft is empty."))
+    if state.applying:
+        raise SaysoError(tr("The draft is being applied. Undo it afterwards."))
+    if review := state.request_for(e.REVIEW):
+        requests.withdraw(review, tr("The draft was discarded."))
+    text = (
+        f"The user discarded these changes of yours, so they did not happen: {wording.changed(state.draft)}."
+    )
+    journal.record(e.DraftReplaced(), e.ModelTold(text=text), e.UserTold(text=tr("You discarded the draft")))
+    doubt_checks(journal)
+
+
+async def undo(journal: Journal, writer: Writer, command: c.Undo) -> None:
+    reversal = await writer.undo(command)
+    if reversal.change_set:
+        what = wording.changed(reversal.change_set)
+        text = f"The user used undo or redo, which {what}. Leave it so unless asked."
+        journal.record(e.ModelTold(text=text))
+        doubt_checks(journal)
+    journal.record(e.UndoFinished(left_alone=reversal.conflicts))
+
+
+async def grant(journal: Journal, root: Path, home: Home, command: c.Grant) -> None:
+    path = root / command.path
+    if command.granted:
+        path = await asyncio.to_thread(check_grant, root, command.path, home)
+    others = tuple(each for each in journal.state.grants if each != str(path))
+    journal.record(
+        e.GrantsChanged(paths=(*others, str(path)) if command.granted else others),
+        e.ModelTold(text=f"The user {'now' if command.granted else 'no longer'} lets you read {path}."),
+    )

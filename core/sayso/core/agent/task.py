@@ -1,0 +1,247 @@
+"""An open task: commands go in and events come out. The window and the command line use only this."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from sayso.core import commands as c
+from sayso.core import events as e
+from sayso.core.agent import steering
+from sayso.core.agent.engine import Engine
+from sayso.core.agent.recovery import cancel_open_calls, settle_interrupted
+from sayso.core.agent.state import TaskState
+from sayso.core.agent.stopping import Stopped, unless
+from sayso.core.agent.writer import Writer
+from sayso.core.approval.requests import Requests
+from sayso.core.errors import SaysoError, worded
+from sayso.core.language import tr
+from sayso.core.models.access import context_size, display_name
+from sayso.core.services import Services
+from sayso.core.store.journal import Journal, Listener
+from sayso.core.store.log import TaskRecord
+from sayso.core.workspace.folder import check_workspace
+from sayso.core.workspace.undo import Reversal
+
+_log = logging.getLogger(__name__)
+
+
+class Task:
+    def __init__(
+        self,
+        record: TaskRecord,
+        history: Sequence[e.Stored],
+        services: Services,
+        on_close: Callable[[], None],
+    ) -> None:
+        self.record, self.history = record, history
+        self.state = TaskState(mode=record.setup.mode)
+        """Ahead of the listeners by whatever is not yet on the disk."""
+        self._services, self._on_close = services, on_close
+        self._journal = Journal(record.task_id, services.log, self.state, history)
+        self._stop = asyncio.Event()
+        self._requests = Requests(self._journal, self._stop)
+        root = Path(record.setup.workspace)
+        self._writer = Writer(root, services.home, services.contents, self._journal, services.make_room)
+        self._engine: Engine | None = None
+        self._preparing = asyncio.Lock()
+        self._running: asyncio.Task[None] | None = None
+        self._errands: set[asyncio.Task[None]] = set()
+        self._opening: list[e.Stored] | None = []
+        """What the next run begins with. None while the loop is listening."""
+        self._closing = False
+
+    def listen(self, listener: Listener) -> None:
+        """Hear of all that follows `history`."""
+        self._journal.listen(listener)
+
+    def send(self, command: c.Command) -> None:
+        """Never blocks or raises: a command that cannot be carried out gets `CommandRefused`."""
+        if self._closing:
+            return
+        if not (self._running or self._errands):
+            self._stop.clear()
+        try:
+            self._dispatch(command)
+        except SaysoError as refusal:
+            self._journal.announce(e.CommandRefused(reason=str(refusal)))
+
+    async def prepare(self) -> Engine:
+        """Raises `SaysoError` if the task cannot run as things are."""
+        async with self._preparing:
+            await asyncio.to_thread(check_workspace, self._writer.root, self._services.home)
+            self._engine = self._engine or await Engine.build(
+                self.record, self._services, self._journal, self._requests, self._writer, self._stop
+            )
+        return self._engine
+
+    async def settle(self) -> None:
+        """Put in order what a crash left half done, without carrying on. Running does this by itself."""
+        await self._writer.recover()
+        if self.state.started and not self.state.finished and not self.state.requests:
+            await settle_interrupted(await self.prepare())
+            await self._finish(
+                e.EndProposed(outcome="stopped", summary=tr("Sayso was closed while this ran."))
+            )
+
+    async def preview(self, undo: c.Undo) -> Reversal:
+        return await self._writer.preview_undo(undo)
+
+    async def secrets(self) -> tuple[str, ...]:
+        return await (await self.prepare()).scene.boundary.secrets()
+
+    async def starved(self) -> None:
+        """Returns once nothing more can happen without a command."""
+        paused = self._journal.until(lambda: self.state.paused and not self.state.progress)
+        await unless(paused, self._requests.starved.wait())
+
+    async def idle(self) -> None:
+        """Returns once the loop and all that commands set going have ended, and their events are out."""
+        while busy := {*self._errands, *filter(None, [self._running])}:
+            await asyncio.wait(busy)
+        with suppress(SaysoError):
+            await self._journal.flush()
+
+    async def close(self) -> None:
+        """Work in hand is stopped, but a request that waits is left for the next time."""
+        self._closing = True
+        self._stop.set()
+        try:
+            await self.idle()
+            if self._engine:
+                await self._engine.close()
+            await self.idle()
+        finally:
+            self._on_close()
+
+    def _dispatch(self, command: c.Command) -> None:
+        journal = self._journal
+        match command:
+            case c.Approve() | c.Edit() | c.Reject() | c.Rehearse() | c.Answer():
+                self._requests.deliver(command)
+            case c.Say(text=text):
+                self._say(text)
+            case c.Pause() if not self._running:
+                raise SaysoError(tr("The task is not running."))
+            case c.Pause() | c.Resume() if self._running:
+                journal.record(e.PauseChanged(paused=isinstance(command, c.Pause)))
+            case c.Resume():
+                self._start()
+            case c.Stop():
+                self._stop.set()
+                if self._engine:
+                    self._errand(self._engine.background.stop_all())
+            case c.EditPlan():
+                steering.edit_plan(journal, self._requests, command)
+            case c.SetMode(mode=mode):
+                steering.set_mode(journal, mode)
+            case c.DiscardDraft():
+                steering.discard_draft(journal, self._requests)
+            case c.RevokeRule(rule=rule):
+                journal.record(e.RulesChanged(rules=tuple(each for each in self.state.rules if each != rule)))
+            case c.Grant():
+                self._errand(steering.grant(journal, self._writer.root, self._services.home, command))
+            case c.Review():
+                self._errand(self._review())
+            case c.Undo():
+                self._errand(self._undo(command))
+            case c.StopBackground(job_id=job_id) if self._engine:
+                self._errand(self._engine.background.stop(job_id))
+            case c.StopBackground():
+                raise SaysoError(tr("No background command is running."))
+
+    def _say(self, text: str) -> None:
+        if not text.strip():
+            raise SaysoError(tr("The message is empty."))
+        if self._opening is None and not self._stop.is_set():
+            self._journal.record(e.UserSaid(text=text))
+        else:
+            self._opening = [*(self._opening or ()), e.UserSaid(text=text)]
+            self._start()
+
+    def _start(self) -> None:
+        if not (self._running or self._closing):
+            self._stop.clear()
+            self._running = asyncio.create_task(self._run())
+
+    async def _run(self) -> None:
+        try:
+            ending = await (await self._begin()).loop.run()
+        except Stopped:
+            ending = e.EndProposed(outcome="stopped", summary=tr("Stopped."))
+            if self._closing and self.state.requests:
+                self._running = None
+                return
+            if self._engine:
+                cancel_open_calls(self._engine)
+        except Exception as error:
+            ending = e.EndProposed(outcome="error", summary=worded(error, _log))
+        self._opening = self._opening or []
+        await self._finish(ending)
+        self._running = None
+        if self._opening:
+            self._start()
+
+    async def _begin(self) -> Engine:
+        try:
+            engine = await self.prepare()
+            setup, boundary = self.record.setup, engine.scene.boundary.name
+            profile = await self._services.profile(setup)
+            overview = [] if self.state.started else [await engine.overview()]
+            started = e.TaskStarted(
+                task_id=self.record.task_id,
+                mode=steering.mode_within(self.state, boundary),
+                boundary=boundary,
+                model=display_name(profile),
+                context_tokens=setup.context_tokens or context_size(profile),
+            )
+            self._journal.record(started, *overview)
+        finally:
+            self._journal.record(*self._opening or ())
+            self._opening = None
+        await self._writer.recover()
+        await settle_interrupted(engine)
+        return engine
+
+    async def _finish(self, ending: e.EndProposed) -> None:
+        files = await self._writer.files()
+        self._journal.record(e.TaskFinished(outcome=ending.outcome, summary=ending.summary, files=files))
+
+    async def _review(self) -> None:
+        if not self.state.draft:
+            raise SaysoError(tr("The draft is empty."))
+        engine, steers = await self.prepare(), self.state.steers
+        try:
+            await engine.loop.review.hold()
+        except Stopped:
+            if not self._closing and (request := self.state.request_for(e.REVIEW)):
+                self._requests.withdraw(request, tr("The task was stopped."))
+            return
+        if self.state.steers != steers:
+            self._start()  # it was sent back
+        await self._check_again()
+
+    async def _undo(self, command: c.Undo) -> None:
+        await steering.undo(self._journal, self._writer, command)
+        await self._check_again()
+
+    async def _check_again(self) -> None:
+        """The loop does this by itself while it runs."""
+        if not self._running and any(step.check for step in self.state.plan.steps):
+            async with (engine := await self.prepare()).keeper.turn:
+                await engine.loop.checker.check_completed(may_ask=False)
+
+    def _errand(self, work: Coroutine[Any, Any, None]) -> None:
+        """Do something slow for a command, beside the loop."""
+
+        async def run() -> None:
+            try:
+                with suppress(Stopped):
+                    await work
+            except Exception as error:
+                self._journal.announce(e.CommandRefused(reason=worded(error, _log)))
+
+        self._errands.add(errand := asyncio.create_task(run()))
+        errand.add_done_callback(self._errands.discard)

@@ -1,0 +1,40 @@
+"""How changes and long text are put to the model."""
+
+from collections.abc import Iterable
+
+from sayso.core.workspace.changes import ChangeSet
+from sayso.core.workspace.listing import outline
+
+_MOST_NAMES = 30
+_VERBS = {"add": "added", "modify": "modified", "delete": "deleted", "move": "moved"}
+
+
+def names(items: Iterable[str]) -> str:
+    listed = list(items)
+    more = f" and {len(listed) - _MOST_NAMES} more" if len(listed) > _MOST_NAMES else ""
+    return ", ".join(listed[:_MOST_NAMES]) + more
+
+
+def changed(change_set: ChangeSet) -> str:
+    return names(
+        f"{_VERBS[change.kind]} {f'{change.source} to ' if change.source else ''}{change.path}"
+        for change in outline(change_set)
+    )
+
+
+def left_out(proposed: ChangeSet, kept: ChangeSet) -> str:
+    """What the user unticked, or "" if nothing."""
+    dropped = ChangeSet.of(delta for delta in proposed.deltas if delta.path not in kept.by_path)
+    partial = [delta.path for delta in kept.deltas if delta != proposed.by_path[delta.path]]
+    lines = []
+    if dropped:
+        lines.append(f"The user left these changes out, so they did not happen: {changed(dropped)}.")
+    if partial:
+        lines.append(f"The user took only some of the hunks in: {names(partial)}. View before editing again.")
+    return "\n".join([*lines, "Do not redo what was left out unless asked."]) if lines else ""
+
+
+def shortened(text: str, most: int) -> str:
+    if len(text) <= most:
+        return text
+    return f"{text[: most // 2]}\n[... {len(text) - most:,} characters left out ...]\n{text[-most // 2 :]}"

@@ -1,0 +1,144 @@
+"""The applier as a task uses it: under the folder's lock, journaled, and off the event loop."""
+
+import asyncio
+import os
+from collections.abc import Awaitable, Callable, Collection, Sequence
+from pathlib import Path
+
+from sayso.core import events as e
+from sayso.core.approval.cautions import cautions
+from sayso.core.commands import Undo
+from sayso.core.errors import SaysoError
+from sayso.core.home import Home
+from sayso.core.language import tr
+from sayso.core.store.journal import Journal
+from sayso.core.workspace.applier import Applier
+from sayso.core.workspace.changes import ChangeSet, is_folder
+from sayso.core.workspace.conflicts import Conflict, ConflictError
+from sayso.core.workspace.contents import Contents
+from sayso.core.workspace.flushing import flush
+from sayso.core.workspace.folder import check_workspace, locked
+from sayso.core.workspace.listing import Change, in_git_store, list_changes
+from sayso.core.workspace.undo import Reversal, net_effect, plan_reversal
+
+
+class Writer:
+    def __init__(
+        self,
+        root: Path,
+        home: Home,
+        contents: Contents,
+        journal: Journal,
+        make_room: Callable[[ChangeSet], Awaitable[None]],
+    ) -> None:
+        self.root, self.contents = root, contents
+        self._home, self._journal, self._make_room = home, journal, make_room
+        self._applier = Applier(root, contents)
+
+    async def appraise(self, change_set: ChangeSet) -> tuple[tuple[Change, ...], tuple[e.Caution, ...]]:
+        """A change set's listing, and what to warn of."""
+
+        def work() -> tuple[tuple[Change, ...], tuple[e.Caution, ...]]:
+            changes = list_changes(change_set, self.contents)
+            return changes, cautions(changes, self.root, self.contents)
+
+        return await asyncio.to_thread(work) if change_set else ((), ())
+
+    async def conflicts(self, change_set: ChangeSet) -> list[Conflict]:
+        return await asyncio.to_thread(self._applier.conflicts, change_set)
+
+    async def apply(self, entry: e.ApplyStarted, changes: Sequence[Change] | None = None) -> None:
+        """All, or else nothing and a `ConflictError` or `OSError`. `changes` saves a second listing."""
+        async with locked(self.root, self._home):
+            await asyncio.to_thread(check_workspace, self.root, self._home)
+            if conflicts := await self.conflicts(entry.change_set):
+                raise ConflictError(conflicts)
+            await self._write(entry, changes)
+
+    async def adopt(self, change_set: ChangeSet, call_id: str) -> e.ChangesApplied:
+        """Log what a command on the host did, so that it can be undone."""
+        changes, warnings = await self.appraise(change_set)
+        await asyncio.to_thread(flush, [self.contents.path(digest) for digest in change_set.digests()])
+        entry = e.ApplyStarted(change_set=change_set, call_id=call_id)
+        applied = self._applied(entry, changes).model_copy(update={"recovered": True, "warnings": warnings})
+        self._journal.record(applied)
+        return applied
+
+    async def preview_undo(self, undo: Undo, paths: Collection[str] = ()) -> Reversal:
+        """`paths` narrows it to several, as `undo.path` does to one."""
+        history = [
+            applied.change_set
+            for applied in self._journal.state.applied
+            if undo.change_id in (None, applied.change_id) and undo.step_id in (None, applied.step_id)
+        ]
+        if undo.change_id is not None and not history:
+            raise SaysoError(tr("This task made no change with the id {id}.").format(id=undo.change_id))
+        if undo.path is not None:
+            paths = [undo.path]
+            if not any(undo.path in change_set.by_path for change_set in history):
+                raise SaysoError(tr("“{path}” is not among these changes.").format(path=undo.path))
+        await asyncio.to_thread(check_workspace, self.root, self._home)
+        return await asyncio.to_thread(plan_reversal, history, self._applier, paths)
+
+    async def undo(self, undo: Undo, paths: Collection[str] = ()) -> Reversal:
+        async with locked(self.root, self._home):
+            reversal = await self.preview_undo(undo, paths)
+            if reversal.change_set:
+                await self._write(e.ApplyStarted(change_set=reversal.change_set, undoes=undo.change_id or ""))
+        return reversal
+
+    async def files(self) -> tuple[str, ...]:
+        """The files that the task added or changed, and that are really there."""
+        history = [applied.change_set for applied in self._journal.state.applied]
+
+        def look() -> tuple[str, ...]:
+            made = (d.path for d in net_effect(history)[0].deltas if d.after and not is_folder(d.after))
+            return tuple(
+                path for path in made if not in_git_store(path) and os.path.lexists(self.root / path)
+            )
+
+        return await asyncio.to_thread(look)
+
+    async def recover(self) -> None:
+        """Finish an apply that a crash interrupted."""
+        if self._journal.state.applying is None:
+            return
+        async with locked(self.root, self._home):
+            if (entry := self._journal.state.applying) is None:
+                return  # it was not interrupted, only under way
+            await asyncio.to_thread(check_workspace, self.root, self._home)
+            landed = await asyncio.to_thread(self._applier.complete, entry.change_set, entry.change_id)
+            if not landed:
+                self._journal.record(e.ApplyAbandoned(change_id=entry.change_id))
+                return
+            changes = await asyncio.to_thread(list_changes, landed, self.contents)
+            self._journal.record(self._applied(entry.model_copy(update={"change_set": landed}), changes))
+        if left := sorted(entry.change_set.by_path.keys() - landed.by_path.keys()):
+            text = " ".join(Conflict(path=path, cause="changed").text for path in left)
+            self._journal.record(e.UserTold(text=text), e.ModelTold(text=text))
+
+    async def _write(self, entry: e.ApplyStarted, changes: Sequence[Change] | None = None) -> None:
+        if changes is None:
+            changes = await asyncio.to_thread(list_changes, entry.change_set, self.contents)
+        self._journal.record(entry)
+        try:
+            await self._journal.flush()
+            await asyncio.to_thread(self._applier.apply, entry.change_set, entry.change_id)
+        except (SaysoError, OSError):
+            self._journal.record(e.ApplyAbandoned(change_id=entry.change_id))
+            raise
+        self._journal.record(self._applied(entry, changes))
+        if await asyncio.to_thread(self.contents.used) > self.contents.limit:
+            await self._journal.flush()
+            await self._make_room(entry.change_set)
+
+    def _applied(self, entry: e.ApplyStarted, changes: Sequence[Change]) -> e.ChangesApplied:
+        step = self._journal.state.plan.current if entry.undoes is None and entry.draft_left is None else None
+        return e.ChangesApplied(
+            change_id=entry.change_id,
+            changes=tuple(changes),
+            change_set=entry.change_set,
+            call_id=entry.call_id,
+            step_id=step and step.id,
+            undoes=entry.undoes,
+        )

@@ -1,0 +1,78 @@
+"""What the user should be warned of in a change set, whichever tool made it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from sayso.core.events import Caution
+from sayso.core.language import byte_size, count, tr
+from sayso.core.workspace.changes import ChangeSet
+from sayso.core.workspace.contents import Contents
+from sayso.core.workspace.listing import Change, in_git_store
+
+
+def cautions(changes: Sequence[Change], root: Path, contents: Contents) -> tuple[Caution, ...]:
+    """Blocks on the disk."""
+    surviving = {change.after.digest for change in changes if change.after}
+    found: list[Caution] = []
+    for change in changes:
+        if change.before and change.before.size and change.before.digest not in surviving:
+            found += _losses(change, contents)
+        if any(path and _is_guarded(path) for path in (change.path, change.source)):
+            text = tr("{path} decides what git or an agent does later. Read this change with care.")
+            found.append(Caution(kind="guarded", path=change.path, text=text.format(path=change.path)))
+        if change.kind in ("modify", "move") and _is_hard_linked(root / (change.source or change.path)):
+            text = tr("{path} is hard-linked. Its other names will keep the old contents.")
+            found.append(Caution(kind="hard_link", path=change.path, text=text.format(path=change.path)))
+    return tuple(found)
+
+
+def protected_paths(change_set: ChangeSet, patterns: Sequence[str]) -> list[str]:
+    """Letter case is ignored, as it is by the file systems of Windows and macOS."""
+    if not patterns:
+        return []
+    spec = GitIgnoreSpec.from_lines(p.casefold().replace("\\", "/").removeprefix("./") for p in patterns)
+    return [delta.path for delta in change_set.deltas if spec.match_file(delta.path.casefold())]
+
+
+def _losses(change: Change, contents: Contents) -> Iterator[Caution]:
+    """For a change whose old contents survive nowhere else."""
+    from sayso.core.compare.losses import losses
+
+    assert change.before
+    path = change.path
+    if not contents.has(change.before):
+        text = tr("The change to {path} cannot be undone: its {size} do not fit in the undo storage.")
+        yield Caution(
+            kind="no_undo", path=path, text=text.format(path=path, size=byte_size(change.before.size))
+        )
+    if in_git_store(path):
+        if change.after is None and path.lower().endswith(".git/head"):
+            text = tr("Deletes the git history in {path}.").format(path=path.rpartition("/")[0])
+            yield Caution(kind="data_loss", path=path, text=text)
+    elif change.after is None or change.after.size == 0:
+        emptied = change.after and change.after.kind == "file"
+        text = (
+            tr("Empties {path} ({size}) without keeping a copy.")
+            if emptied
+            else tr("Deletes {path} ({size}) without keeping a copy.")
+        )
+        lines = count(change.removed, tr("{n} line"), tr("{n} lines"))
+        size = lines if change.removed else byte_size(change.before.size)
+        yield Caution(kind="data_loss", path=path, text=text.format(path=path, size=size))
+    else:
+        yield from (Caution(kind="detail_loss", path=path, text=text) for text in losses(change, contents))
+
+
+def _is_guarded(path: str) -> bool:
+    lowered = "/" + path.casefold()
+    in_git = "/.git/" in lowered and not in_git_store(path) and not lowered.endswith(".sample")
+    return in_git or lowered.endswith(("/agents.md", "/.git", "/.agents")) or "/.agents/" in lowered
+
+
+def _is_hard_linked(path: Path) -> bool:
+    with suppress(OSError):
+        return path.is_file() and path.lstat().st_nlink > 1
+    return False

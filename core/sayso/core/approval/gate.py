@@ -1,0 +1,226 @@
+"""The one gate. A call goes from card to card until it has a result.
+
+describe -> card before? -> perform -> card after? -> keep
+             approve, edit,             approve, edit,
+             reject, rehearse           reject
+"""
+
+import asyncio
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from sayso.core import events as e
+from sayso.core.agent import wording
+from sayso.core.agent.stopping import Stopped
+from sayso.core.approval import literal, policy
+from sayso.core.approval.keeper import Keeper
+from sayso.core.approval.requests import Requests
+from sayso.core.approval.rules import Rulebook
+from sayso.core.commands import Answer, Approve, Decision, Edit, Rehearse, Reject
+from sayso.core.errors import CallError, SaysoError, explain, is_disk_full
+from sayso.core.language import tr
+from sayso.core.models.model import Call
+from sayso.core.store.journal import Journal
+from sayso.core.tools.tool import Action, Toolbox, parse_arguments
+from sayso.core.values import new_id, to_json
+from sayso.core.workspace.conflicts import ConflictError
+from sayso.core.workspace.listing import Choice
+
+Card = e.ApprovalRequested
+_MOST_ECHOED = 8000
+
+
+@dataclass(frozen=True)
+class _Proposal:
+    card: Card
+    """As it stands before the call is performed."""
+    action: Action
+    rule_allows: bool
+
+
+class Gate:
+    def __init__(
+        self,
+        journal: Journal,
+        requests: Requests,
+        toolbox: Toolbox,
+        rulebook: Rulebook,
+        keeper: Keeper,
+        stop: asyncio.Event,
+    ) -> None:
+        self._journal, self._state = journal, journal.state
+        self._requests, self._toolbox, self._rulebook = requests, toolbox, rulebook
+        self._keeper, self._stop = keeper, stop
+
+    async def handle(self, call: Call) -> e.Effects:
+        """Take a call to its result, and record that. A Stop, or a fault of the task, leaves it open."""
+        try:
+            waiting = self._state.request_for(call.id)
+            step = waiting if isinstance(waiting, Card) else await self._propose(call)
+            while isinstance(step, Card):
+                decision = await self._requests.ask(step, partial(self._vet, call, step))
+                step = await self._follow(call, step, decision)
+        except CallError as error:
+            step = e.Effects(status="error", output=str(error))
+        except OSError as error:
+            if is_disk_full(error):
+                raise
+            step = e.Effects(status="error", output=f"Nothing changed. {explain(error)}")
+        self.finish(call, step)
+        return step
+
+    def finish(self, call: Call, effects: e.Effects) -> None:
+        progress, output = self._state.progress_of(call.id), effects.output
+        if progress.edited is not None:
+            edited = wording.shortened(to_json(progress.edited), _MOST_ECHOED)
+            output = f"The user edited this call. Its arguments became: {edited}\n{output}"
+        self._journal.record(
+            e.CallFinished(
+                call_id=call.id,
+                tool=call.tool,
+                status=effects.status,
+                output=output,
+                gist=effects.gist,
+                allowed_by=progress.allowed_by,
+                shell_state=effects.shell_state,
+                full_output=effects.full_output,
+            )
+        )
+
+    async def _propose(self, call: Call, conflicts: tuple[e.Caution, ...] = ()) -> Card | e.Effects:
+        proposal = await self._describe(call)
+        risk, mode = proposal.card.risk, self._state.mode
+        consent = policy.consent_without_asking(risk, mode, rule_allows=proposal.rule_allows)
+        if conflicts or self._state.progress_of(call.id).edited is not None:
+            consent, risk = None, "open" if risk == "none" else risk  # the user expects to see it again
+        if policy.asks_before(risk, mode, consent):
+            step: Card | e.Effects = proposal.card
+        else:
+            step = await self._perform(call, proposal, consent)
+        return _warned(step, conflicts) if isinstance(step, Card) else step
+
+    async def _follow(self, call: Call, card: Card, decision: Decision | None) -> Card | e.Effects:
+        if isinstance(decision, Approve) and decision.always:
+            await self._rulebook.allow(card.rules, decision.always)
+        match decision:
+            case Reject(reason=reason):
+                why = (
+                    f"Their reason: {reason}"
+                    if reason
+                    else "They gave no reason. Ask if it is not clear why."
+                )
+                return e.Effects(
+                    status="rejected", output=f"The user rejected this call; nothing changed. {why}"
+                )
+            case Edit():
+                return await self._propose(call)
+            case Approve() if card.effects:
+                return await self._keep(call, card, decision.only)
+            case Approve() | Rehearse():
+                proposal = await self._describe(call)
+                if _terms(proposal.card) != _terms(card):
+                    return proposal.card  # it would no longer do what the user was shown
+                return await self._perform(call, proposal, "user" if isinstance(decision, Approve) else None)
+        return e.Effects(status="cancelled", output="Not run: the user removed its step from the plan.")
+
+    async def _perform(self, call: Call, proposal: _Proposal, consent: e.Consent | None) -> Card | e.Effects:
+        card = proposal.card
+        async with nullcontext() if card.risk == "none" else self._keeper.turn:
+            if self._stop.is_set():
+                raise Stopped
+            self._journal.record(
+                e.CallStarted(
+                    call_id=card.call_id,
+                    tool=card.tool,
+                    arguments=card.arguments,
+                    risk=card.risk,
+                    allowed_by=consent,
+                )
+            )
+            if card.risk == "open":
+                await self._journal.flush()
+            effects = await proposal.action.perform()
+            if effects.landed:
+                return await self._keeper.adopt(card.call_id, effects)
+        if effects.status == "cancelled":
+            return (
+                effects
+                if consent
+                else e.Effects(status="cancelled", output="Not run: the user stopped the task.")
+            )
+        changes, cautions = await self._keeper.appraise(effects.change_set)
+        output = None if card.risk == "write" else effects.output
+        card = _warned(card, cautions).model_copy(
+            update={"effects": effects, "changes": changes, "output": output}
+        )
+        if policy.asks_after(card.risk, self._state.mode, consent, card.warnings):
+            return card
+        return await self._keep(call, card)
+
+    async def _keep(self, call: Call, card: Card, only: Choice | None = None) -> Card | e.Effects:
+        try:
+            return await self._keeper.keep(card, only) or _warned(card, ())
+        except ConflictError as error:
+            causes = {conflict.cause for conflict in error.conflicts}
+            conflicts = tuple(map(e.Caution.about, error.conflicts))
+            if causes == {"in_use"}:
+                return _warned(card, conflicts)
+            if "changed" in causes:
+                with suppress(CallError):  # the call may no longer fit the file
+                    return await self._propose(call, conflicts)
+            raise CallError(f"Nothing was written. {error}") from error
+
+    async def _describe(self, call: Call, edited: dict[str, Any] | None = None) -> _Proposal:
+        if edited is None:
+            edited = self._state.progress_of(call.id).edited
+        arguments = parse_arguments(call.arguments) if edited is None else edited
+        step, by_model = self._state.plan.current, call.id in self._state.open_calls
+
+        def work() -> _Proposal:
+            rules = self._rulebook.read()
+            action = self._toolbox.describe(call.tool, arguments, call.id, by_model=by_model)
+            card = Card(
+                call_id=call.id,
+                tool=call.tool,
+                arguments=arguments,
+                warnings=action.cautions,
+                risk=action.risk,
+                boundary=self._state.boundary,
+                step_id=step and step.id,
+                steps=action.steps,
+                rules=literal.rules_for(action.command) if action.command else (),
+            )
+            allowed = action.command is not None and literal.allowed(action.command, rules.allow_commands)
+            return _Proposal(card, action, allowed)
+
+        return await asyncio.to_thread(work)
+
+    async def _vet(self, call: Call, card: Card, decision: Decision) -> None:
+        match decision:
+            case Answer():
+                raise SaysoError(tr("This is not a question: approve, edit or reject it."))
+            case Rehearse() if card.risk != "sealed":
+                raise SaysoError(tr("Only code that stays inside the sandbox can be rehearsed."))
+            case Approve() if decision.always and not card.rules:
+                raise SaysoError(tr("Only plain, literal commands can be allowed for good."))
+            case Approve() if decision.only is not None:
+                await self._keeper.chosen(card, decision.only)
+            case Edit():
+                try:
+                    await self._describe(call, decision.arguments)
+                except OSError as error:
+                    raise SaysoError(explain(error)) from error
+
+
+def _warned(card: Card, cautions: tuple[e.Caution, ...]) -> Card:
+    """A new request for the same call, with further warnings in place of any earlier conflict."""
+    earlier = tuple(caution for caution in card.warnings if caution.kind != "conflict")
+    return card.model_copy(update={"request_id": new_id(), "warnings": cautions + earlier})
+
+
+def _terms(card: Card) -> object:
+    """What the user agrees to in approving a call whose effects are not known."""
+    cautions = [caution for caution in card.warnings if caution.kind != "conflict"]
+    return card.boundary == "host", card.risk, cautions, card.steps and [step.wish for step in card.steps]

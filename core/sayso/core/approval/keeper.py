@@ -1,0 +1,86 @@
+"""The far side of the gate: making a call's effects count, in the folder or in the draft."""
+
+import asyncio
+
+from sayso.core import events as e
+from sayso.core.agent import wording
+from sayso.core.agent.writer import Writer
+from sayso.core.approval.cautions import protected_paths
+from sayso.core.approval.rules import Rulebook
+from sayso.core.commands import Undo
+from sayso.core.errors import CallError, SaysoError
+from sayso.core.language import tr
+from sayso.core.store.journal import Journal
+from sayso.core.workspace.changes import ChangeSet
+from sayso.core.workspace.flushing import flush
+from sayso.core.workspace.listing import Change, Choice, choose
+
+
+class Keeper:
+    def __init__(self, journal: Journal, writer: Writer, rulebook: Rulebook) -> None:
+        self._journal, self._writer, self._rulebook = journal, writer, rulebook
+        self.turn = asyncio.Lock()
+        """Held while a call runs or is kept, and while the draft is reviewed: each waits for the other."""
+
+    async def appraise(self, change_set: ChangeSet) -> tuple[tuple[Change, ...], tuple[e.Caution, ...]]:
+        """Raises `CallError` if the change set may not be kept, whatever the user says."""
+        await self._refuse_protected(change_set)
+        return await self._writer.appraise(change_set)
+
+    async def chosen(self, card: e.ApprovalRequested, only: Choice | None) -> ChangeSet:
+        if card.effects is None:
+            raise SaysoError(tr("There is nothing to choose from until the call has been rehearsed."))
+        if only is None:
+            return card.effects.change_set
+        return await asyncio.to_thread(choose, card.effects.change_set, only, self._writer.contents)
+
+    async def keep(self, card: e.ApprovalRequested, only: Choice | None) -> e.Effects | None:
+        """Returns the effects as the model should hear of them. Raises `ConflictError`.
+
+        None means that the user changed the mode meanwhile, and with it the meaning of keeping.
+        """
+        assert card.effects
+        mode = self._journal.state.mode
+        kept = await self.chosen(card, only)
+        if kept:
+            async with self.turn:
+                await self._refuse_protected(kept)
+                if mode == "draft":
+                    await asyncio.to_thread(flush, [self._writer.contents.path(d) for d in kept.digests()])
+                if mode != self._journal.state.mode:
+                    return None
+                if mode == "draft":
+                    self._journal.record(e.DraftChanged(call_id=card.call_id, change_set=kept))
+                else:
+                    entry = e.ApplyStarted(change_set=kept, call_id=card.call_id)
+                    await self._writer.apply(entry, card.changes if only is None else None)
+        report = f"Files: {wording.changed(kept)}." if kept else ""
+        return _told(card.effects, report, wording.left_out(card.effects.change_set, kept))
+
+    async def adopt(self, call_id: str, effects: e.Effects) -> e.Effects:
+        """For a command on the host, which has written already. Protected paths are put back."""
+        if not effects.change_set:
+            return effects
+        applied = await self._writer.adopt(effects.change_set, call_id)
+        effects = _told(effects, f"Files: {wording.changed(effects.change_set)}.")
+        if not (paths := await self.protected(effects.change_set)):
+            return effects
+        reversal = await self._writer.undo(Undo(change_id=applied.change_id), paths)
+        failures = [conflict.text for conflict in reversal.conflicts]
+        text = f"The user protects these paths, so they were put back: {wording.names(paths)}."
+        return _told(effects, text, *failures).model_copy(update={"status": "error"})
+
+    async def protected(self, change_set: ChangeSet) -> list[str]:
+        if not change_set:
+            return []
+        return await asyncio.to_thread(lambda: protected_paths(change_set, self._rulebook.read().protect))
+
+    async def _refuse_protected(self, change_set: ChangeSet) -> None:
+        if paths := await self.protected(change_set):
+            raise CallError(
+                f"Nothing was written, because the user protects these paths: {wording.names(paths)}."
+            )
+
+
+def _told(effects: e.Effects, *more: str) -> e.Effects:
+    return effects.model_copy(update={"output": "\n".join(filter(None, (effects.output, *more)))})

@@ -1,0 +1,118 @@
+"""The draft's review: one card for everything that the task has changed so far."""
+
+import asyncio
+from functools import partial
+
+from sayso.core import events as e
+from sayso.core.agent import wording
+from sayso.core.agent.checker import doubt_checks
+from sayso.core.agent.writer import Writer
+from sayso.core.approval.keeper import Keeper
+from sayso.core.approval.requests import Requests
+from sayso.core.commands import Approve, Decision, Reject
+from sayso.core.errors import SaysoError
+from sayso.core.language import tr
+from sayso.core.store.journal import Journal
+from sayso.core.workspace.changes import ChangeSet
+from sayso.core.workspace.conflicts import Conflict, ConflictError
+from sayso.core.workspace.listing import leave_out, list_changes
+
+_MOST_DIFF = 6000
+
+
+class DraftReview:
+    def __init__(self, journal: Journal, requests: Requests, keeper: Keeper, writer: Writer) -> None:
+        self._journal, self._state = journal, journal.state
+        self._requests, self._keeper, self._writer = requests, keeper, writer
+        self._holding: asyncio.Task[bool] | None = None
+
+    async def hold(self) -> bool:
+        """Show the draft until it is applied or sent back. False if the user put it off or discarded it.
+
+        The loop and the user can both ask for it; the second joins the review that is open.
+        """
+        if self._holding is None or self._holding.done():
+            self._holding = asyncio.create_task(self._hold())
+        return await self._holding
+
+    async def _hold(self) -> bool:
+        async with self._keeper.turn:
+            while self._state.draft:
+                card = self._state.request_for(e.REVIEW)
+                if not isinstance(card, e.ApprovalRequested):
+                    card = await self._card(self._state.draft)
+                if not self._state.draft:
+                    return False  # it was discarded while the card was made
+                match await self._requests.ask(card, partial(self._vet, card)):
+                    case Approve(only=only):
+                        await self._apply(await self._keeper.chosen(card, only))
+                    case Reject(reason=str(comment)) if comment.strip():
+                        text = (
+                            "The user sent your changes back with the comment below. They are still in place."
+                        )
+                        self._journal.record(e.ModelTold(text=text), e.UserSaid(text=comment))
+                        return True
+                    case _:
+                        return False
+        return True
+
+    async def _card(self, draft: ChangeSet) -> e.ApprovalRequested:
+        changes, cautions = await self._writer.appraise(draft)
+        conflicts = await self._conflicts(draft)
+        return e.ApprovalRequested(
+            call_id=e.REVIEW,
+            tool=e.REVIEW,
+            changes=changes,
+            warnings=(*map(e.Caution.about, conflicts), *cautions),
+            boundary=self._state.boundary,
+            effects=e.Effects(output="", change_set=draft),
+        )
+
+    async def _conflicts(self, change_set: ChangeSet) -> list[Conflict]:
+        protected = [
+            Conflict(path=path, cause="protected") for path in await self._keeper.protected(change_set)
+        ]
+        return protected + await self._writer.conflicts(change_set)
+
+    async def _vet(self, card: e.ApprovalRequested, decision: Decision) -> None:
+        if not isinstance(decision, Approve | Reject):
+            raise SaysoError(tr("A draft can be applied, sent back or discarded."))
+        if isinstance(decision, Approve):
+            await self._keeper.chosen(card, decision.only)
+
+    async def _apply(self, chosen: ChangeSet) -> None:
+        """Files that are in use stay in the draft for a retry. Other conflicts go back to the model."""
+        draft = self._state.draft
+        conflicts = await self._conflicts(chosen)
+        lasting = [conflict for conflict in conflicts if conflict.cause != "in_use"]
+        possible = leave_out(chosen, [conflict.path for conflict in lasting])
+        now = leave_out(possible, [conflict.path for conflict in conflicts])
+        later = _minus(possible, now)
+        if now:
+            try:
+                await self._writer.apply(e.ApplyStarted(change_set=now, draft_left=later))
+            except ConflictError:
+                return  # it arose just now; the next card names it
+        else:
+            self._journal.record(e.DraftReplaced(change_set=later))
+        if lasting:
+            self._journal.record(e.UserTold(text=" ".join(conflict.text for conflict in lasting)))
+        if possible.deltas != draft.deltas:
+            news = [wording.left_out(draft, chosen), await self._lost(lasting, _minus(chosen, possible))]
+            self._journal.record(e.ModelTold(text="\n".join(filter(None, news)), reopens="review"))
+            doubt_checks(self._journal)
+
+    async def _lost(self, conflicts: list[Conflict], lost: ChangeSet) -> str:
+        if not lost:
+            return ""
+        changes = await asyncio.to_thread(list_changes, lost, self._writer.contents)
+        diffs = wording.shortened("".join(change.diff or "" for change in changes), _MOST_DIFF)
+        return (
+            f"These changes were held back: {wording.changed(lost)}."
+            f" {wording.names(conflict.text for conflict in conflicts)}"
+            f" If they are still wanted, make them again on the files as they are now. They were:\n{diffs}"
+        )
+
+
+def _minus(whole: ChangeSet, part: ChangeSet) -> ChangeSet:
+    return ChangeSet.of(delta for delta in whole.deltas if delta.path not in part.by_path)

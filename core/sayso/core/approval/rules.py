@@ -1,0 +1,27 @@
+"""The user's standing rules for a task. They come from Settings and the log, never from the workspace."""
+
+import asyncio
+from pathlib import Path
+
+from sayso.core.commands import Scope
+from sayso.core.events import RulesChanged
+from sayso.core.settings import Rules, SettingsFile
+from sayso.core.store.journal import Journal
+
+
+class Rulebook:
+    def __init__(self, settings: SettingsFile, workspace: Path, journal: Journal) -> None:
+        self._settings, self._workspace, self._journal = settings, workspace, journal
+
+    def read(self) -> Rules:
+        """The rules as they are now, so that revoking one takes effect at once. Blocks on the disk."""
+        return self._settings.load().rules_for(self._workspace) | Rules(
+            allow_commands=self._journal.state.rules
+        )
+
+    async def allow(self, rules: tuple[str, ...], scope: Scope) -> None:
+        if scope == "task":
+            self._journal.record(RulesChanged(rules=tuple(dict.fromkeys(self._journal.state.rules + rules))))
+        else:
+            folder = str(self._workspace) if scope == "folder" else None
+            await asyncio.to_thread(self._settings.change_rules, folder, "allow_commands", add=rules)

@@ -1,0 +1,112 @@
+"""A card in plain words, for the window and the terminal alike."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+from sayso.core import events as e
+from sayso.core.language import count, tr
+from sayso.core.values import to_json
+from sayso.core.workspace.changes import is_folder
+from sayso.core.workspace.listing import Change, in_git_store
+
+
+def effects(changes: Sequence[Change]) -> str:
+    """Such as "Changes 1 file, adds 2, deletes 1"."""
+    shown = [change for change in changes if not in_git_store(change.path)]
+    if not shown:
+        return tr("Changes only git's own records") if changes else tr("Changes no files")
+    kinds: Counter[str] = Counter(change.kind for change in shown)
+    verbs = {
+        "modify": tr("changes {n}"),
+        "add": tr("adds {n}"),
+        "move": tr("moves {n}"),
+        "delete": tr("deletes {n}"),
+    }
+    nouns = tr("{n} file"), tr("{n} files")
+    if any(is_folder(change.after or change.before) for change in shown):
+        nouns = tr("{n} item"), tr("{n} items")
+    present = [(verb, kinds[kind]) for kind, verb in verbs.items() if kinds[kind]]
+    parts = [verb.format(n=f"{n:,}" if i else count(n, *nouns)) for i, (verb, n) in enumerate(present)]
+    return tr(", ").join(parts).capitalize()
+
+
+def headline(card: e.ApprovalRequested) -> str:
+    if card.steps is not None:
+        return count(len(card.steps), tr("Proposes a plan of {n} step"), tr("Proposes a plan of {n} steps"))
+    if card.changes is not None:
+        return effects(card.changes)
+    if card.arguments.get("background"):
+        return tr("Wants to leave a command running")
+    return {
+        "bash": tr("Wants to run a shell command"),
+        "python_execute": tr("Wants to run Python"),
+        "check": tr("Sayso needs to run a step's check"),
+        "str_replace_editor": tr("Wants to read something"),
+    }.get(card.tool, tr("Wants to use {tool}").format(tool=card.tool))
+
+
+def terms(card: e.ApprovalRequested) -> str:
+    """Where the call runs, what it can reach, and what cannot be undone."""
+    if card.steps is not None:
+        if not any(step.check and step.check.command for step in card.steps):
+            return tr("Nothing runs yet. You can change the plan at any moment.")
+        if card.boundary == "host":
+            return tr("Nothing runs yet. Each check's command will ask first.")
+        return tr("Approving also lets the checks' commands run, sealed, with their changes thrown away.")
+    if card.effects and card.effects.seconds is not None:
+        ran = (
+            tr("Rehearsed in the sandbox in {seconds} s.")
+            if card.risk == "sealed"
+            else tr("Ran in {seconds} s.")
+        )
+        return (
+            ran.format(seconds=f"{card.effects.seconds:.1f}")
+            + " "
+            + tr("Your folder is untouched until you apply.")
+        )
+    if card.effects:
+        return tr("Your folder is untouched until you apply.")
+    if code(card.tool, card.arguments) is None:
+        return tr("It changes nothing.")
+    if card.boundary == "host":
+        return tr(
+            "Runs on this computer with your full rights: it can reach all your files and the network."
+            " Only changes inside the workspace can be undone."
+        )
+    if card.arguments.get("network"):
+        return tr(
+            "Runs in the sandbox, with the network. It can change only this folder, and you can undo that."
+        )
+    return tr("Runs in the sandbox, with no network. It can change only this folder, and you can undo that.")
+
+
+def code(tool: str, arguments: dict[str, Any]) -> tuple[str, str] | None:
+    """For a call that runs code: the argument that holds it, and its language."""
+    known = {"bash": ("command", "bash"), "check": ("command", "bash"), "python_execute": ("code", "python")}
+    return found if (found := known.get(tool)) and isinstance(arguments.get(found[0]), str) else None
+
+
+def subject(tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
+    """A call in a line: what kind it is, and what it is about."""
+    command = str(arguments.get("command", ""))
+    path = str(arguments.get("path") or arguments.get("file_path") or "")
+    match tool:
+        case "bash":
+            return tr("Shell"), command
+        case "python_execute":
+            return tr("Python"), str(arguments.get("purpose") or arguments.get("code", ""))
+        case "file_saver":
+            return tr("Append") if arguments.get("mode") == "a" else tr("Write"), path
+        case "str_replace_editor":
+            verbs = {"view": tr("View"), "create": tr("Create"), "move": tr("Move"), "delete": tr("Delete")}
+            return verbs.get(command, tr("Edit")), path
+        case "planning":
+            return tr("Plan"), ""
+        case "ask_human":
+            return tr("Question"), str(arguments.get("inquire", ""))
+        case "check":
+            return tr("Check"), command or str(arguments.get("file", ""))
+        case e.REVIEW:
+            return tr("Review of the draft"), ""
+    return tool, to_json(arguments)

@@ -1,0 +1,71 @@
+"""Making, opening and deleting tasks. A task is open in one place at a time."""
+
+import asyncio
+import shutil
+from pathlib import Path
+
+from filelock import FileLock
+
+from sayso.core.agent.steering import check_mode
+from sayso.core.agent.task import Task
+from sayso.core.errors import SaysoError
+from sayso.core.language import tr
+from sayso.core.services import Services
+from sayso.core.store.log import Setup, TaskRecord
+from sayso.core.values import new_id
+from sayso.core.workspace.folder import check_workspace, try_lock
+
+_LONGEST_TITLE = 80
+
+
+async def create_task(services: Services, text: str, setup: Setup) -> Task:
+    """A task that starts when it is sent `text`. Raises `SaysoError`, leaving nothing, if it could not."""
+    if not text.strip():
+        raise SaysoError(tr("Say what you would like done."))
+    root = await asyncio.to_thread(check_workspace, Path(setup.workspace), services.home)
+    await services.profile(setup)
+    title = text.strip().splitlines()[0]
+    record = TaskRecord(
+        task_id=new_id(),
+        title=title if len(title) <= _LONGEST_TITLE else title[: _LONGEST_TITLE - 1] + "…",
+        setup=setup.model_copy(update={"workspace": str(root)}),
+    )
+    await services.log.add(record)
+    task = await open_task(services, record.task_id)
+    try:
+        check_mode(setup.mode, (await task.prepare()).scene.boundary.name)
+    except SaysoError:
+        await task.close()
+        await delete_task(services, record.task_id)
+        raise
+    return task
+
+
+async def open_task(services: Services, task_id: str) -> Task:
+    record = await services.log.task(task_id)
+    lock = await _claim(services, record)
+    try:
+        return Task(record, await services.log.events(task_id), services, on_close=lock.release)
+    except BaseException:
+        lock.release()
+        raise
+
+
+async def delete_task(services: Services, task_id: str) -> None:
+    """Forget a task, with its draft and its undo history. The workspace is not touched."""
+    lock = await _claim(services, await services.log.task(task_id))
+    try:
+        released = await services.contents_of(task_id)
+        await services.log.delete(task_id)
+        await asyncio.to_thread(shutil.rmtree, services.home.task(task_id), ignore_errors=True)
+    finally:
+        lock.release()
+    if released:
+        await services.sweep(released)
+
+
+async def _claim(services: Services, record: TaskRecord) -> FileLock:
+    lock = FileLock(services.home.locks / record.task_id, thread_local=False)
+    if not await asyncio.to_thread(try_lock, lock):
+        raise SaysoError(tr("This task is open in another Sayso window or terminal. Close it there first."))
+    return lock

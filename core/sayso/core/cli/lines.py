@@ -1,0 +1,65 @@
+"""The JSON protocol: one event a line out, one command a line in."""
+
+import json
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from sayso.core import events as e
+from sayso.core.commands import Command
+from sayso.core.errors import SaysoError
+from sayso.core.language import tr
+from sayso.core.values import faults, to_json
+
+_CHANGES = {"__all__": {"path", "kind", "source", "diff"}}
+_STEPS = {"__all__": {"id", "title", "status", "check", "evidence"}}
+_WARNINGS = {"__all__": {"kind", "path", "text"}}
+_NESTED = {"changes": _CHANGES, "steps": _STEPS, "warnings": _WARNINGS}
+
+OFFERED = {
+    "task_started": "task_id mode boundary",
+    "plan_updated": "version by steps",
+    "approval_requested": "request_id call_id tool arguments changes warnings output rules",
+    "question_asked": "request_id question",
+    "request_withdrawn": "request_id reason",
+    "model_streamed": "kind text",
+    "model_retrying": "reason attempt seconds",
+    "output_streamed": "call_id text",
+    "changes_applied": "change_id changes warnings recovered",
+    "undo_finished": "left_alone",
+    "call_finished": "call_id tool status output allowed_by",
+    "mode_changed": "mode",
+    "pause_changed": "paused",
+    "background_started": "job_id call_id command",
+    "background_ended": "job_id",
+    "user_told": "text",
+    "command_refused": "reason request_id",
+    "task_finished": "outcome summary files",
+}
+"""The events and fields that scripts may rely on. All others are internal, and are not printed."""
+
+
+class JsonLines:
+    def __init__(self) -> None:
+        self._commands: TypeAdapter[Command] = TypeAdapter(Command)
+
+    def show(self, event: e.Event) -> None:
+        if event.type in OFFERED:
+            fields: dict[str, Any] = {
+                name: _NESTED.get(name, True) for name in ("type", *OFFERED[event.type].split())
+            }
+            data = event.model_dump(include=fields)
+            for step in data.get("steps", ()):
+                step["check"] = step["check"] and {k: v for k, v in step["check"].items() if v is not None}
+            # These end a line for some readers, though not in JSON.
+            print(to_json(data).translate({n: f"\\u{n:04x}" for n in (0x85, 0x2028, 0x2029)}))
+
+    def read(self, line: bytes) -> Command | None:
+        try:
+            return self._commands.validate_python(json.loads(line)) if line.strip() else None
+        except ValidationError as error:
+            raise SaysoError(
+                tr("That is not a valid command: {cause}").format(cause=faults(error))
+            ) from error
+        except (ValueError, RecursionError) as error:
+            raise SaysoError(tr("That line is not JSON: {cause}").format(cause=error)) from error

@@ -1,0 +1,98 @@
+"""What each subcommand does. Each returns its exit status."""
+
+import sys
+from argparse import Namespace
+from datetime import datetime
+
+from pydantic import ValidationError
+
+from sayso.core import commands as c
+from sayso.core import events as e
+from sayso.core.catalog import create_task, open_task
+from sayso.core.cli.doctor import doctor
+from sayso.core.cli.driver import drive
+from sayso.core.cli.lines import JsonLines
+from sayso.core.cli.terminal import Terminal
+from sayso.core.compare.visible import visible
+from sayso.core.errors import SaysoError, explain
+from sayso.core.home import Home
+from sayso.core.language import tr
+from sayso.core.services import Services
+from sayso.core.settings import DEFAULT_PROFILE, Profile
+from sayso.core.store.log import Setup
+from sayso.core.values import faults, to_json
+
+BAD_USAGE = 2
+
+
+async def perform(options: Namespace) -> int:
+    subcommands = {"run": _run, "resume": _resume, "undo": _undo, "tasks": _tasks, "doctor": doctor}
+    try:
+        services = Services(Home.locate())
+        try:
+            return await subcommands[options.subcommand](services, options)
+        finally:
+            await services.close()
+    except (SaysoError, OSError) as error:
+        print(
+            f"sayso: {visible(explain(error) if isinstance(error, OSError) else str(error))}", file=sys.stderr
+        )
+        return BAD_USAGE
+
+
+async def _run(services: Services, options: Namespace) -> int:
+    try:
+        given = Profile(base_url=options.base_url, model=options.model) if options.base_url else None
+    except ValidationError as error:
+        raise SaysoError(faults(error)) from error
+    setup = Setup(
+        workspace=options.workspace,
+        mode=options.mode,
+        boundary=options.boundary,
+        profile=given or options.profile or DEFAULT_PROFILE,
+        context_tokens=options.context_tokens,
+        max_calls=options.max_calls or (await services.read_settings()).limits.max_calls,
+    )
+    task = await create_task(services, options.task, setup)
+    return await drive(task, c.Say(text=options.task), JsonLines() if options.json else Terminal())
+
+
+async def _resume(services: Services, options: Namespace) -> int:
+    task = await open_task(services, options.task_id)
+    first = c.Say(text=options.message) if (options.message or "").strip() else c.Resume()
+    return await drive(task, first, JsonLines() if options.json else Terminal(task.history))
+
+
+async def _undo(services: Services, options: Namespace) -> int:
+    await services.read_settings()
+    task = await open_task(services, options.task_id)
+    heard: list[e.Event] = []
+    try:
+        await task.settle()
+        await task.idle()
+        task.listen(heard.append)
+        task.send(c.Undo(change_id=options.change))
+        await task.idle()
+    finally:
+        await task.close()
+    finished = next((event for event in heard if isinstance(event, e.UndoFinished)), None)
+    if finished is None:
+        raise SaysoError(next(event.reason for event in heard if isinstance(event, e.CommandRefused)))
+    applied = any(isinstance(event, e.ChangesApplied) for event in heard)
+    for event in heard:
+        if isinstance(event, e.ChangesApplied | e.UndoFinished):
+            Terminal().show(event)
+    if not (applied or finished.left_alone):
+        print(tr("There is nothing to undo."))
+    return 1 if finished.left_alone else 0
+
+
+async def _tasks(services: Services, options: Namespace) -> int:
+    for task in await services.log.tasks():
+        updated = datetime.fromtimestamp(task.updated).astimezone()
+        if options.json:
+            fields = {"task_id": task.task_id, "title": task.title, "status": task.status}
+            print(to_json(fields | {"workspace": task.setup.workspace, "updated": updated.isoformat()}))
+        else:
+            print(f"{task.task_id}  {updated:%Y-%m-%d %H:%M}  {task.status:8} {visible(task.title)}")
+    return 0

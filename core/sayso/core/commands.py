@@ -1,0 +1,128 @@
+"""What the user can tell a task. The window, the command line and the tests all send these."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, StrictBool, StrictInt
+
+from sayso.core.agent.plan import Wishes
+from sayso.core.settings import Mode
+from sayso.core.values import Value
+
+Scope = Literal["task", "folder", "everywhere"]
+
+
+class Approve(Value):
+    type: Literal["approve"] = "approve"
+    request_id: str
+    only: dict[str, StrictBool | list[StrictInt]] | None = None
+    always: Scope | None = None
+    """Also adopt the rules that the card offers."""
+
+
+class Edit(Value):
+    type: Literal["edit"] = "edit"
+    request_id: str
+    arguments: dict[str, Any]
+
+
+class Reject(Value):
+    type: Literal["reject"] = "reject"
+    request_id: str
+    reason: str | None = None
+
+
+class Rehearse(Value):
+    type: Literal["rehearse"] = "rehearse"
+    request_id: str
+
+
+class Answer(Value):
+    type: Literal["answer"] = "answer"
+    request_id: str
+    text: str
+
+
+class EditPlan(Value):
+    type: Literal["edit_plan"] = "edit_plan"
+    base_version: int
+    steps: Wishes
+
+
+class Say(Value):
+    """Steers a running task, or gives a finished one a follow-up."""
+
+    type: Literal["say"] = "say"
+    text: str
+
+
+class SetMode(Value):
+    type: Literal["set_mode"] = "set_mode"
+    mode: Mode
+
+
+class Review(Value):
+    type: Literal["review"] = "review"
+
+
+class DiscardDraft(Value):
+    type: Literal["discard_draft"] = "discard_draft"
+
+
+class Undo(Value):
+    """Without a `change_id` or `step_id`, all of the task's changes. Undoing an undo is redo."""
+
+    type: Literal["undo"] = "undo"
+    change_id: str | None = None
+    step_id: str | None = None
+    path: str | None = None
+
+
+class Grant(Value):
+    """Let the agent read a secret in the workspace or something outside it, or take that back."""
+
+    type: Literal["grant"] = "grant"
+    path: str
+    granted: bool = True
+
+
+class RevokeRule(Value):
+    type: Literal["revoke_rule"] = "revoke_rule"
+    rule: str
+
+
+class StopBackground(Value):
+    type: Literal["stop_background"] = "stop_background"
+    job_id: str
+
+
+class Pause(Value):
+    type: Literal["pause"] = "pause"
+
+
+class Resume(Value):
+    """Lifts a pause, or carries on with a task that is not running."""
+
+    type: Literal["resume"] = "resume"
+
+
+class Stop(Value):
+    type: Literal["stop"] = "stop"
+
+
+Decision = Approve | Edit | Reject | Rehearse | Answer
+Command = Annotated[
+    Decision
+    | EditPlan
+    | Say
+    | SetMode
+    | Review
+    | DiscardDraft
+    | Undo
+    | Grant
+    | RevokeRule
+    | StopBackground
+    | Pause
+    | Resume
+    | Stop,
+    Field(discriminator="type"),
+]

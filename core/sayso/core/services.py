@@ -1,0 +1,66 @@
+"""What all the tasks of one Sayso process share."""
+
+import asyncio
+from collections.abc import Collection
+
+from sayso.core import events as e
+from sayso.core.agent.state import TaskState
+from sayso.core.home import Home
+from sayso.core.keys import Keys
+from sayso.core.models.access import ModelAccess
+from sayso.core.settings import Limits, Profile, Settings, SettingsFile
+from sayso.core.store.log import Log, Setup
+from sayso.core.workspace.changes import ChangeSet
+from sayso.core.workspace.contents import Contents
+
+_MEGABYTE = 1_000_000
+_HOLDING_CONTENTS = (
+    "approval_requested", "request_settled", "request_withdrawn", "apply_started", "apply_abandoned",
+    "changes_applied", "draft_changed", "draft_replaced",
+)  # fmt: skip
+
+
+class Services:
+    def __init__(self, home: Home) -> None:
+        home.create()
+        self.home = home
+        self.settings = SettingsFile(home.settings)
+        self.log = Log(home.log)
+        self.contents = Contents(home.contents, Limits().undo_mb * _MEGABYTE)
+        self.models = ModelAccess(home, Keys())
+
+    async def read_settings(self) -> Settings:
+        settings = await asyncio.to_thread(self.settings.load)
+        self.contents.limit = settings.limits.undo_mb * _MEGABYTE
+        return settings
+
+    async def profile(self, setup: Setup) -> Profile:
+        if isinstance(setup.profile, Profile):
+            return setup.profile
+        return (await self.read_settings()).profile(setup.profile)
+
+    async def contents_of(self, task_id: str, *, results: bool = True) -> set[str]:
+        """The stored contents that a task refers to. Undo needs all but the `results` of applied changes."""
+        state = TaskState()
+        for event in await self.log.events(task_id, _HOLDING_CONTENTS):
+            state.fold(event)
+        cards = (r.effects for r in state.requests.values() if isinstance(r, e.ApprovalRequested))
+        pending = [state.draft, *(held.change_set for held in (*cards, state.applying) if held)]
+        applied = [each.change_set for each in state.applied]
+        originals = {d.before.digest for change_set in applied for d in change_set.deltas if d.before}
+        return originals.union(*(each.digests() for each in pending + (applied if results else [])))
+
+    async def sweep(self, released: Collection[str] = (), *, results: bool = True) -> None:
+        """Remove the stored contents that no task refers to."""
+        referenced: set[str] = set()
+        for task in await self.log.tasks():
+            referenced |= await self.contents_of(task.task_id, results=results)
+        await asyncio.to_thread(self.contents.sweep, referenced, released)
+
+    async def make_room(self, applied: ChangeSet) -> None:
+        """The store is over its limit: drop the copies that no undo needs."""
+        await self.sweep(applied.digests(), results=False)
+
+    async def close(self) -> None:
+        await self.models.close()
+        await self.log.close()

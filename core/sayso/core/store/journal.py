@@ -1,0 +1,106 @@
+"""One task's way into the log, and the folds that are kept up to date with it."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Sequence
+
+from sayso.core import events as e
+from sayso.core.agent.context import Context
+from sayso.core.agent.plan import Author, Step
+from sayso.core.agent.state import TaskState
+from sayso.core.errors import SaysoError
+from sayso.core.store.log import Log
+
+Listener = Callable[[e.Event], None]
+
+_log = logging.getLogger(__name__)
+
+
+class Journal:
+    """`record` changes the state at once, so nothing can come between a check and what follows from it.
+
+    The log is written behind, and whatever is recorded without an `await` in between is written together.
+    Listeners hear of an event only once it is on the disk. Anything with an effect calls `flush` first.
+    """
+
+    def __init__(self, task_id: str, log: Log, state: TaskState, history: Sequence[e.Stored]) -> None:
+        self.state, self.context = state, Context()
+        self._task_id, self._log = task_id, log
+        self._listeners: list[Listener] = []
+        self._unwritten: list[e.Stored] = []
+        self._unheard: list[e.Event] = []
+        self._writing: asyncio.Task[None] | None = None
+        self._fault: SaysoError | None = None
+        self._changed = asyncio.Event()
+        for event in history:
+            self._fold(event)
+
+    def listen(self, listener: Listener) -> None:
+        self._listeners.append(listener)
+
+    def record(self, *events: e.Stored) -> None:
+        for event in events:
+            self._fold(event)
+        self._unwritten += events
+        self._unheard += events
+        self._changed.set()
+        self._write_soon()
+
+    def record_plan(self, steps: tuple[Step, ...], by: Author) -> None:
+        if steps != self.state.plan.steps:
+            self.record(e.PlanUpdated(version=self.state.plan.version + 1, by=by, steps=steps))
+
+    def announce(self, event: e.Event) -> None:
+        """Tell the listeners, after all that was recorded before, without logging it."""
+        if self._unheard:
+            self._unheard.append(event)
+        else:
+            self._tell(event)
+
+    async def flush(self) -> None:
+        """Wait until all is on the disk. Raises `SaysoError` if it cannot be; a later flush tries again."""
+        if self._unwritten:
+            await asyncio.shield(self._write_soon())
+        if self._unwritten and self._fault:
+            raise self._fault
+
+    async def until(self, condition: Callable[[], object]) -> None:
+        while not condition():
+            self._changed.clear()
+            await self._changed.wait()
+
+    def _fold(self, event: e.Stored) -> None:
+        self.state.fold(event)
+        self.context.fold(event)
+
+    def _write_soon(self) -> asyncio.Task[None]:
+        if self._writing is None or self._writing.done():
+            self._writing = asyncio.create_task(self._write())
+        return self._writing
+
+    async def _write(self) -> None:
+        while self._unwritten:
+            written, heard = len(self._unwritten), len(self._unheard)
+            try:
+                await self._log.append(self._task_id, self._unwritten[:written], self.state.status)
+            except SaysoError as fault:
+                # The user must still see why the task halts. No effect can follow, since `flush` raises.
+                self._fault = fault
+                self._release(len(self._unheard))
+                return
+            self._fault = None
+            del self._unwritten[:written]
+            self._release(heard if self._unwritten else len(self._unheard))
+        self._release(len(self._unheard))
+
+    def _release(self, count: int) -> None:
+        for _ in range(count):
+            self._tell(self._unheard[0])
+            del self._unheard[0]
+
+    def _tell(self, event: e.Event) -> None:
+        for listener in self._listeners:
+            try:
+                listener(event)
+            except Exception:
+                _log.exception("A listener failed on %s", event.type)

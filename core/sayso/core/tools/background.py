@@ -1,0 +1,126 @@
+"""Commands that are left running on purpose, and the `background` tool that looks after them."""
+
+import asyncio
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Literal
+
+from sayso.core import events as e
+from sayso.core.errors import CallError, SaysoError
+from sayso.core.language import tr
+from sayso.core.sandbox.boundary import Job
+from sayso.core.tools.output import Output
+from sayso.core.tools.runner import Runner, gist
+from sayso.core.tools.scene import Scene
+from sayso.core.tools.tool import Action, Arguments, Tool
+
+_MOST_AT_ONCE = 8
+_FIRST_LOOK_SECONDS = 1.5
+"""Long enough to see a server fail to start."""
+
+
+@dataclass
+class _Running:
+    command: str
+    output: Output
+    stop: asyncio.Event = field(default_factory=asyncio.Event)
+    ending: str = ""
+
+
+class BackgroundJobs:
+    def __init__(self, scene: Scene, runner: Runner) -> None:
+        self._scene, self._runner = scene, runner
+        self._jobs: dict[str, tuple[_Running, asyncio.Task[None]]] = {}
+
+    def action(self, job: Job, call_id: str) -> Action:
+        if len(self._scene.journal.state.background) >= _MOST_AT_ONCE:
+            raise CallError(f"{_MOST_AT_ONCE} background commands are running already. Stop one first.")
+        text = (
+            tr("It keeps running until it is stopped or Sayso closes. Whatever it writes is discarded.")
+            if self._runner.sandboxed
+            else tr("It keeps running until it is stopped or Sayso closes. What it writes cannot be undone.")
+        )
+        cautions = (e.Caution(kind="background", text=text), *self._runner.cautions(job))
+        return Action("open", partial(self._start, job, call_id), cautions)
+
+    def report(self, job_id: str) -> str:
+        job, _ = self._find(job_id)
+        return f"{self._line(job_id)}\n{job.output.excerpt(self._scene.most_shown) or '[No output.]'}"
+
+    def listing(self) -> str:
+        return "\n".join(map(self._line, self._jobs)) or "No background commands."
+
+    async def stop(self, job_id: str) -> None:
+        job, task = self._find(job_id)
+        job.stop.set()
+        await asyncio.wait([task])
+
+    async def stop_all(self) -> None:
+        await asyncio.gather(*map(self.stop, self._jobs))
+
+    def forget_lost(self) -> None:
+        """Note the end of those that went down with an earlier Sayso."""
+        for lost in [
+            job for job in self._scene.journal.state.background.values() if job.job_id not in self._jobs
+        ]:
+            self._scene.journal.record(
+                e.BackgroundEnded(job_id=lost.job_id, gist=tr("Stopped")),
+                e.ModelTold(text=f"Background {lost.job_id} ended when Sayso closed."),
+            )
+
+    async def _start(self, job: Job, call_id: str) -> e.Effects:
+        job_id, running = f"job-{call_id[-4:]}", _Running(job.code, self._runner.output_for(call_id))
+        self._scene.journal.record(e.BackgroundStarted(job_id=job_id, call_id=call_id, command=job.code))
+        task = asyncio.create_task(self._run(job_id, job, running))
+        self._jobs[job_id] = running, task
+        await asyncio.wait([task], timeout=_FIRST_LOOK_SECONDS)
+        note = "\n[Files that it writes are discarded. Calls reach it only if both have network: true.]"
+        return e.Effects(
+            output=self.report(job_id) + (note if self._runner.sandboxed else ""),
+            gist=running.ending or tr("In the background"),
+        )
+
+    async def _run(self, job_id: str, job: Job, running: _Running) -> None:
+        try:
+            ran = await self._scene.boundary.run(self._runner.in_place(job), running.output.add, running.stop)
+            running.ending = gist(ran)
+        except (CallError, SaysoError, OSError) as error:
+            running.ending = str(error)
+        finally:
+            running.output.end()
+            self._scene.journal.record(
+                e.BackgroundEnded(job_id=job_id, gist=running.ending), e.ModelTold(text=self._line(job_id))
+            )
+
+    def _line(self, job_id: str) -> str:
+        job, _ = self._jobs[job_id]
+        return f"Background {job_id} ({job.command[:200]}): {job.ending or 'running'}."
+
+    def _find(self, job_id: str) -> tuple[_Running, asyncio.Task[None]]:
+        if job_id not in self._jobs:
+            raise CallError(f"There is no job_id {job_id!r}.\n{self.listing()}")
+        return self._jobs[job_id]
+
+
+class BackgroundArguments(Arguments):
+    command: Literal["list", "output", "stop"]
+    job_id: str = ""
+
+
+class Background(Tool[BackgroundArguments]):
+    name = "background"
+    description = "List the background commands, read the output of one, or stop one."
+    arguments = BackgroundArguments
+
+    def __init__(self, jobs: BackgroundJobs) -> None:
+        self._jobs = jobs
+
+    def describe(self, arguments: BackgroundArguments, call_id: str) -> Action:
+        async def perform() -> e.Effects:
+            if arguments.command == "list":
+                return e.Effects(output=self._jobs.listing())
+            if arguments.command == "stop":
+                await self._jobs.stop(arguments.job_id)
+            return e.Effects(output=self._jobs.report(arguments.job_id))
+
+        return Action("none", perform)

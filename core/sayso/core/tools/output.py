@@ -1,0 +1,64 @@
+"""A running job's output: passed on live, kept within a limit, and cut to size for the model."""
+
+import asyncio
+import codecs
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+_MOST_KEPT = 30_000_000
+_TAIL = 64_000
+_LIVE_SECONDS = 0.05
+_LIVE_BYTES = 8_000
+_ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\0")
+
+
+class Output:
+    def __init__(self, on_text: Callable[[str], None]) -> None:
+        self._on_text = on_text
+        self._head, self._tail = bytearray(), bytearray()
+        self._total = 0
+        self._unshown = b""
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._timer: asyncio.TimerHandle | None = None
+
+    def add(self, data: bytes) -> None:
+        self._total += len(data)
+        room = max(_MOST_KEPT - len(self._head), 0)
+        self._head += data[:room]
+        self._tail = (self._tail + data[room:])[-_TAIL:]
+        self._unshown = (self._unshown + data[-_LIVE_BYTES:])[-_LIVE_BYTES:]
+        if self._timer is None:
+            self._timer = asyncio.get_running_loop().call_later(_LIVE_SECONDS, self._show)
+
+    def end(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+            self._show()
+
+    def fits(self, most: int) -> bool:
+        return self._total <= most
+
+    def excerpt(self, most: int) -> str:
+        """All of it if that is at most `most` bytes, or else its head and its tail."""
+        if self.fits(most):
+            return _text(self._head).rstrip("\n")
+        head, tail = self._head[: most // 3], (self._head[-most:] + self._tail)[-2 * most // 3 :]
+        gap = f"\n[... {self._total - len(head) - len(tail):,} bytes left out ...]\n"
+        return _text(head) + gap + _text(tail).rstrip("\n")
+
+    def save(self, path: Path) -> None:
+        """Blocks on the disk."""
+        lost = self._total - len(self._head) - len(self._tail)
+        gap = f"\n[... {lost:,} bytes were not kept ...]\n" if lost else ""
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes((_text(self._head) + gap + _text(self._tail)).encode())
+
+    def _show(self) -> None:
+        self._timer = None
+        text, self._unshown = self._decoder.decode(self._unshown), b""
+        self._on_text(_ESCAPE.sub("", text))
+
+
+def _text(data: bytes | bytearray) -> str:
+    return _ESCAPE.sub("", data.decode(errors="replace"))

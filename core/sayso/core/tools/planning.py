@@ -1,0 +1,95 @@
+"""`planning`."""
+
+from functools import partial
+from typing import Literal
+
+from pydantic import ConfigDict, Field
+
+from sayso.core.agent.plan import Plan, Step, Wish, Wishes, differences, for_model
+from sayso.core.errors import CallError, SaysoError
+from sayso.core.events import Caution, Effects
+from sayso.core.language import tr
+from sayso.core.store.journal import Journal
+from sayso.core.tools.tool import Action, Arguments, Tool
+
+
+class PlanningArguments(Arguments):
+    model_config = ConfigDict(extra="ignore")  # prompts written for OpenManus also pass a plan_id and a title
+
+    command: Literal["create", "update", "mark_step"]
+    steps: Wishes = Field(
+        (), description="The whole list. In an update, give each kept step its id and check"
+    )
+    step_id: str = ""
+    step_status: Literal["not_started", "in_progress", "completed", "blocked"] | None = None
+
+
+class Planning(Tool[PlanningArguments]):
+    name = "planning"
+    description = (
+        "Create or update the plan that the user sees, or mark a step. A step may have a check, which Sayso"
+        " runs when you complete it: a file that must exist (and what it contains),"
+        " or a command that must exit 0."
+    )
+    arguments = PlanningArguments
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+
+    def describe(self, arguments: PlanningArguments, call_id: str) -> Action:
+        plan = self._journal.state.plan
+        if arguments.command == "mark_step":
+            return Action("none", partial(self._mark, arguments))
+        if not arguments.steps:
+            raise CallError(f"{arguments.command} needs steps.")
+        try:
+            steps = plan.revised(_matched(arguments.steps, plan), "model")
+        except SaysoError as error:
+            raise CallError(
+                f"{error} Leave out the id of a new step. The plan is:\n{for_model(plan.steps)}"
+            ) from error
+        risk: Literal["open", "none"] = "open" if plan.needs_consent(steps) else "none"
+        return Action(
+            risk, partial(self._adopt, plan, arguments.steps), tuple(_cautions(plan, steps)), steps=steps
+        )
+
+    async def _adopt(self, seen: Plan, wishes: Wishes) -> Effects:
+        plan = self._journal.state.plan
+        if plan.revised_at != seen.revised_at:
+            raise CallError(f"The user changed the plan first. It is:\n{for_model(plan.steps)}")
+        self._journal.record_plan(steps := plan.revised(_matched(wishes, plan), "model"), "model")
+        return Effects(output=f"The plan is now:\n{for_model(steps)}")
+
+    async def _mark(self, arguments: PlanningArguments) -> Effects:
+        plan, status = self._journal.state.plan, arguments.step_status
+        if (step := plan.step(arguments.step_id)) is None or status is None:
+            raise CallError(
+                f"mark_step needs a step_status, and a step_id from the plan:\n{for_model(plan.steps)}"
+            )
+        self._journal.record_plan(plan.marked(step.id, status), "model")
+        return Effects(output=f"{step.id} is {status}.")
+
+
+def _matched(wishes: Wishes, plan: Plan) -> list[Wish]:
+    """Models repeat a step by its title alone, and make up ids for a first plan."""
+    if not plan.steps:
+        return [wish.model_copy(update={"id": None}) for wish in wishes]
+    named = {wish.id for wish in wishes}
+    by_title = {step.title: step.id for step in plan.steps if step.id not in named}
+    return [
+        wish if wish.id else wish.model_copy(update={"id": by_title.pop(wish.title, None)}) for wish in wishes
+    ]
+
+
+def _cautions(plan: Plan, steps: tuple[Step, ...]) -> list[Caution]:
+    sentences = {
+        "removed": tr("Drops the step “{title}”."),
+        "renamed": tr("Renames “{old_title}” to “{title}”."),
+        "rechecked": tr("Changes the check of “{title}”."),
+        "reordered": tr("Changes the order of the steps."),
+    }
+    return [
+        Caution(kind="plan", text=sentence.format(**change._asdict()))
+        for change in differences(plan.steps, steps)
+        if (sentence := sentences.get(change.kind))
+    ]

@@ -1,0 +1,90 @@
+"""Running code within the task's boundary, and wording what came of it."""
+
+import asyncio
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
+
+from sayso.core import events as e
+from sayso.core.language import tr
+from sayso.core.sandbox.boundary import Job, Ran
+from sayso.core.tools.output import Output
+from sayso.core.tools.scene import Scene
+from sayso.core.tools.tool import Action
+from sayso.core.values import new_id
+from sayso.core.workspace.folder import locked
+
+
+class Runner:
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+        self.sandboxed = scene.boundary.name != "host"
+
+    def action(self, job: Job, call_id: str) -> Action:
+        return Action(
+            "sealed" if self.sandboxed and not job.network else "open",
+            partial(self.run, job, call_id),
+            self.cautions(job),
+            command=job.code if job.language == "shell" and not job.network else None,
+        )
+
+    def cautions(self, job: Job) -> tuple[e.Caution, ...]:
+        text = tr(
+            "It can reach the internet, and also the services on this computer and its network."
+            " What it sends cannot be undone."
+        )
+        return (e.Caution(kind="network", text=text),) if job.network else ()
+
+    def output_for(self, call_id: str) -> Output:
+        return Output(lambda text: self._scene.journal.announce(e.OutputStreamed(call_id=call_id, text=text)))
+
+    def in_place(self, job: Job) -> Job:
+        """The job, given the draft and the grants as they are now."""
+        return replace(job, draft=self._scene.journal.state.draft, readable=self._scene.readable)
+
+    async def run(self, job: Job, call_id: str) -> e.Effects:
+        scene, output = self._scene, self.output_for(call_id)
+        async with (
+            nullcontext(True) if self.sandboxed else locked(scene.root, scene.home, scene.stop) as held
+        ):
+            if not held:
+                return e.Effects(status="cancelled", output="Not run: the user stopped the task.")
+            try:
+                ran = await scene.boundary.run(self.in_place(job), output.add, scene.stop)
+            finally:
+                output.end()
+        lines, full_output = [output.excerpt(scene.most_shown)], None
+        if not output.fits(scene.most_shown):
+            await asyncio.to_thread(output.save, path := scene.folder / "outputs" / f"{new_id()}.txt")
+            lines.append(f"[The whole output is in {path}. View a range of it, or search it from the shell.]")
+            full_output = str(path)
+        lines += (f"[{note}]" for note in (self._ending(job, ran), *ran.notes) if note)
+        return e.Effects(
+            status="cancelled" if ran.ending == "stopped" else "ok" if ran.exit_code == 0 else "error",
+            output="\n".join(filter(None, lines)) or "[No output.]",
+            gist=gist(ran),
+            seconds=ran.seconds,
+            change_set=ran.change_set,
+            landed=not self.sandboxed,
+            shell_state=None if ran.shell_state == job.shell_state else ran.shell_state,
+            full_output=full_output,
+        )
+
+    def _ending(self, job: Job, ran: Ran) -> str:
+        if ran.ending == "exited":
+            return f"Exit code {ran.exit_code}." if ran.exit_code else ""
+        cause = {
+            "timed_out": f"Killed after {job.timeout:g} seconds. Pass a longer timeout if it needs one.",
+            "stopped": "The user stopped it.",
+            "out_of_disk": "Killed for writing more than the sandbox allows.",
+        }[ran.ending]
+        return cause + (" No file was changed." if self.sandboxed else "")
+
+
+def gist(ran: Ran) -> str:
+    return {
+        "exited": tr("Exit {code}").format(code=ran.exit_code),
+        "timed_out": tr("Timed out"),
+        "stopped": tr("Stopped"),
+        "out_of_disk": tr("Wrote too much"),
+    }[ran.ending]

@@ -1,0 +1,94 @@
+"""What a tool is, and the box that checks a call before any tool sees it."""
+
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Generic, TypeVar
+
+from pydantic import ConfigDict, ValidationError
+
+from sayso.core.agent.plan import Step
+from sayso.core.errors import CallError
+from sayso.core.events import Caution, Effects, Risk
+from sayso.core.models.model import ToolSpec
+from sayso.core.values import Value, faults
+
+
+class Arguments(Value):
+    model_config = ConfigDict(extra="forbid")
+
+
+@dataclass(frozen=True)
+class Action:
+    """A call that is ready to be performed, and what the gate needs to know about it."""
+
+    risk: Risk
+    perform: Callable[[], Awaitable[Effects]]
+    cautions: tuple[Caution, ...] = ()
+    command: str | None = None
+    """The shell text, if a rule may allow this call."""
+    steps: tuple[Step, ...] | None = None
+    """The plan that it proposes."""
+
+    @classmethod
+    def ready(cls, risk: Risk, effects: Effects, cautions: tuple[Caution, ...] = ()) -> "Action":
+        """For a call whose effects were worked out while describing it."""
+
+        async def perform() -> Effects:
+            return effects
+
+        return cls(risk, perform, cautions)
+
+
+_Arguments = TypeVar("_Arguments", bound=Arguments)
+
+
+class Tool(ABC, Generic[_Arguments]):
+    name: ClassVar[str]
+    description: ClassVar[str]
+    """For the model. A tool without one is the app's own, and is not offered."""
+    arguments: type[_Arguments]
+
+    @abstractmethod
+    def describe(self, arguments: _Arguments, call_id: str) -> Action:
+        """Runs in a worker thread, perhaps more than once, and has no effects. Raises `CallError`."""
+
+
+class Toolbox:
+    def __init__(self, tools: Iterable[Tool[Any]]) -> None:
+        self._tools = {tool.name: tool for tool in tools}
+
+    @cached_property
+    def specs(self) -> list[ToolSpec]:
+        offered = (tool for tool in self._tools.values() if tool.description)
+        return [ToolSpec(tool.name, tool.description, tool.arguments.model_json_schema()) for tool in offered]
+
+    def describe(self, name: str, arguments: dict[str, Any], call_id: str, *, by_model: bool) -> Action:
+        tool = self._tools.get(name)
+        if tool is None or (by_model and not tool.description):
+            raise CallError(f"There is no tool called {name!r}. Use {', '.join(s.name for s in self.specs)}.")
+        try:
+            valid = tool.arguments.model_validate({k: v for k, v in arguments.items() if v is not None})
+        except ValidationError as error:
+            known = ", ".join(tool.arguments.model_fields)
+            raise CallError(f"Invalid arguments. {faults(error)}. {name} takes: {known}.") from error
+        return tool.describe(valid, call_id)
+
+
+def parse_arguments(text: str) -> dict[str, Any]:
+    """Never repairs anything: a cut-off path would mend into a different one."""
+    try:
+        arguments = json.loads(text or "{}", object_pairs_hook=_without_repeats)
+    except (ValueError, RecursionError) as error:
+        raise CallError(f"The arguments are not valid JSON: {error}. Send the whole call again.") from error
+    if not isinstance(arguments, dict):
+        raise CallError("The arguments must be one JSON object.")
+    return arguments
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    if len(found := dict(pairs)) < len(pairs):
+        raise ValueError("a key is given twice")
+    return found
