@@ -15,14 +15,12 @@ from sayso.core.sandbox import walls
 from sayso.core.sandbox.boundary import Boundary
 from sayso.core.sandbox.host import Host
 from sayso.core.sandbox.programs import host_bash
+from sayso.core.sandbox.sealed import Sandbox
+from sayso.core.sandbox.stages import overlay_arguments
 from sayso.core.sandbox.stamps import remove_tree
 from sayso.core.settings import BoundaryChoice, BoundaryName, Limits
 from sayso.core.values import Value, new_id
 from sayso.core.workspace.contents import Contents
-
-if sys.platform == "linux":
-    from sayso.core.sandbox.sealed import Sandbox
-    from sayso.core.sandbox.stages import overlay_arguments
 
 _BEST_FIRST: tuple[BoundaryName, ...] = ("overlay", "copy", "host")
 _TRIAL_SECONDS = 10
@@ -52,7 +50,7 @@ async def open_boundary(
     if _BEST_FIRST.index(name) < _BEST_FIRST.index(found.best):
         message = tr("The “{name}” boundary does not work here. {advice}")
         raise SaysoError(message.format(name=name, advice=found.advice))
-    if sys.platform == "linux" and name != "host" and (bubblewrap := shutil.which("bwrap")):
+    if name != "host" and (bubblewrap := shutil.which("bwrap")):
         return Sandbox(
             name, bubblewrap, workspace, folder=folder, home=home, contents=contents, limits=limits
         )
@@ -82,44 +80,39 @@ def shell_name() -> str:
     return "bash" if host_bash() else "PowerShell"
 
 
-if sys.platform == "linux":
-
-    def _survey(workspace: Path, home: Home) -> Survey:
-        if not (bubblewrap := shutil.which("bwrap")):
-            advice = tr(
-                "Bubblewrap is not installed. Install the package “bubblewrap” (on Debian or Ubuntu: "
-                "sudo apt install bubblewrap) to get a sandbox."
-            )
-            return Survey(best="host", advice=advice)
-        said = subprocess.run([bubblewrap, "--version"], capture_output=True, check=False, env={}).stdout
-        version = said.decode(errors="replace").strip().rpartition(" ")[2]
-        if not (overlay_fault := _try_overlay(bubblewrap, workspace, home)):
-            return Survey(best="overlay", bubblewrap=version)
-        if fault := _try(bubblewrap, []):
-            return Survey(best="host", bubblewrap=version, advice=_why_no_sandbox(fault))
-        return Survey(
-            best="copy", bubblewrap=version, advice=_why_no_overlay(overlay_fault, version, workspace)
-        )
-
-    def _try_overlay(bubblewrap: str, workspace: Path, home: Home) -> str:
-        home.create()
-        trial = home.data / f"trial-{new_id()}"
-        try:
-            (layer := trial / "draft").mkdir(parents=True)
-            mounts = overlay_arguments(workspace, layer, trial)
-            try:
-                os.setxattr(trial, "user.sayso", b"")  # without these an overlay mounts, and fails later
-            except OSError as error:
-                return explain(error)
-            return _try(bubblewrap, mounts)
-        finally:
-            remove_tree(trial)
-
-else:
-
-    def _survey(workspace: Path, home: Home) -> Survey:
+def _survey(workspace: Path, home: Home) -> Survey:
+    if sys.platform != "linux":
         advice = tr("The sandbox needs Linux. To get one, run Sayso in WSL 2 or in a Linux virtual machine.")
         return Survey(best="host", advice=advice)
+    if not (bubblewrap := shutil.which("bwrap")):
+        advice = tr(
+            "Bubblewrap is not installed. Install the package “bubblewrap” (on Debian or Ubuntu: "
+            "sudo apt install bubblewrap) to get a sandbox."
+        )
+        return Survey(best="host", advice=advice)
+    said = subprocess.run([bubblewrap, "--version"], capture_output=True, check=False, env={}).stdout
+    version = said.decode(errors="replace").strip().rpartition(" ")[2]
+    if not (overlay_fault := _try_overlay(bubblewrap, workspace, home)):
+        return Survey(best="overlay", bubblewrap=version)
+    if fault := _try(bubblewrap, []):
+        return Survey(best="host", bubblewrap=version, advice=_why_no_sandbox(fault))
+    return Survey(best="copy", bubblewrap=version, advice=_why_no_overlay(overlay_fault, version, workspace))
+
+
+def _try_overlay(bubblewrap: str, workspace: Path, home: Home) -> str:
+    home.create()
+    trial = home.data / f"trial-{new_id()}"
+    try:
+        (layer := trial / "draft").mkdir(parents=True)
+        mounts = overlay_arguments(workspace, layer, trial)
+        try:
+            if sys.platform == "linux":
+                os.setxattr(trial, "user.sayso", b"")  # without these an overlay mounts, and fails later
+        except OSError as error:
+            return explain(error)
+        return _try(bubblewrap, mounts)
+    finally:
+        remove_tree(trial)
 
 
 def _try(bubblewrap: str, mounts: list[str]) -> str:

@@ -29,6 +29,7 @@ class Traces:
 def read_effects(traces: Traces, view: View, contents: Contents) -> tuple[ChangeSet, tuple[str, ...]]:
     """The change set, and notes on where it departs from what the job did. Takes files out of the traces."""
     touched = [path for path in traces.touched if not _is_unchanged_file(path, traces, view)]
+    stale = {path for path in touched if path not in view.overrides and traces.is_stale(path)}
     # The new contents go first, so that a moved file is already stored when its old path comes up.
     afters = {path: _adopt(traces.root / path, traces.made.get(path), contents) for path in touched}
     deltas, withheld, linked = [], [], []
@@ -37,8 +38,7 @@ def read_effects(traces: Traces, view: View, contents: Contents) -> tuple[Change
             before = _before(path, after, view, contents)
         except PermissionError:
             before = MASK
-        stale = path not in view.overrides and traces.is_stale(path)
-        deltas.append(Delta(path=path, before=before, after=after, stale=stale))
+        deltas.append(Delta(path=path, before=before, after=after, stale=path in stale))
         if MASK.digest in (before and before.digest, after and after.digest):
             withheld.append(path)
         elif before and after and before.kind == "file" and _is_hard_linked(path, view):

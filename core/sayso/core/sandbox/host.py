@@ -86,7 +86,7 @@ class Host:
         if job.language == "python":
             return programs.python_command(self._python, SCRIPTS, exchange)
         if self._bash:
-            return programs.bash_command(self._bash, SCRIPTS, exchange)
+            return [self._bash, "--norc", "-c", programs.bash_line(SCRIPTS, exchange), "bash"]
         return programs.powershell_command(exchange)
 
     def _collect(self, job: Job, exchange: Exchange, ended: Exit) -> Ran:

@@ -13,8 +13,6 @@ from sayso.core.sandbox.view import MASK, MASK_TEXT
 from sayso.core.workspace.changes import Entry
 from sayso.core.workspace.contents import Contents
 
-assert sys.platform == "linux"
-
 Origin = Stamp | Entry | None
 """The workspace's own, as it was stamped; the draft's; or a whiteout, which hides a path in an overlay."""
 
@@ -54,7 +52,11 @@ class Mirror:
                 (self.root / path).mkdir(exist_ok=True)
                 self.stamps[path] = Stamp(stat.S_IFDIR)
             else:
-                self._write(path, wanted[path])
+                try:
+                    self._write(path, wanted[path])
+                except OSError:
+                    (self.root / path).unlink(missing_ok=True)
+                    raise
                 self._record(path, wanted[path])
         for path in reversed(missing):
             if path in folders:
@@ -79,13 +81,13 @@ class Mirror:
         target = self.root / path
         entry = origin.entry() if isinstance(origin, Stamp) else origin
         if origin is None:
-            os.mknod(target, stat.S_IFCHR)
+            _make_node(target, stat.S_IFCHR)
         elif entry is None:
             return  # a socket, through which a job could reach a program outside
         elif entry.kind == "link":
             target.symlink_to(entry.target)
         elif entry.kind == "pipe":
-            os.mkfifo(target)
+            _make_node(target, stat.S_IFIFO)
             target.chmod(entry.mode)
         elif entry == MASK:
             _write_mask(target)
@@ -111,6 +113,11 @@ def _copy(source: Path, target: Path, entry: Entry) -> None:
     target.chmod(entry.mode)
     if entry.mtime_ns is not None:
         os.utime(target, ns=(entry.mtime_ns, entry.mtime_ns))
+
+
+def _make_node(target: Path, kind: int) -> None:
+    if sys.platform == "linux":
+        os.mknod(target, kind)
 
 
 def _write_mask(target: Path) -> None:

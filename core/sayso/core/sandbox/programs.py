@@ -1,6 +1,7 @@
 """The interpreters that run a job's code, and the files through which they talk to Sayso."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -20,11 +21,6 @@ from sayso.core.sandbox.stamps import stamp_of
 SCRIPTS = resources.FOLDER / "sandbox"
 
 _MAX_STATE_BYTES = 1_000_000
-_BASH_LINE = (
-    # All on one line, so that line numbers in bash's messages are those of the command.
-    'source "$2"; eval "$__sayso_code"; '
-    '{ __sayso_status=$?; __sayso_save; __sayso_save() { :; }; } 2>/dev/null; exit "$__sayso_status"'
-)
 
 
 def host_bash() -> str | None:
@@ -124,8 +120,12 @@ def python_command(python: AgentPython, scripts: PurePath, exchange: PurePath) -
     return [str(python.executable), "-P", str(scripts / "run_python.py"), str(exchange)]
 
 
-def bash_command(bash: str, scripts: PurePath, exchange: PurePath) -> list[str]:
-    return [bash, "--norc", "-c", _BASH_LINE, "bash", exchange.as_posix(), (scripts / "shell.sh").as_posix()]
+def bash_line(scripts: PurePath, exchange: PurePath) -> str:
+    """For `bash -c`. It is one line, so that line numbers in bash's messages are those of the command."""
+    start = shlex.join(["source", (scripts / "shell.sh").as_posix(), exchange.as_posix()])
+    # Saved here as well as on exit, since the command may set an EXIT trap of its own.
+    save = "{ __sayso_status=$?; __sayso_save; __sayso_save() { :; }; } 2>/dev/null"
+    return f'{start}; eval "$__sayso_code"; {save}; exit "$__sayso_status"'
 
 
 def powershell_command(exchange: Path) -> list[str]:

@@ -1,8 +1,6 @@
 """The sandboxed boundaries: a job runs under bubblewrap, on a stage, and the workspace is never written."""
 
 import asyncio
-import sys
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -10,12 +8,13 @@ from typing import Literal
 
 from sayso.core.errors import CallError, explain
 from sayso.core.home import Home
+from sayso.core.sandbox.allowance import Allowance
 from sayso.core.sandbox.boundary import Job, Ran
 from sayso.core.sandbox.effects import read_effects
 from sayso.core.sandbox.process import STRAYS_NOTE, Exit, run_process, to_the_end
 from sayso.core.sandbox.programs import Exchange
 from sayso.core.sandbox.stages import Copy, Overlay
-from sayso.core.sandbox.stamps import remove_tree, scan, spare_bytes
+from sayso.core.sandbox.stamps import remove_tree
 from sayso.core.sandbox.view import View, find_secrets
 from sayso.core.sandbox.walls import Walls
 from sayso.core.settings import Limits
@@ -23,12 +22,9 @@ from sayso.core.values import new_id
 from sayso.core.workspace.changes import NO_CHANGES, ChangeSet
 from sayso.core.workspace.contents import Contents
 
-assert sys.platform == "linux"
-
 _OVERLAY_ERRORS = (b"nvalid cross-device link", b"EXDEV: ", b"alue too large for defined data type")
 _OVERLAY_LIMIT = "The sandbox's overlay cannot rename a folder, or write to a file of another owner or group."
 _RERUN_LINE = b"\n--- That attempt was discarded. Running again on a copy of the workspace. ---\n"
-_DISK_POLL_SECONDS = 0.1
 
 
 class Sandbox:
@@ -54,6 +50,7 @@ class Sandbox:
         self._walls: Walls | None = None
         self._secrets: tuple[str, ...] | None = None
         self._setting_up = asyncio.Lock()
+        self._removals: list[asyncio.Future[None]] = []
         self._copy = Copy(self._folder / "mirror", workspace, contents)
         self._stage = (
             Overlay(self._folder / "draft", workspace, contents) if name == "overlay" else self._copy
@@ -82,6 +79,7 @@ class Sandbox:
         return NO_CHANGES
 
     async def close(self) -> None:
+        await asyncio.gather(*self._removals)
         await asyncio.to_thread(remove_tree, self._layers)
 
     async def _attempt(self, job: Job, stage: Overlay | Copy, output: "_Output", stop: asyncio.Event) -> Ran:
@@ -90,21 +88,16 @@ class Sandbox:
         if job.background:
             stage = type(stage)(folder / "stage", self._workspace, self._contents)
 
-        def prepare() -> tuple[View, list[str]]:
+        def prepare() -> tuple[View, list[str], Allowance]:
             exchange.send(job)
             view = View(self._workspace, job.draft, secrets)
             mounts = stage.prepare(view, folder, abandoned=stop.is_set)
-            return view, walls.command(job, exchange.folder, mounts, self._unmasked(job, view))
-
-        def collect() -> Ran:
-            try:
-                return self._outcome(job, ended, exchange, stage, view, output)
-            finally:
-                remove_tree(folder)
+            command = walls.command(job, exchange.folder, mounts, self._unmasked(job, view))
+            return view, command, Allowance(self._disk_limit, [stage.writes, exchange.folder, self.scratch])
 
         try:
             secrets, walls = await self.secrets(), await self._set_up()
-            view, command = await to_the_end(asyncio.to_thread(prepare))
+            view, command, allowance = await to_the_end(asyncio.to_thread(prepare))
             ended = await run_process(
                 command,
                 folder=Path("/"),
@@ -112,11 +105,17 @@ class Sandbox:
                 timeout=job.timeout,
                 on_output=output,
                 stop=stop,
-                disk_full=lambda: self._until_disk_is_full(stage.writes, exchange.folder, self.scratch),
+                disk_full=allowance.until_spent,
             )
-            return await to_the_end(asyncio.to_thread(collect))
+            return await to_the_end(
+                asyncio.to_thread(self._outcome, job, ended, exchange, stage, view, output)
+            )
         except OSError as error:
             raise CallError(explain(error)) from error
+        finally:
+            # The next step need not wait for this.
+            removal = asyncio.get_running_loop().run_in_executor(None, remove_tree, folder)
+            self._removals = [removal, *(earlier for earlier in self._removals if not earlier.done())]
 
     async def _set_up(self) -> Walls:
         async with self._setting_up:
@@ -126,10 +125,11 @@ class Sandbox:
             return self._walls
 
     def _unmasked(self, job: Job, view: View) -> dict[str, Path]:
+        """A granted folder above the workspace does not open the secrets in it."""
         granted = [path for path in job.readable if path.is_relative_to(self._workspace)]
         sources = {}
         for path in view.masked if granted else ():
-            if any((self._workspace / path).is_relative_to(grant.resolve()) for grant in granted):
+            if any(map((self._workspace / path).is_relative_to, granted)):
                 drafted = (delta := job.draft.by_path.get(path)) and delta.after
                 sources[path] = self._contents.path(drafted.digest) if drafted else self._workspace / path
         return sources
@@ -151,27 +151,6 @@ class Sandbox:
             return Ran("out_of_disk", None, ended.seconds)
         change_set, departures = read_effects(traces, view, self._contents)
         return Ran("exited", ended.code, ended.seconds, change_set, state, notes + departures)
-
-    async def _until_disk_is_full(self, *written_to: Path) -> None:
-        """Free space is cheap to watch but moves for other reasons too, so a fall only prompts a count."""
-        started = time.time_ns()
-
-        def written() -> int:
-            stamps = (stamp for folder in written_to for stamp in scan(folder).values())
-            return sum(stamp.size for stamp in stamps if stamp.ctime_ns >= started)
-
-        await asyncio.sleep(_DISK_POLL_SECONDS)
-        count_below = first = None
-        while True:
-            spare = await asyncio.to_thread(spare_bytes, self._folder)
-            first = spare if first is None else first
-            if spare < min(0, first - 10_000_000):
-                return
-            if count_below is None or spare < count_below:
-                if (left := self._disk_limit - await asyncio.to_thread(written)) < 0:
-                    return
-                count_below = spare - left
-            await asyncio.sleep(_DISK_POLL_SECONDS)
 
 
 class _Output:

@@ -4,8 +4,10 @@ import hashlib
 import json
 import os
 import shutil
+from bisect import bisect_right
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
 
 from sayso.core.sandbox.stamps import Stamp, differences, remove_tree, scan, settle, spare_bytes, stamp_of
@@ -31,20 +33,7 @@ class Snapshot:
         self._copies.mkdir(mode=0o700, parents=True, exist_ok=True)
         stamps = scan(self._workspace)
         settle(stamps.values())
-        files = {_name(path, s): (path, s) for path, s in stamps.items() if s.is_file and not s.closed}
-        held = set(os.listdir(self._copies))
-        for name in held - files.keys():
-            (self._copies / name).unlink()
-        used = sum(files[name][1].size for name in held & files.keys())
-        room = min(self._contents.limit - used, spare_bytes(self._copies) // 2)
-        for name in sorted(files.keys() - held, key=lambda name: files[name][1].size):
-            path, stamp = files[name]
-            if stamp.size > room or abandoned():
-                break
-            with suppress(OSError):  # it is unreadable, locked or gone, and so is left out
-                shutil.copyfile(self._workspace / path, self._copies / "partial")
-                (self._copies / "partial").replace(self._copies / name)
-                room -= stamp.size
+        self._copy(stamps, abandoned)
         with (staged := self._folder / "manifest.new").open("w", encoding="ascii") as file:
             file.write(json.dumps(stamps))
             file.flush()
@@ -82,6 +71,22 @@ class Snapshot:
         """Unless it is still needed to recover a job's changes."""
         if not self._manifest.exists():
             remove_tree(self._folder)
+
+    def _copy(self, stamps: Mapping[str, Stamp], abandoned: Callable[[], bool]) -> None:
+        """Smallest first, as far as there is room."""
+        files = {_name(path, s): (s.size, path) for path, s in stamps.items() if s.is_file and not s.closed}
+        held = set(os.listdir(self._copies))
+        used = sum(files[name][0] for name in held & files.keys())
+        room = min(self._contents.limit, (spare_bytes(self._copies) + used) // 2)
+        names = sorted(files, key=files.__getitem__)
+        fitting = names[: bisect_right(list(accumulate(files[name][0] for name in names)), room)]
+        for name in held.difference(fitting):
+            (self._copies / name).unlink()
+        for name in fitting:
+            if name not in held and not abandoned():
+                with suppress(OSError):  # it is unreadable, locked or gone, and so is left out
+                    shutil.copyfile(self._workspace / files[name][1], self._copies / "partial")
+                    (self._copies / "partial").replace(self._copies / name)
 
     def _keep(self, sources: Mapping[str, tuple[Stamp, Path]]) -> dict[tuple[str, Stamp], str]:
         """Offer files to `Contents`, and give the digests of those that could be read."""

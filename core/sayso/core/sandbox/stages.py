@@ -16,8 +16,6 @@ from sayso.core.sandbox.view import View
 from sayso.core.workspace.changes import ancestors, is_folder
 from sayso.core.workspace.contents import Contents
 
-assert sys.platform == "linux"
-
 
 class Overlay:
     """The workspace, under a layer for the draft, under a fresh layer for what the job writes."""
@@ -54,15 +52,16 @@ class Overlay:
                 return True  # a folder above it was swapped for another
             if stamp := view.real(path):
                 return not stamp.is_folder and times(path)[0]
-            # It was copied up from a file that is not there now. A move looks the same, but leaves the real
-            # folder alone.
+            # The user deleted it, if the job wrote to a copied-up file and the real folder changed meanwhile.
             nearest = next((folder for folder in folders if view.real(folder)), "")
-            return path in made and times(nearest)[0] and self._is_marked(path, "origin")
+            written = path in made and made[path].mtime_ns >= self._started
+            return written and times(nearest)[0] and self._is_marked(path, "origin")
 
         return Traces(self.writes, made, made.keys() | view.beneath(covers), is_stale)
 
     def _is_marked(self, path: str, attribute: str) -> bool:
-        return f"user.overlay.{attribute}" in os.listxattr(self.writes / path, follow_symlinks=False)
+        name = f"user.overlay.{attribute}"
+        return sys.platform == "linux" and name in os.listxattr(self.writes / path, follow_symlinks=False)
 
 
 def overlay_arguments(workspace: Path, layer: Path, job_folder: Path) -> list[str]:

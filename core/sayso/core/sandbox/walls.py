@@ -1,10 +1,11 @@
 """What a sandboxed job can see: bubblewrap's mounts and the environment."""
 
 import os
+import shlex
 import shutil
 import subprocess
 from collections.abc import Iterable, Mapping
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 from sayso.core.home import Home
 from sayso.core.sandbox import programs
@@ -16,8 +17,8 @@ from sayso.core.settings import Limits
 Mounts = dict[Path, list[str]]
 """For each place in the sandbox, the arguments that put something there."""
 
-_SCRIPTS = PurePosixPath("/run/sayso/scripts")
-_EXCHANGE = PurePosixPath("/run/sayso/job")
+_SCRIPTS = Path("/run/sayso")
+_EXCHANGE = Path("/dev/shm")
 _TMP = Path("/tmp")
 _SYSTEM = ("/usr", "/etc", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/var/cache/fontconfig")
 _PATH = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin"
@@ -66,7 +67,7 @@ class Walls:
         self._mounts |= self._outside(prefix / part for part in ("bin", "lib", "lib64"))
         self._mounts |= {
             home.python: _read_only(home.python),
-            Path(_SCRIPTS): _read_only(SCRIPTS, Path(_SCRIPTS)),
+            _SCRIPTS: _read_only(SCRIPTS, _SCRIPTS),
             _TMP: ["--bind", str(scratch), str(_TMP)],
         }
 
@@ -74,30 +75,34 @@ class Walls:
         """`stage` mounts the workspace, and `unmasked` gives the file behind each granted secret."""
         (exchange / "gitconfig").write_bytes(self._git_settings)
         granted = self._outside([*job.readable, *(_network_files() if job.network else ())])
-        private = (self._home.config, self._home.data)
-        mounts = granted | self._mounts | {self._workspace: stage}
-        mounts |= {
-            place: ["--tmpfs", str(place)]
-            for place in private
-            if any(place.is_relative_to(shown) for shown in (*granted, Path("/usr"), Path("/etc")))
-        }
+        shown = (*granted, *map(Path, _SYSTEM))
+        private = {self._home.config, self._home.data}
+        hidden = [place for place in private if any(map(place.is_relative_to, shown)) and place.exists()]
+        mounts = granted | self._mounts | {place: ["--tmpfs", str(place)] for place in hidden}
+        mounts[self._workspace] = stage
         self._clear_the_way(place for place in mounts if place.is_relative_to(_TMP))
         for path, source in unmasked.items():
             mounts[self._workspace / path] = _read_only(source, self._workspace / path)
-        # Shared memory is kept on disk, where the limit on writing covers it.
-        for place in (Path(_EXCHANGE), Path("/dev/shm")):
-            mounts[place] = ["--bind", str(exchange), str(place)]
-        limits = str(self._limits.memory_mb * 1000), str(self._limits.processes)
+        # Shared memory is kept on disk, where the limit on writing covers it. Mounts are slow, so the
+        # exchange shares that one.
+        mounts[_EXCHANGE] = ["--bind", str(exchange), str(_EXCHANGE)]
         return [
             *(self._bubblewrap, *ISOLATION, *(["--share-net"] if job.network else []), *arguments(mounts)),
-            *("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", str(self._workspace)),
-            *("/bin/bash", str(_SCRIPTS / "init.sh"), *limits, str(_EXCHANGE / "report")),
-            *(
-                programs.python_command(self._python, _SCRIPTS, _EXCHANGE)
-                if job.language == "python"
-                else programs.bash_command("/bin/bash", _SCRIPTS, _EXCHANGE)
-            ),
+            # Or writes there would seem to succeed and vanish, and root could change the kernel's settings.
+            *(word for place in (*hidden, "/proc", "/dev", "/") for word in ("--remount-ro", str(place))),
+            *("--chdir", str(self._workspace), "/bin/bash", "--norc", "-c", self._first_process(job), "bash"),
         ]
+
+    def _first_process(self, job: Job) -> str:
+        """When it exits, the kernel ends all others in the sandbox, and only then does bubblewrap exit."""
+        if job.language == "python":
+            program = shlex.join(programs.python_command(self._python, _SCRIPTS, _EXCHANGE))
+        else:
+            program = programs.bash_line(_SCRIPTS, _EXCHANGE)
+        # Set outside, the limit on processes would count the user's others too.
+        limits = f"ulimit -c 0; ulimit -d {self._limits.memory_mb * 1000}; ulimit -u {self._limits.processes}"
+        report = f"if kill -0 -1; then echo strays; fi >{_EXCHANGE}/report"
+        return f"exec 2>/dev/null; {limits}; ({program}) 2>&1; status=$?; {report}; exit $status"
 
     def environment(self, job: Job) -> dict[str, str]:
         """Given to bubblewrap itself, whose own environment a job could otherwise read from /proc."""
@@ -122,17 +127,20 @@ class Walls:
         )
 
     def _outside(self, paths: Iterable[Path]) -> Mounts:
-        """Read-only mounts for those that exist and are not yet visible."""
+        """Read-only mounts for those that exist and are not yet visible.
+
+        A link in the workspace is not followed, since a job could have aimed it anywhere.
+        """
         visible = (self._workspace, *self._mounts.keys() - {_TMP})
-        places = {place for path in paths for place in (path, Path(os.path.realpath(path)))}
-        places = {p for p in places if os.path.exists(p) and not any(map(p.is_relative_to, visible))}
-        mounts = {}
-        for place in places:
-            real = place.resolve()
-            if places.isdisjoint(place.parents) and real != Path("/"):
-                # A link is remade, so that it cannot be a second way in, past the masks.
-                mounts[place] = _read_only(place) if real == place else ["--symlink", str(real), str(place)]
-        return mounts
+        named = [path for path in paths if not path.is_relative_to(self._workspace) and os.path.exists(path)]
+        targets = {place: path.resolve() for path in named for place in (path, path.resolve())}
+        places = {p for p in targets if not any(map(p.is_relative_to, visible))} - {_TMP, Path("/")}
+        # A link is remade, since mounting what it leads to could open a second way in, past the masks.
+        return {
+            place: _read_only(place) if target == place else ["--symlink", str(target), str(place)]
+            for place, target in targets.items()
+            if place in places and places.isdisjoint(place.parents)
+        }
 
     def _clear_the_way(self, places: Iterable[Path]) -> None:
         """Remove links that a job left where a mount point goes. Bubblewrap before 0.12 follows them out."""
@@ -141,12 +149,11 @@ class Walls:
         for place in places:
             path = self._scratch
             for part in place.relative_to(_TMP).parts:
-                if (stamp := stamp_of(path := path / part)) is None:
-                    break
-                if not stamp.is_folder:
-                    if stamp.target or stamp.size or os.path.isdir(_TMP / path.relative_to(self._scratch)):
-                        path.unlink()
-                    break
+                stamp = stamp_of(path := path / part)
+                if stamp and stamp.is_folder:
+                    path.chmod(stamp.mode | 0o700)
+                elif stamp and (stamp.target or (_TMP / path.relative_to(self._scratch)).is_dir()):
+                    path.unlink()
 
 
 def _read_only(source: Path, place: Path | None = None) -> list[str]:

@@ -19,8 +19,6 @@ def run(source: str) -> None:
 
 
 def report(error: Exception) -> None:
-    # A file in the workspace must not stand in for a module that is needed here.
-    sys.path[:] = filter(None, sys.path)
     import traceback
 
     frames = error.__traceback__
@@ -34,10 +32,12 @@ def main() -> None:
         lines = file.readlines()
     linecache.cache[NAME] = (0, None, lines, NAME)
     sys.argv[:] = [NAME]
-    sys.path.insert(0, "")
+    own_path = sys.path[:]
+    sys.path.insert(0, os.getcwd())
     try:
         run("".join(lines))
     except Exception as error:
+        sys.path[:] = own_path  # a file in the workspace must not stand in for a module that `report` needs
         report(error)
         sys.exit(1)
 

@@ -1,0 +1,28 @@
+"""The window runs jobs on Qt's loop, which watches pipes and children in its own way."""
+
+import asyncio
+
+import pytest
+import qasync
+
+from support import until
+
+
+@pytest.fixture(scope="session")
+def loop(qapp):
+    """It lasts, since Qt crashes if a worker thread happens to collect a discarded loop and its timers."""
+    with qasync.QEventLoop(qapp) as loop:
+        yield loop
+
+
+async def test_a_job_runs_to_its_end(desk):
+    ran = await desk.shell("seq 200000; touch n; exit 3")
+    assert (ran.exit_code, ran.kinds, len(ran.output.split())) == (3, {"n": "add"}, 200_000)
+
+
+async def test_a_flood_of_output_can_be_stopped(desk):
+    stop = asyncio.Event()
+    running = asyncio.ensure_future(desk.shell("yes", stop=stop))
+    await until(lambda: len(desk.heard) > 5_000_000)
+    stop.set()
+    assert (await running).ending == "stopped"
