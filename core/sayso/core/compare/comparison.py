@@ -1,6 +1,8 @@
 """Decides how one change is best shown, and prepares it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from sayso.core.compare import notes
 from sayso.core.compare.limits import MAX_FILE_BYTES, Unreadable, too_large
@@ -18,6 +20,7 @@ MAX_LINES = 500_000
 _IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".bmp", ".webp", ".ico", ".tif", ".tiff")
 
 _Sides = tuple[bytes | None, bytes | None]
+_Read = TypeVar("_Read")
 
 
 @dataclass(frozen=True)
@@ -91,12 +94,12 @@ def _with_table(text: Comparison, name: str, sides: _Sides) -> Comparison:
 
 
 def _tables(name: str, sides: _Sides) -> tuple[Table, ...]:
-    old, new = (read_workbook(name, data) if data else Workbook() for data in sides)
+    old, new = _read_both(sides, lambda data: read_workbook(name, data) if data else Workbook())
     return tuple(table for table in compare_workbooks(old, new) if table.counts)
 
 
 def _compare_documents(change: Change, sides: _Sides) -> Comparison:
-    (old, old_pages), (new, new_pages) = (_document_lines(change.path, data) for data in sides)
+    (old, old_pages), (new, new_pages) = _read_both(sides, lambda data: _document_lines(change.path, data))
 
     def heading(hunk: Hunk) -> str:
         block = hunk.blocks[0]
@@ -110,6 +113,17 @@ def _compare_documents(change: Change, sides: _Sides) -> Comparison:
     if lines.hunks:
         return Comparison((remark,) if all(sides) else (), lines)
     return Comparison((tr("The text itself stays the same."), remark, notes.size_note(change)))
+
+
+def _read_both(sides: _Sides, read: Callable[[bytes | None], _Read]) -> tuple[_Read, _Read]:
+    """A file that the change itself breaks must not pass for one that was always unreadable."""
+    old = read(sides[0])
+    try:
+        return old, read(sides[1])
+    except Unreadable as reason:
+        if sides[0]:
+            raise Unreadable(tr("After this change: {reason}").format(reason=reason)) from reason
+        raise
 
 
 def _document_lines(name: str, data: bytes | None) -> tuple[list[str], list[int]]:

@@ -1,9 +1,10 @@
 """How much of a document is read, and the refusal of one that is too large, locked or broken."""
 
+import copy
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from zipfile import ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from sayso.core.errors import SaysoError
 from sayso.core.language import byte_size, tr
@@ -11,6 +12,7 @@ from sayso.core.language import byte_size, tr
 MAX_FILE_BYTES = 32_000_000
 MAX_UNPACKED_BYTES = 100_000_000
 MAX_CELLS = 1_000_000
+MAX_COLUMNS = 2_000
 MAX_PAGES = 500
 
 _LOCKED_OFFICE_FILE = b"\xd0\xcf\x11\xe0"
@@ -44,10 +46,22 @@ def parsing() -> Iterator[None]:
 
 
 def open_office_file(data: bytes) -> ZipFile:
-    """The sizes that an archive states can be trusted, since `zipfile` gives out no more than they say."""
+    """An archive that is safe to unpack."""
     if data.startswith(_LOCKED_OFFICE_FILE):
         raise Unreadable(tr("It is protected by a password, or in an older Office format."))
     archive = ZipFile(io.BytesIO(data))
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
         raise too_large_unpacked(MAX_UNPACKED_BYTES)
+    if not all(_is_as_stated(archive, member) for member in archive.infolist()):
+        raise BadZipFile
     return archive
+
+
+def _is_as_stated(archive: ZipFile, member: ZipInfo) -> bool:
+    """`ZipFile.read` unpacks everything before it cuts to the stated size, so look for one byte more."""
+    if member.compress_type not in (ZIP_STORED, ZIP_DEFLATED):  # other methods cannot be unpacked in part
+        return False
+    probe = copy.copy(member)
+    probe.file_size += 1
+    with archive.open(probe) as file:
+        return len(file.read(probe.file_size)) == member.file_size

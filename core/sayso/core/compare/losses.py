@@ -114,9 +114,9 @@ def _shape(formula: str) -> str:
 
 def _exchanged_values(table: Table) -> Iterator[tuple[str, Counter[str], Counter[str]]]:
     """What left and what entered each column. Rows are not used, as damaged ids cannot align them."""
-    rows = [row for row in table.rows if row.status not in ("same", "moved")]
+    rows = [row for row in table.rows if row.status != "same"]
     for c in table.kept_columns:
-        old, new = Counter(row.old[c] for row in rows), Counter(row.new[c] for row in rows)
+        old, new = Counter(row.old[c].strip() for row in rows), Counter(row.new[c].strip() for row in rows)
         yield table.columns[c].name, old - new, new - old
 
 

@@ -13,6 +13,7 @@ Pair = tuple[int | None, int | None]
 
 _COMMON = 20
 """A value that more columns or sheets than this hold says nothing about any of them."""
+_KEY_COLUMNS = 20
 _LONGEST_KEY = 4
 
 
@@ -101,11 +102,11 @@ def _match_equal(old: Iterable[tuple[int, Hashable]], new: Iterable[tuple[int, H
 
 
 def _match_keys(old: Sequence[Cells], new: Sequence[Cells], lefts: list[int], rights: list[int]) -> Matches:
-    """A key is any one column or the first few. The first column, if it never repeats, is trusted alone."""
+    """A key is an early column, or the first few together. A first column of ids is trusted alone."""
     if not lefts or not rights:
         return {}
     width = len(old[0])
-    keys = [slice(column, column + 1) for column in range(width)]
+    keys = [slice(column, column + 1) for column in range(min(width, _KEY_COLUMNS))]
     keys += [slice(length) for length in range(2, min(width, _LONGEST_KEY + 1))]
     candidates: set[tuple[int, int]] = set()
     for key in keys:

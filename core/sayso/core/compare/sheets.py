@@ -20,6 +20,8 @@ XLSX_SUFFIXES = (".xlsx", ".xlsm")
 
 _DELIMITERS = "\t;,|"
 """Where two fit equally well the earlier wins, since a comma may be a decimal one."""
+_EMPTY_ROW = 0.2
+"""What it counts as, in cells. A sheet may be formatted down to its millionth row."""
 _CHART = re.compile(r"xl/charts/chart[^/]*\.xml")
 
 Cells = tuple[str, ...]
@@ -54,12 +56,12 @@ class _Allowance:
     """The cells that may still be read from one file."""
 
     def __init__(self) -> None:
-        self._left = MAX_CELLS
+        self._left: float = MAX_CELLS
 
     def sheet(self, name: str, rows: Iterable[list[str]]) -> Sheet:
         kept = {}
         for number, cells in enumerate(rows, 1):
-            self._left -= len(cells) or 1
+            self._left -= len(cells) or _EMPTY_ROW
             if self._left < 0:
                 raise too_many_cells()
             while cells and not cells[-1]:

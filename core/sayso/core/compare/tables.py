@@ -8,20 +8,21 @@ from itertools import islice
 from typing import Literal, NamedTuple
 
 from sayso.core.compare import matching
-from sayso.core.compare.limits import MAX_CELLS, too_many_cells
+from sayso.core.compare.limits import MAX_CELLS, MAX_COLUMNS, Unreadable, too_many_cells
 from sayso.core.compare.sheets import Cells, Sheet, Workbook
 from sayso.core.language import count, tr
 
-Status = Literal["same", "changed", "moved", "added", "removed"]
+RowStatus = Literal["same", "changed", "added", "removed"]
+ColumnStatus = Literal["same", "renamed", "moved", "added", "removed"]
 
 _HEADER_SEARCH = 20
 _NO_SHEET = Sheet("", {})
 
 
 class Column(NamedTuple):
-    """`old` and `new` are its places, from 0. It is `changed` if it has another name."""
+    """`old` and `new` are its places, from 0."""
 
-    status: Status
+    status: ColumnStatus
     old: int | None
     new: int | None
     old_name: str
@@ -35,11 +36,12 @@ class Column(NamedTuple):
 class TableRow(NamedTuple):
     """The cells of either side stand under the table's columns, and are empty where that side has none."""
 
-    status: Status
+    status: RowStatus
     old_number: int | None
     new_number: int | None
     old: Cells
     new: Cells
+    moved: bool = False
 
 
 @dataclass(frozen=True)
@@ -61,10 +63,10 @@ class Table:
             (rows["removed"], tr("{n} row removed"), tr("{n} rows removed")),
             (rows["added"], tr("{n} row added"), tr("{n} rows added")),
             (cells, tr("{n} cell changed"), tr("{n} cells changed")),
-            (rows["moved"], tr("{n} row moved"), tr("{n} rows moved")),
+            (sum(row.moved for row in self.rows), tr("{n} row moved"), tr("{n} rows moved")),
             (columns["removed"], tr("{n} column removed"), tr("{n} columns removed")),
             (columns["added"], tr("{n} column added"), tr("{n} columns added")),
-            (columns["changed"], tr("{n} column renamed"), tr("{n} columns renamed")),
+            (columns["renamed"], tr("{n} column renamed"), tr("{n} columns renamed")),
             (columns["moved"], tr("{n} column moved"), tr("{n} columns moved")),
         ]
         return self._sheet_phrases() + [count(*phrase) for phrase in phrases if phrase[0]]
@@ -87,8 +89,10 @@ class Table:
 
 
 def compare_workbooks(old: Workbook, new: Workbook) -> list[Table]:
-    """A table for each sheet of either. Raises `Unreadable` if the rows, made equally wide, are too many."""
+    """A table for each sheet of either. Raises `Unreadable` if one would be too large."""
     for book in (old, new):
+        if any(_width(sheet) > MAX_COLUMNS for sheet in book.sheets):
+            raise Unreadable(tr("It has more than {n} columns.").format(n=f"{MAX_COLUMNS:,}"))
         if sum(len(sheet.rows) * _width(sheet) for sheet in book.sheets) > 2 * MAX_CELLS:
             raise too_many_cells()
     matches = matching.match_names(*([sheet.name for sheet in book.sheets] for book in (old, new)))
@@ -137,8 +141,10 @@ def _compare_sheets(before: Sheet | None, after: Sheet | None) -> Table:
     rows = []
     for i, j in matching.interleave(matches, len(old_rows), len(new_rows)):
         if i is not None and j is not None:
-            status: Status = "changed" if old_keys[i] != new_keys[j] else "moved" if i in moved else "same"
-            rows.append(TableRow(status, old.numbers[i], new.numbers[j], old_rows[i], new_rows[j]))
+            status: RowStatus = "changed" if old_keys[i] != new_keys[j] else "same"
+            rows.append(
+                TableRow(status, old.numbers[i], new.numbers[j], old_rows[i], new_rows[j], i in moved)
+            )
         elif i is not None:
             rows.append(TableRow("removed", old.numbers[i], None, old_rows[i], blank))
         elif j is not None:
@@ -162,11 +168,17 @@ def _header(sheet: Sheet) -> int | None:
     """The first row that is well filled, as a title is not, unless it is mostly numbers and dates."""
     filled = {n: [*filter(None, cells)] for n, cells in islice(sheet.rows.items(), _HEADER_SEARCH)}
     most = max(map(len, filled.values()), default=0)
-    for number, cells in filled.items():
-        if 2 * len(cells) > most:
-            figures = sum(not any(map(str.isalpha, cell)) for cell in cells)
-            return number if 2 * figures < len(cells) else None
-    return None
+    candidates = [number for number, cells in filled.items() if 2 * len(cells) > most]
+    if not candidates:
+        return None
+    number, following = candidates[0], candidates[:2][-1]
+    if len(sheet.rows[following]) > len(sheet.rows[number]) and not _figures(filled[following]):
+        number = following  # a title with a comma in it
+    return number if 2 * _figures(filled[number]) < len(filled[number]) else None
+
+
+def _figures(cells: list[str]) -> int:
+    return sum(not any(map(str.isalpha, cell)) for cell in cells)
 
 
 def _align_columns(old: _Side, new: _Side) -> list[Column]:
@@ -189,10 +201,10 @@ def _align_columns(old: _Side, new: _Side) -> list[Column]:
             taken.add(j)
     moved = matching.out_of_order(matches)
 
-    def status(i: int | None, j: int | None) -> Status:
+    def status(i: int | None, j: int | None) -> ColumnStatus:
         if i is None or j is None:
             return "added" if i is None else "removed"
-        return "changed" if old.names[i] != new.names[j] else "moved" if i in moved else "same"
+        return "renamed" if old.names[i] != new.names[j] else "moved" if i in moved else "same"
 
     return [
         Column(status(i, j), i, j, old.name(i), new.name(j))

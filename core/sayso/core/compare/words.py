@@ -9,8 +9,9 @@ from sayso.core.workspace import diff
 Marks = list[range]
 """Stretches of characters, in order."""
 
-# Chinese, Japanese and Thai have no spaces, so each of their characters is a word.
-_WORD = re.compile(r"[^\W\u0e00-\u0e7f\u2e80-\u9fff\uf900-\ufaff\U00020000-\U0003ffff]+| +|.", re.DOTALL)
+# Chinese, Japanese and Thai have no spaces, so each of their characters is a word. So is a date.
+_UNSPACED = r"\u0e00-\u0e7f\u2e80-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
+_WORD = re.compile(rf"\d+(?:[-./:]\d+)+|[^\W{_UNSPACED}]+| +|.", re.DOTALL)
 _LONGEST = 20_000
 """In longer lines, all from the first difference to the last is marked."""
 
@@ -18,8 +19,8 @@ _LONGEST = 20_000
 def changed_words(old: str, new: str) -> tuple[Marks, Marks]:
     """Nothing is marked in lines with little in common, where marks would only be noise."""
     if max(len(old), len(new)) > _LONGEST:
-        start = _shared_start(old, new)
-        end = _shared_start(old[start:][::-1], new[start:][::-1])
+        start = shared_start(old, new)
+        end = shared_start(old[start:][::-1], new[start:][::-1])
         return [range(start, len(old) - end)], [range(start, len(new) - end)]
     old_words, new_words = _WORD.findall(old), _WORD.findall(new)
     old_starts, new_starts = ([0, *accumulate(map(len, words))] for words in (old_words, new_words))
@@ -42,5 +43,5 @@ def likeness(old: str, new: str) -> float:
     return len(a & b) / (len(a | b) or 1)
 
 
-def _shared_start(a: str, b: str) -> int:
+def shared_start(a: str, b: str) -> int:
     return sum(takewhile(bool, map(eq, a, b)))

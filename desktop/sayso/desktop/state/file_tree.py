@@ -10,6 +10,8 @@ from sayso.core.workspace.changes import ancestors
 from sayso.core.workspace.listing import Change, in_git_store
 
 MAX_FLAT = 30
+_MOST_ROWS = 500
+"""A folder with more is split into runs, so that opening it is quick."""
 
 
 class Node:
@@ -42,7 +44,7 @@ class Node:
     def summary(self) -> str:
         if self.change:
             return _summary(self.change)
-        kinds = Counter(change.kind for change in self.changes)
+        kinds: Counter[str] = Counter(change.kind for change in self.changes)
         phrases = {
             "delete": tr("{n} deleted"),
             "modify": tr("{n} changed"),
@@ -71,6 +73,11 @@ class Root(Node):
     def __init__(self, changes: Sequence[Change]) -> None:
         super().__init__("", changes, "")
 
+    def first(self) -> Node:
+        """The row to start on. A folder that holds everything is passed over."""
+        top = self.children[0]
+        return top.children[0] if len(self.children) == 1 and top.folder else top
+
     def _rows(self, folder: str) -> list[Node]:
         pinned: list[Change] = []
         store: list[Change] = []
@@ -89,6 +96,12 @@ def _folded(changes: Sequence[Change], folder: str) -> list[Node]:
     for change in changes:
         name, slash, _ = change.path[len(folder) :].partition("/")
         groups[name + slash].append(change)
+    if len(names := list(groups)) > _MOST_ROWS:
+        runs = (names[at : at + _MOST_ROWS] for at in range(0, len(names), _MOST_ROWS))
+        return [
+            Node(visible_line(f"{run[0]} – {run[-1]}"), [c for name in run for c in groups[name]], folder)
+            for run in runs
+        ]
     folders, files = [], []
     for group in groups.values():
         if len(group) == 1:
@@ -112,9 +125,8 @@ def _summary(change: Change) -> str:
     if before and after:
         if change.added or change.removed:
             return f"+{change.added:,} −{change.removed:,}"
-        if before.kind == after.kind == "file" and before.size != after.size:
-            return f"{byte_size(before.size)} → {byte_size(after.size)}"
-        return tr("Changed")
+        old, new = byte_size(before.size), byte_size(after.size)
+        return f"{old} → {new}" if before.kind == after.kind and old != new else tr("Changed")
     entry = after or before
     if lines := change.added or change.removed:
         amount = count(lines, tr("{n} line"), tr("{n} lines"))

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Literal
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from sayso.core.compare.comparison import Comparison, compare
@@ -26,7 +26,8 @@ from sayso.desktop.views.widgets import Button, ElidedLabel, Frame, Label, clear
 Mode = Literal["inline", "side_by_side", "table"]
 
 _HEADER_HEIGHT = 30
-_SKIMMING_SECONDS = 0.15
+_QUICK_MS = 300
+_SKIMMING_MS = 100
 """A comparison cannot be stopped, so none is started for the files that the user only passes over."""
 
 
@@ -44,12 +45,11 @@ class Detail(QWidget):
         super().__init__()
         self._contents = contents
         self._ticks = ticks
-        self._path = ""
+        self._change: Change | None = None
         self._prepared: _Prepared | None = None
-        self._loading: asyncio.Task[None] | None = None
+        self._waiting = False
         self._text_mode: Mode = "inline"
         self._prefers_table = True
-        self._jobs = Jobs(self, self._say)
         self._tick = QCheckBox()
         self._tick.setAccessibleName(tr("Take this file"))
         self._tick.clicked.connect(self._toggle)
@@ -57,6 +57,12 @@ class Detail(QWidget):
         self._name.elide = Qt.TextElideMode.ElideMiddle
         self._notes = Label(wrap=True)
         self._notes.setContentsMargins(12, GAP, 12, GAP)
+        self._notes.hide()
+        self._jobs = Jobs(self, self._finish)
+        self._later = QTimer(self, singleShot=True)
+        self._later.timeout.connect(self._compare)
+        self._slow = QTimer(self, singleShot=True, interval=_QUICK_MS)
+        self._slow.timeout.connect(partial(self._notes.say, tr("Comparing…")))
         self._partly = Label(
             tr("Some of this is left out. Inline shows which parts."), "muted", "warn", wrap=True
         )
@@ -82,23 +88,35 @@ class Detail(QWidget):
         self._show_body()
 
     def show_node(self, node: Node) -> None:
-        skimming = self._loading is not None and not self._loading.done()
+        skimming = self._waiting
         self._jobs.cancel()
-        self._path, self._prepared = node.change.path if node.change else "", None
-        self._name.setText(visible_line(self._path) or node.title)
-        self._say(tr("Comparing…") if node.change else node.summary)
+        self._slow.stop()
+        self._later.stop()
+        self._waiting = node.change is not None
+        self._change, self._prepared = node.change, None
         self._show_body()
         if node.change:
-            self._loading = self._jobs.start(self._load(node.change, _SKIMMING_SECONDS * skimming))
+            self._name.setText(visible_line(node.change.path))
+            self._notes.say("")
+            self._slow.start()
+            self._later.start(_SKIMMING_MS if skimming else 0)
+        else:
+            self._name.setText(node.title)
+            self._notes.say(tr("{counts}. Open this row to see each file.").format(counts=node.summary))
 
-    async def _load(self, change: Change, delay: float) -> None:
-        await asyncio.sleep(delay)
+    def _compare(self) -> None:
+        if self._change:
+            self._jobs.start(self._load(self._change))
+
+    async def _load(self, change: Change) -> None:
         self._prepared = await asyncio.to_thread(_prepare, change, self._contents)
-        self._say(" ".join(self._prepared.comparison.notes))
-        self._show_body()
+        self._finish(" ".join(self._prepared.comparison.notes))
 
-    def _say(self, text: str) -> None:
-        self._notes.say(text)
+    def _finish(self, notes: str) -> None:
+        self._waiting = False
+        self._slow.stop()
+        self._notes.say(notes)
+        self._show_body()
 
     def _switch(self, mode: Mode) -> None:
         if self._prepared and self._prepared.excerpts:
@@ -142,11 +160,13 @@ class Detail(QWidget):
         return ImagesView(*prepared.pictures) if prepared.pictures else QWidget()
 
     def _toggle(self) -> None:
-        if self._ticks:
-            self._ticks.toggle([self._path])
+        if self._ticks and self._change:
+            self._ticks.toggle([self._change.path])
 
     def _show_ticks(self) -> None:
-        state = self._ticks.state([self._path]) if self._ticks else Qt.CheckState.Checked
+        state = Qt.CheckState.Checked
+        if self._ticks and self._change:
+            state = self._ticks.state([self._change.path])
         self._tick.setCheckState(state)
         self._partly.setVisible(state == Qt.CheckState.PartiallyChecked and self._mode() == "table")
 

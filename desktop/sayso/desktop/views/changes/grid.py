@@ -48,7 +48,7 @@ class Grid(QTableView):
         super().setModel(model)
         for header in (self.horizontalHeader(), self.verticalHeader()):
             # Or it would ask about every selected row each time that it is painted.
-            header.setSelectionModel(QItemSelectionModel(model, header))
+            header.setSelectionModel(QItemSelectionModel(self.model(), header))
             header.setSectionsClickable(False)
 
     def fit_rows(self) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QTextCharForma
 from PySide6.QtWidgets import QStyle, QStyleOptionViewItem, QWidget
 
 from sayso.core.compare.visible import HIDDEN, visible
-from sayso.desktop.views.code.highlighting import qt_length, spelled_format
+from sayso.desktop.views.code.highlighting import qt_length, spelled_format, stretch
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -51,7 +51,7 @@ class Wrapped:
         marked.setBackground(colour or QColor())
         looks = [(range(at, at + 1), spelled_format()) for at in hidden] + [(mark, marked) for mark in marks]
         self._layout = QTextLayout("".join(shown).replace("\n", "\u2028"), font)
-        self._layout.setFormats([_stretch(places[at.start], places[at.stop], look) for at, look in looks])
+        self._layout.setFormats([stretch(places[at.start], places[at.stop], look) for at, look in looks])
         self.height = self._wrap(QFontMetricsF(font), width)
 
     def draw(self, painter: QPainter, left: int, top: int) -> None:
@@ -60,6 +60,7 @@ class Wrapped:
     def _wrap(self, metrics: QFontMetricsF, width: int) -> int:
         option = QTextOption()
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        option.setFlags(QTextOption.Flag.IncludeTrailingSpaces)
         option.setTextDirection(Qt.LayoutDirection.LeftToRight)
         option.setTabStopDistance(4 * metrics.horizontalAdvance(" "))
         self._layout.setTextOption(option)
@@ -72,9 +73,3 @@ class Wrapped:
             height += math.ceil(metrics.height())
         self._layout.endLayout()
         return height
-
-
-def _stretch(start: int, stop: int, look: QTextCharFormat) -> QTextLayout.FormatRange:
-    stretch = QTextLayout.FormatRange()
-    stretch.start, stretch.length, stretch.format = start, stop - start, look
-    return stretch

@@ -12,6 +12,7 @@ from sayso.core.language import tr
 from sayso.core.workspace import diff
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.theme import GAP, colours
+from sayso.desktop.views.changes.rounded import RoundedBox
 from sayso.desktop.views.code import CodeEditor
 from sayso.desktop.views.code.box import READ_ONLY
 from sayso.desktop.views.code.highlighting import qt_length
@@ -24,9 +25,9 @@ _Changed = dict[int, Marks]
 """The changed words of each changed line, as Qt counts characters."""
 
 
-class ProposalEditor(Frame):
+class ProposalEditor(RoundedBox):
     def __init__(self, before: str, after: str, name: str) -> None:
-        super().__init__("box")
+        super().__init__(sides := QWidget())
         self.original = _Side(before, name, added=False)
         self.proposed = _Side(after, name, added=True)
         self._blocks: list[diff.Block] | None = None
@@ -41,7 +42,7 @@ class ProposalEditor(Frame):
             _titled(tr("Original"), self.original),
             _titled(tr("Proposed · type here"), self.proposed),
         )
-        self.setLayout(row((left, 1), divider, (right, 1), spacing=0))
+        sides.setLayout(row((left, 1), divider, (right, 1), spacing=0))
         left.setVisible(bool(before))
         divider.setVisible(bool(before))
         self.setFocusProxy(self.proposed)

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 
 from sayso.core.compare.tables import Column, Table, TableRow
 from sayso.core.compare.visible import visible, visible_line
+from sayso.core.compare.words import shared_start
 from sayso.core.language import tr
 from sayso.desktop.theme import GAP, TIGHT, colours
 from sayso.desktop.views.changes.grid import Grid
@@ -19,6 +20,7 @@ from sayso.desktop.views.changes.painting import TOP, Index, Role, Wrapped, smal
 from sayso.desktop.views.widgets import Frame, Label, clear, column, tooltip
 
 _NEIGHBOURS = 1
+_GAP_HEIGHT = 22
 _WIDEST = 220
 _LONGEST = 400
 """Characters drawn in a cell. Copying gives all of them."""
@@ -35,7 +37,7 @@ class Excerpt:
     @classmethod
     def of(cls, table: Table) -> "Excerpt":
         """Blocks, for a long table."""
-        differing = [at for at, row in enumerate(table.rows) if row.status != "same"]
+        differing = [at for at, row in enumerate(table.rows) if row.status != "same" or row.moved]
         if not differing or len(table.kept_columns) < len(table.columns):
             return cls(table, table.rows)
         near = {at + step for at in differing for step in range(-_NEIGHBOURS, _NEIGHBOURS + 1)}
@@ -66,7 +68,8 @@ class TablesView(QWidget):
 
     def _show(self, number: int) -> None:
         excerpt = self._excerpts[number]
-        self._counts.setText(visible_line(" · ".join(excerpt.table.counts)))
+        unbroken = (visible_line(phrase).replace(" ", "\xa0") for phrase in excerpt.table.counts)
+        self._counts.setText(" · ".join(unbroken))
         clear(self._holder)
         self._holder.addWidget(grid := TableGrid(excerpt))
         self.setTabOrder(self._sheets, grid)
@@ -96,7 +99,7 @@ class TableGrid(Grid):
             sum(text.height + 2 * TIGHT for text, _ in self._parts(row, c))
             for c in range(first, self._model.columnCount() if last < 0 else last + 1)
         )
-        return max(heights, default=0) or 16
+        return max(heights, default=0) or _GAP_HEIGHT
 
     def draw_cell(self, painter: QPainter, area: QRect, row: int, column: int) -> None:
         c, top = colours(), area.top()
@@ -135,8 +138,8 @@ class TableGrid(Grid):
         elif old == new:
             parts = [(new, self._font, c.surface)]
         else:
+            old, new = map(_showing_spaces, _from_the_difference(old, new))
             parts = [(old, self._struck, c.bad_strong), (new, self._font, c.good_strong)]
-            parts = [(_showing_spaces(text or ""), font, colour) for text, font, colour in parts]
         width = self.columnWidth(column) - 2 * GAP
         return [
             (Wrapped(_cut(text), font, width), colour) for text, font, colour in parts if text is not None
@@ -149,7 +152,7 @@ class TableGrid(Grid):
             texts = {_heading(each), *(cells[c] for row in sample for cells in (row.old, row.new))}
             widest = max(metrics.horizontalAdvance(visible(text[:60])) for text in texts)
             self.horizontalHeader().blockSignals(True)
-            self.setColumnWidth(c, min(widest + 2 * GAP + TIGHT + 2, _WIDEST))
+            self.setColumnWidth(c, min(widest + 3 * GAP, _WIDEST))
             self.horizontalHeader().blockSignals(False)
 
 
@@ -201,23 +204,29 @@ class _Cells(QAbstractTableModel):
                 "added": c.good,
                 "removed": c.bad,
                 "moved": c.accent,
-                "changed": c.warn if across else c.muted,
+                "renamed": c.warn,
             }
             return tones.get(entry.status if entry else "", c.muted)
         return None
 
 
 def _heading(each: Column) -> str:
-    name = f"{each.old_name} → {each.new_name}" if each.status == "changed" else each.name
+    name = f"{each.old_name} → {each.new_name}" if each.status == "renamed" else each.name
     return _SIGNS.get(each.status, "") + visible_line(_cut(name))
 
 
 def _number(row: TableRow | None) -> str:
     if row is None:
         return "⋯"
-    if row.status == "moved":
+    if row.moved:
         return f"{row.old_number} → {row.new_number}"
     return _SIGNS.get(row.status, "") + str(row.new_number or row.old_number)
+
+
+def _from_the_difference(old: str, new: str) -> tuple[str, str]:
+    """A long cell is cut short, and must not lose the part that changed."""
+    start = shared_start(old, new) - _LONGEST // 4
+    return (old, new) if start < _LONGEST // 2 else ("…" + old[start:], "…" + new[start:])
 
 
 def _showing_spaces(text: str) -> str:

@@ -11,16 +11,16 @@ from sayso.desktop.state.file_tree import Node, Root
 from sayso.desktop.state.ticks import Ticks
 from sayso.desktop.views.changes.detail import Detail
 from sayso.desktop.views.changes.files import FileList
-from sayso.desktop.views.widgets import Frame, row
+from sayso.desktop.views.changes.rounded import RoundedBox
 
 _LIST_WIDTH = 180
 
 
-class ChangesView(Frame):
+class ChangesView(RoundedBox):
     choice_changed = Signal()
 
     def __init__(self, changes: Sequence[Change], contents: Contents, *, tickable: bool) -> None:
-        super().__init__("box")
+        super().__init__(splitter := QSplitter(childrenCollapsible=False, handleWidth=1))
         self._root = Root(changes)
         self._current: Change | None = None
         self._ticks = Ticks(self._root.paths, self)
@@ -28,18 +28,16 @@ class ChangesView(Frame):
         ticks = self._ticks if tickable else None
         self._files = FileList(self._root, ticks)
         self._detail = Detail(contents, ticks, alone=len(changes) == 1)
-        splitter = QSplitter(childrenCollapsible=False, handleWidth=1)
         splitter.addWidget(self._files)
         splitter.addWidget(self._detail)
         splitter.setStretchFactor(1, 1)
         splitter.setSizes([_LIST_WIDTH, 2 * _LIST_WIDTH])
-        self.setLayout(row(splitter))
         self._files.setVisible(len(changes) > 1)
         self._files.node_chosen.connect(self._show)
         if len(changes) == 1:
             self.show_path(changes[0].path)
         elif changes:
-            self._files.choose(self._root.children[0])
+            self._files.choose(self._root.first())
 
     def choice(self) -> dict[str, bool | list[int]] | None:
         """The `only` of an approval, or None while everything is ticked."""

@@ -12,19 +12,17 @@ READ_ONLY = Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFla
 
 
 class CodeBox(QPlainTextEdit):
-    """Holds text in its `editable` form, and gives it back as it was."""
+    """Holds text in its `editable` form, and copies it out as it was."""
 
-    def __init__(self) -> None:
+    def __init__(self, language: str) -> None:
         super().__init__()
+        self._language = language
         self._highlighter = Highlighter(self.document())
         self.setFont(code_font())
         self.setTabStopDistance(4 * QFontMetricsF(code_font()).horizontalAdvance(" "))
         option = self.document().defaultTextOption()
         option.setTextDirection(Qt.LayoutDirection.LeftToRight)  # even in a line that starts in Arabic
         self.document().setDefaultTextOption(option)
-
-    def text(self) -> str:
-        return restored(self.shown_text())
 
     def shown_text(self) -> str:
         return self.document().toRawText().replace("\u2029", "\n")
@@ -36,5 +34,8 @@ class CodeBox(QPlainTextEdit):
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
-        if event.type() == QEvent.Type.StyleChange:
-            self._highlighter.rehighlight()
+        if event.type() == QEvent.Type.StyleChange and not self.document().isEmpty():
+            self._colour()
+
+    def _colour(self) -> None:
+        self._highlighter.colour(self.shown_text(), self._language)

@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from PySide6.QtCore import QMimeData, QRectF, Qt, QTimer, Signal
+from PySide6.QtCore import QMimeData, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QKeyEvent, QPainter, QPaintEvent, QResizeEvent, QTextBlock, QTextCursor
 from PySide6.QtWidgets import QWidget
 
-from sayso.core.compare.visible import SPELLED, editable
+from sayso.core.compare.visible import SPELLED, editable, restored
 from sayso.core.language import tr
 from sayso.desktop.theme import GAP, colours
 from sayso.desktop.views.code.box import CodeBox
 from sayso.desktop.views.code.highlighting import qt_length
 
-_PAUSE_MS = 150
+_PAUSE_MS, _LONG_PAUSE_MS = 20, 250
+_LONG_TEXT = 10_000
 _Key = Qt.Key
 _Modifier = Qt.KeyboardModifier
 
@@ -24,11 +25,12 @@ class CodeEditor(CodeBox):
     typing_paused = Signal()
 
     def __init__(self, text: str, language: str) -> None:
-        super().__init__()
-        self._language = language
+        super().__init__(language)
         self._indent = "\t" if "\n\t" in text else "    "
         self._gutter = _Gutter(self)
-        self._pause = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._pause = QTimer(
+            self, singleShot=True, interval=_LONG_PAUSE_MS if len(text) > _LONG_TEXT else _PAUSE_MS
+        )
         self.setAccessibleName(tr("Code editor"))
         self.setAccessibleDescription(tr("Press Ctrl+Tab to leave the editor."))
         self.setPlainText(editable(text))
@@ -39,6 +41,9 @@ class CodeEditor(CodeBox):
         self.updateRequest.connect(self._repaint_gutter)
         self._place_gutter()
         self._recolour()
+
+    def text(self) -> str:
+        return restored(self.shown_text())
 
     def visible_blocks(self) -> Iterator[tuple[QTextBlock, QRectF]]:
         block = self.firstVisibleBlock()
@@ -99,7 +104,7 @@ class CodeEditor(CodeBox):
     def _recolour(self) -> None:
         if (text := self.shown_text()) != self._coloured:  # colouring counts as a change too
             self._coloured = text
-            self._highlighter.colour(text, self._language)
+            self._colour()
             self.typing_paused.emit()
 
     def _place_gutter(self) -> None:
@@ -120,5 +125,6 @@ class _Gutter(QWidget):
             painter.setFont(editor.font())
             painter.setPen(colours().faint)
             for block, area in editor.visible_blocks():
-                place = QRectF(0, area.top(), self.width() - GAP, area.height())
-                painter.drawText(place, Qt.AlignmentFlag.AlignRight, str(block.blockNumber() + 1))
+                number = str(block.blockNumber() + 1)
+                left = self.width() - GAP - painter.fontMetrics().horizontalAdvance(number)
+                painter.drawText(QPointF(left, area.top() + block.layout().lineAt(0).ascent()), number)

@@ -1,10 +1,11 @@
 """Syntax colours, found by Pygments in a worker thread."""
 
 import asyncio
-from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
-from PySide6.QtGui import QSyntaxHighlighter, QTextCharFormat, QTextDocument
+from PySide6.QtGui import QTextCharFormat, QTextDocument, QTextLayout
 
 from sayso.core.compare.visible import SPELLED
 from sayso.desktop.state.jobs import Jobs
@@ -13,6 +14,8 @@ from sayso.desktop.theme import colours
 MAX_COLOURED = 100_000
 """Characters. The rest of a longer text stays plain."""
 
+_LINES_AT_ONCE = 100
+_SPELLED = "spelled"
 _COLOURS = {
     "Comment": "comment",
     "Keyword": "keyword",
@@ -28,8 +31,8 @@ _COLOURS = {
 
 class _Span(NamedTuple):
     start: int
-    length: int
-    colour: str
+    stop: int
+    look: str
 
 
 def qt_length(text: str) -> int:
@@ -45,56 +48,66 @@ def spelled_format() -> QTextCharFormat:
     return look
 
 
-class Highlighter(QSyntaxHighlighter):
+def stretch(start: int, stop: int, look: QTextCharFormat) -> QTextLayout.FormatRange:
+    stretched = QTextLayout.FormatRange()
+    stretched.start, stretched.length, stretched.format = start, stop - start, look
+    return stretched
+
+
+class Highlighter:
+    """`QSyntaxHighlighter` would call into Python for every line of a text before any of it is shown."""
+
     def __init__(self, document: QTextDocument) -> None:
-        super().__init__(document)
-        self._spans: dict[int, list[_Span]] = {}
-        self._jobs = Jobs(self, lambda _: None)  # plain text will do
+        self._document = document
+        self._jobs = Jobs(document, lambda _: None)  # plain text will do
 
     def colour(self, text: str, language: str) -> None:
         """Colour the document, which holds this text, soon. `language` is an alias or a file's name."""
         self._jobs.cancel()
         self._jobs.start(self._colour(text[:MAX_COLOURED], language))
 
-    def forget(self) -> None:
-        self._jobs.cancel()
-        self._spans = {}
-
-    def highlightBlock(self, text: str) -> None:
-        for span in self._spans.get(self.currentBlock().blockNumber(), ()):
-            self.setFormat(span.start, span.length, getattr(colours(), span.colour))
-        start = done = 0
-        for spelled in SPELLED.finditer(text):
-            start, done = start + qt_length(text[done : spelled.start()]), spelled.start()
-            self.setFormat(start, len(spelled[0]), spelled_format())
-
     async def _colour(self, text: str, language: str) -> None:
-        spans = await asyncio.to_thread(_lex, text, language)
-        stale, self._spans = self._spans, spans
-        if document := self.document():
-            for done, number in enumerate(sorted(stale.keys() | spans.keys()), 1):
-                self.rehighlightBlock(document.findBlockByNumber(number))
-                if done % 100 == 0:
-                    await asyncio.sleep(0)
+        lines = await asyncio.to_thread(_spans, text, language)
+        looks = {name: QTextCharFormat() for name in _COLOURS.values()}
+        for name, look in looks.items():
+            look.setForeground(getattr(colours(), name))
+        looks[_SPELLED] = spelled_format()
+        for number, spans in enumerate(lines):
+            block = self._document.findBlockByNumber(number)
+            wanted = [stretch(span.start, span.stop, looks[span.look]) for span in spans]
+            if block.isValid() and wanted != block.layout().formats():
+                block.layout().setFormats(wanted)
+                self._document.markContentsDirty(block.position(), block.length())
+            if number % _LINES_AT_ONCE == _LINES_AT_ONCE - 1:
+                await asyncio.sleep(0)
 
 
-def _lex(text: str, language: str) -> dict[int, list[_Span]]:
+def _spans(text: str, language: str) -> list[list[_Span]]:
+    lines = text.split("\n")
+    spans: list[list[_Span]] = [[] for _ in lines]
+    number = start = 0
+    for kind, value in _tokens(text, language):
+        look = next((look for prefix, look in _COLOURS.items() if kind.startswith(prefix)), None)
+        for index, part in enumerate(value.split("\n")):
+            if index:
+                number, start = number + 1, 0
+            stop = start + qt_length(part)
+            if look and part:
+                spans[number].append(_Span(start, stop, look))
+            start = stop
+    for line, found in zip(lines, spans, strict=True):
+        start = done = 0
+        for spelled in SPELLED.finditer(line):
+            start, done = start + qt_length(line[done : spelled.start()]), spelled.start()
+            found.append(_Span(start, start + len(spelled[0]), _SPELLED))
+    return spans
+
+
+def _tokens(text: str, language: str) -> Iterator[tuple[str, str]]:
     from pygments.lexers import find_lexer_class_by_name, find_lexer_class_for_filename
     from pygments.util import ClassNotFound
 
-    try:
+    with suppress(ClassNotFound):
         lexer = find_lexer_class_for_filename(language) or find_lexer_class_by_name(language)
-    except ClassNotFound:
-        return {}
-    spans = defaultdict(list)
-    line = start = 0
-    for _, token, value in lexer().get_tokens_unprocessed(text + "\n"):
-        kind = ".".join(token)
-        colour = next((colour for prefix, colour in _COLOURS.items() if kind.startswith(prefix)), None)
-        for index, part in enumerate(value.split("\n")):
-            if index:
-                line, start = line + 1, 0
-            if colour and part:
-                spans[line].append(_Span(start, qt_length(part), colour))
-            start += qt_length(part)
-    return spans
+        for _, kind, value in lexer().get_tokens_unprocessed(text + "\n"):
+            yield ".".join(kind), value

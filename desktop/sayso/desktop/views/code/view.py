@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Iterator
+from itertools import islice
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QResizeEvent, QTextCursor
@@ -25,9 +27,9 @@ class CodeView(CodeBox):
     """As tall as its text, up to `max_lines`."""
 
     def __init__(self, max_lines: int = 12) -> None:
-        super().__init__()
+        super().__init__("text")
         self._max_lines = max_lines
-        self._open_line = ""
+        self._last_line = ""  # as it arrived, to be drawn again with what follows it
         self.setReadOnly(True)
         self.setUndoRedoEnabled(False)
         self.setTextInteractionFlags(READ_ONLY)
@@ -35,20 +37,20 @@ class CodeView(CodeBox):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
 
     def show_code(self, text: str, language: str) -> None:
-        self._highlighter.forget()
-        self._open_line = text.rpartition("\n")[2]
-        self.setPlainText(editable(text))
-        if language != "text":
-            self._highlighter.colour(self.shown_text(), language)
+        self._language = language
+        self._last_line = text[text.rfind("\n", 0, -1) + 1 :]
+        self.setPlainText(editable(text.removesuffix("\n")))
+        self._colour()
         self.updateGeometry()
 
     def append_output(self, text: str) -> None:
         """Keeps only the latest output, and follows it unless the user has scrolled up."""
         bar = self.verticalScrollBar()
         following = bar.value() == bar.maximum()
-        lines = (self._open_line + text)[-MAX_OUTPUT_CHARACTERS:].split("\n")[-MAX_OUTPUT_LINES:]
+        text = (self._last_line + text)[-MAX_OUTPUT_CHARACTERS:]
+        lines = text.removesuffix("\n").split("\n")[-MAX_OUTPUT_LINES:]
         pieces = [piece for line in lines for piece in _cut(line)]
-        self._open_line = pieces[-1]
+        self._last_line = pieces[-1] + "\n" * text.endswith("\n")
         cursor = QTextCursor(self.document())
         cursor.beginEditBlock()
         cursor.movePosition(QTextCursor.MoveOperation.End)
@@ -61,13 +63,8 @@ class CodeView(CodeBox):
         self.updateGeometry()
 
     def sizeHint(self) -> QSize:
-        most = self._max_lines * self.fontMetrics().lineSpacing()
-        height, block = 0.0, self.document().firstBlock()
-        while block.isValid() and height < most:
-            self.blockBoundingRect(block)  # lays it out
-            height += block.layout().boundingRect().height()
-            block = block.next()
-        return QSize(super().sizeHint().width(), math.ceil(min(height, most)) + self._padding())
+        height = sum(islice(self._line_heights(), self._max_lines))
+        return QSize(super().sizeHint().width(), height + self._padding())
 
     def minimumSizeHint(self) -> QSize:
         three_lines = 3 * self.fontMetrics().lineSpacing() + self._padding()
@@ -76,6 +73,15 @@ class CodeView(CodeBox):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.updateGeometry()
+
+    def _line_heights(self) -> Iterator[int]:
+        """Of the lines as wrapped. One with Chinese in it is taller."""
+        block = self.document().firstBlock()
+        while block.isValid():
+            self.blockBoundingRect(block)  # lays it out
+            layout = block.layout()
+            yield from (math.ceil(layout.lineAt(at).height()) for at in range(layout.lineCount()))
+            block = block.next()
 
     def _padding(self) -> int:
         margins = self.contentsMargins()
