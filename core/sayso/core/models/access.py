@@ -12,6 +12,7 @@ from sayso.core.models.builtin.runtime import Launch, Runtime, full_path
 from sayso.core.models.builtin.weights import DEFAULT_CONTEXT
 from sayso.core.models.chat import ChatModel
 from sayso.core.models.model import Model
+from sayso.core.models.tour import TourModel
 from sayso.core.settings import Profile
 
 
@@ -41,8 +42,6 @@ class ModelAccess:
     async def open(self, profile: Profile) -> Model:
         """Call this before each request: it notices a changed key, and revives a runtime that died."""
         if profile.kind == "tour":
-            from sayso.core.models.tour import TourModel
-
             return TourModel()
         if profile.kind == "builtin":
             runtime = await self._runtime(self._launch(profile))

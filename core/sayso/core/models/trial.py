@@ -43,7 +43,7 @@ async def try_model(model: Model) -> Verdict:
         return Verdict("no_tools", tr("The model ran out of room before it called a tool. Raise its limits."))
     text = tr(
         "The model answers, but did not call the tool it was asked to, so it may be unable to do tasks. "
-        "Choose a model or chat template that supports tools."
+        "Test again, or choose a model or chat template that supports tools."
     )
     return Verdict("no_tools", text)
 

@@ -4,8 +4,8 @@ import asyncio
 import hashlib
 import os
 import shutil
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import AsyncGenerator, Callable
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
@@ -19,8 +19,6 @@ from sayso.core.models import http
 from sayso.core.models.builtin.weights import Weights
 
 _BLOCK = 1 << 18
-_PATIENCE = 30
-"""Seconds of silence after which the source counts as gone."""
 
 
 @dataclass(frozen=True)
@@ -89,26 +87,28 @@ class Download:
         import httpx2  # which building the client has loaded
 
         try:
-            async with (
-                client,
-                client.stream("GET", url, headers=headers, timeout=_PATIENCE) as response,
-            ):
+            async with client, client.stream("GET", url, headers=headers) as response:
                 if not response.is_success:
                     raise _failed(source, f"HTTP {response.status_code}")
                 if response.status_code != HTTPStatus.PARTIAL_CONTENT:
                     done = 0
-                if int(response.headers.get("Content-Length", size - done)) != size - done:
+                if response.headers.get("Content-Length") not in (None, str(size - done)):
                     raise _failed(source, tr("it offers something other than the model"))
-                with await asyncio.to_thread(self._part.open, "ab" if done else "wb") as part:
-                    async for block in response.aiter_bytes(_BLOCK):
-                        done += await asyncio.to_thread(part.write, block)
-                        if done > size:
-                            return  # the check discards it
-                        on_progress("fetching", done)
+                if await self._store(response.aiter_bytes(_BLOCK), done, on_progress) < size:
+                    raise _failed(source, tr("the connection closed early"))
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
             raise _failed(source, str(error) or tr("it does not answer")) from error
-        if done < size:
-            raise _failed(source, tr("the connection closed early"))
+
+    async def _store(self, blocks: AsyncGenerator[bytes], done: int, on_progress: OnProgress) -> int:
+        """Write what follows the first `done` bytes, and return how many there are then."""
+        async with aclosing(blocks):
+            with await asyncio.to_thread(self._part.open, "ab" if done else "wb") as part:
+                async for block in blocks:
+                    done += await asyncio.to_thread(part.write, block)
+                    if done > self.release.weights.size:
+                        break  # the check discards it
+                    on_progress("fetching", done)
+        return done
 
     async def _check(self, on_progress: OnProgress) -> None:
         digest = hashlib.sha256()

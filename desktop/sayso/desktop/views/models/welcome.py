@@ -55,10 +55,7 @@ class Welcome(QFrame):
         footnote = Label(tr("You can add or change models later, in Settings."), "muted")
         for label in (title, summary, footnote):
             label.setAlignment(Qt.AlignmentFlag.AlignHCenter)
-        builtin = tr(
-            "Runs on this computer, so no model provider sees your files. "
-            "Bring your own GGUF file, or download a model of {size} once."
-        )
+        builtin = tr("One {size} download, or your own GGUF file. It runs on this computer, even offline.")
         server = tr(
             "Ollama or LM Studio on this computer, or a hosted service. Large models do the best work."
         )
