@@ -30,7 +30,7 @@ def test_changed_words(old, new, expected):
 
 def test_a_changed_line_stands_beside_the_line_it_became():
     rows = compare_lines(["total = a + b\n"], ["# Add them up.\n", "total = a + c\n"]).side_by_side
-    assert [[line and line.text for line in row.lines] for row in rows[1:]] == [
+    assert [[line and line.text for line in row.lines] for row in list(rows)[1:]] == [
         [None, "# Add them up."],
         ["total = a + b", "total = a + c"],
     ]
@@ -38,7 +38,7 @@ def test_a_changed_line_stands_beside_the_line_it_became():
 
 def test_a_changed_ending_is_named_once_on_a_long_line():
     rows = compare_lines(["x" * 2 * PIECE + "\r\n"], ["x" * 2 * PIECE + "\n"]).inline
-    assert [row.lines[0].changed_ending for row in rows[1:]] == ["", "CRLF", "", "LF"]
+    assert [row.lines[0].changed_ending for row in list(rows)[1:]] == ["", "CRLF", "", "LF"]
 
 
 texts = st.lists(st.sampled_from(["a\n", "b c\n", "b d\r\n", "\n", "y" * (PIECE + 5) + "\n"]), max_size=40)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sayso.core.compare.words import Marks, changed_words, likeness
 from sayso.core.language import tr
@@ -58,14 +58,34 @@ class Row(NamedTuple):
     """A hunk's heading, or else a line for each column."""
 
     hunk: int
-    lines: tuple[Line | None, ...] = ()
-    heading: str = ""
+    lines: tuple[Line | None, ...]
+    heading: str
+
+
+class Rows:
+    """Kept as plain tuples, which the garbage collector passes over. Its pauses would stall the window."""
+
+    def __init__(self) -> None:
+        self._rows: list[tuple[Any, ...]] = []
+
+    def add(self, hunk: int, *lines: Line | None, heading: str = "") -> None:
+        self._rows.append((hunk, heading, *[line and tuple(line) for line in lines]))
+
+    def extend(self, other: "Rows") -> None:
+        self._rows += other._rows
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def __getitem__(self, index: int) -> Row:
+        hunk, heading, *lines = self._rows[index]
+        return Row(hunk, tuple(line and Line(*line) for line in lines), heading)
 
 
 @dataclass(frozen=True)
 class LineDiff:
-    inline: list[Row]
-    side_by_side: list[Row]
+    inline: Rows
+    side_by_side: Rows
     hunks: int
     last_number: int
 
@@ -83,29 +103,31 @@ def line_span(hunk: diff.Hunk) -> str:
 def compare_lines(
     old: Sequence[str], new: Sequence[str], heading: Callable[[diff.Hunk], str] = line_span
 ) -> LineDiff:
-    inline: list[Row] = []
-    beside: list[Row] = []
+    inline, beside = Rows(), Rows()
 
     def add_context(hunk: int, lines: range, shift: int) -> None:
         for i in lines:
             for left in _pieces(" ", old, i):
-                inline.append(Row(hunk, (left,)))
-                beside.append(Row(hunk, (left, left._replace(number=left.number + shift))))
+                inline.add(hunk, left)
+                beside.add(hunk, left, left._replace(number=left.number + shift))
 
     def add_block(hunk: int, block: diff.Block) -> None:
-        added: list[Row] = []
+        added = Rows()
         for i, j in pair_lines(old, new, block):
             lefts = [] if i is None else _pieces("-", old, i, None if j is None else new[j])
             rights = [] if j is None else _pieces("+", new, j, None if i is None else old[i])
-            inline.extend([Row(hunk, (line,)) for line in lefts])
-            added.extend([Row(hunk, (line,)) for line in rights])
-            beside.extend([Row(hunk, pair) for pair in zip_longest(lefts, rights)])
+            for left, right in zip_longest(lefts, rights):
+                beside.add(hunk, left, right)
+                if left:
+                    inline.add(hunk, left)
+                if right:
+                    added.add(hunk, right)
         inline.extend(added)
 
     hunks = diff.hunks(old, new)
     for index, hunk in enumerate(hunks):
-        inline.append(Row(index, heading=heading(hunk)))
-        beside.append(inline[-1])
+        for rows in (inline, beside):
+            rows.add(index, heading=heading(hunk))
         done = hunk.old.start
         for block in hunk.blocks:
             add_context(index, range(done, block.old.start), block.new.start - block.old.start)

@@ -102,6 +102,7 @@ class _Delegate(QStyledItemDelegate):
         assert isinstance(grid, Grid)
         painter.save()
         painter.setClipRect(option.rect)
+        painter.fillRect(option.rect, colours().surface)  # over the style's own, much darker, selection
         grid.draw_cell(painter, option.rect, index.row(), index.column())
         painter.setOpacity(0.14)
         if option.state & QStyle.StateFlag.State_Selected:
