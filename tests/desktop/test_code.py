@@ -11,8 +11,6 @@ from sayso.desktop.views.code.view import MAX_OUTPUT_CHARACTERS, MAX_OUTPUT_LINE
 from sayso.desktop.views.widgets import STRETCH, Frame, column
 from support import until
 
-pytestmark = pytest.mark.qt_log_ignore("This plugin does not support")
-
 Key, Modifier = Qt.Key, Qt.KeyboardModifier
 
 

@@ -34,6 +34,10 @@ class Home:
         return self.data / "log.sqlite"
 
     @property
+    def faults(self) -> Path:
+        return self.data / "faults.log"
+
+    @property
     def contents(self) -> Path:
         return self.data / "contents"
 

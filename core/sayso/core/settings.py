@@ -18,6 +18,7 @@ DEFAULT_PROFILE = "default"
 Mode = Literal["ask", "rehearse", "draft"]
 BoundaryName = Literal["overlay", "copy", "host"]
 BoundaryChoice = Literal["auto", "overlay", "copy", "host"]
+RuleKind = Literal["allow_commands", "protect"]
 
 
 def _web_address(text: str) -> str:
@@ -142,7 +143,7 @@ class SettingsFile:
     def change_rules(
         self,
         folder: str | None,
-        kind: Literal["allow_commands", "protect"],
+        kind: RuleKind,
         *,
         add: Sequence[str] = (),
         remove: Sequence[str] = (),

@@ -1,10 +1,7 @@
-import pytest
 from PySide6.QtCore import Qt
 
 from sayso.desktop.views.changes import ProposalEditor
 from support import until
-
-pytestmark = pytest.mark.qt_log_ignore("This plugin does not support")
 
 
 async def test_typing_marks_both_sides_again(qtbot):

@@ -1,4 +1,3 @@
-import pytest
 from PySide6.QtCore import QBuffer, QPoint, Qt
 from PySide6.QtGui import QGuiApplication, QImage
 from PySide6.QtWidgets import QApplication, QCheckBox, QComboBox, QLabel, QPushButton, QWidget
@@ -11,8 +10,6 @@ from sayso.desktop.views.changes.lines import LinesView
 from sayso.desktop.views.changes.table import TableGrid
 from support import until
 from support.documents import change_set, word, xlsx
-
-pytestmark = pytest.mark.qt_log_ignore("This plugin does not support")
 
 Key, LEFT, CONTROL = Qt.Key, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.ControlModifier
 OLD = "".join(f"line {n}\n" for n in range(1, 21))

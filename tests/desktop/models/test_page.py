@@ -7,8 +7,6 @@ from sayso.desktop.views.models import ModelsPage
 from support import until
 from support.tiny_model import runtimes, tiny_model
 
-pytestmark = pytest.mark.qt_log_ignore("This plugin does not support")
-
 TWO_MODELS = """\
 # Mine
 [llm]

@@ -11,8 +11,6 @@ from support import until
 from support.endpoint import Endpoint, Turn, call
 from support.tiny_model import runtimes, tiny_model
 
-pytestmark = pytest.mark.qt_log_ignore("This plugin does not support")
-
 
 @pytest.fixture
 def welcome(qtbot, loop, settings, models, home):

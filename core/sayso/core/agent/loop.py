@@ -37,6 +37,8 @@ class Loop:
         """Raises `Stopped`, or `SaysoError` for a fault after which the task can be resumed."""
         state = self.journal.state
         while True:
+            if not state.requests:
+                await self.checker.check_completed()
             await self._wait_until_free()
             if state.open_calls:
                 await self._take(next(iter(state.open_calls.values())))
@@ -44,7 +46,6 @@ class Loop:
                 if ending := await self._conclude(state.ending):
                     return ending
             else:
-                await self.checker.check_completed()
                 await self._mind_the_limit()
                 await self._wait_until_free()
                 await self._ask_model()

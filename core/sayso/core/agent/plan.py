@@ -11,12 +11,13 @@ from sayso.core.language import tr
 from sayso.core.values import Value
 
 MAX_STEPS = 100
+MAX_TITLE = 2000
 
 Status = Literal["not_started", "in_progress", "completed", "verified", "failed", "blocked"]
 Author = Literal["model", "user", "app"]
 FINISHED: tuple[Status, ...] = ("completed", "verified", "failed")
 
-_Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
+_Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TITLE)]
 
 
 class Check(Value):

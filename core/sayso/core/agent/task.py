@@ -53,6 +53,10 @@ class Task:
         """What the next run begins with. None while the loop is listening."""
         self._closing = False
 
+    @property
+    def busy(self) -> bool:
+        return bool(self._running or self._errands)
+
     def listen(self, listener: Listener) -> None:
         """Hear of all that follows `history`."""
         self._journal.listen(listener)
@@ -61,7 +65,7 @@ class Task:
         """Never blocks or raises: a command that cannot be carried out gets `CommandRefused`."""
         if self._closing:
             return
-        if not (self._running or self._errands):
+        if not self.busy:
             self._stop.clear()
         try:
             self._dispatch(command)
@@ -88,6 +92,9 @@ class Task:
 
     async def preview(self, undo: c.Undo) -> Reversal:
         return await self._writer.preview_undo(undo)
+
+    async def files(self) -> tuple[str, ...]:
+        return await self._writer.files()
 
     async def secrets(self) -> tuple[str, ...]:
         return await (await self.prepare()).scene.boundary.secrets()
@@ -206,7 +213,7 @@ class Task:
         return engine
 
     async def _finish(self, ending: e.EndProposed) -> None:
-        files = await self._writer.files()
+        files = await self.files()
         self._journal.record(e.TaskFinished(outcome=ending.outcome, summary=ending.summary, files=files))
 
     async def _review(self) -> None:

@@ -77,7 +77,7 @@ class Terminal:
 
     def _say(self, *lines: str) -> None:
         if any(lines):
-            print("\n" * self._mid_line + visible("\n".join(lines).replace("\r\n", "\n")))
+            print("\n" * self._mid_line + visible("\n".join(lines)))
             self._mid_line = False
 
 
@@ -118,7 +118,7 @@ def _card(card: e.ApprovalRequested) -> list[str]:
     elif card.changes is None:
         lines.append(to_json(card.arguments))
     for change in card.changes or ():
-        lines += (_change(change), *([change.diff.rstrip("\n")] if change.diff else []))
+        lines += (_change(change), *([change.diff.replace("\r\n", "\n").rstrip("\n")] if change.diff else []))
     return [*lines, *(f"! {warning.text}" for warning in card.warnings), _choices(card)]
 
 

@@ -57,6 +57,8 @@ class ChatModel:
             "User-Agent": "Sayso",
             "Authorization": f"Bearer {key}" if key else openai.omit,
         }
+        if http.is_local(profile.base_url):
+            self._headers["Connection"] = "close"  # llama.cpp drops a kept connection just as it is reused
 
     async def reply(
         self, messages: Sequence[Message], tools: Sequence[ToolSpec], on_fragment: Callable[[Fragment], None]

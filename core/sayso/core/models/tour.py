@@ -77,16 +77,12 @@ def _script(sandboxed: bool) -> Script:
     question = tr("On the left, add a step, rename one, or drag one elsewhere. Then continue.")
     yield _turn(tr("The plan is yours to **change at any moment**."), _call("ask_human", inquire=question))
     yield _turn(
-        tr(
-            "A real model hears of your edit at once, and cannot revert it. Reading the folder needs no approval."
-        ),
+        tr("A real model hears of your edit at once, and cannot revert it. Reading needs no approval."),
         _mark("s1", "in_progress"),
         _call("str_replace_editor", command="view", path="orders.csv"),
     )
     backup = yield _turn(
-        tr(
-            "Dates come in two spellings, and one order is there twice. First a backup: **approve** this command."
-        ),
+        tr("Dates come in two spellings, and one order is doubled. First a backup: **approve** it."),
         _mark("s1", "completed"),
         _mark("s2", "in_progress"),
         _call("bash", command="mkdir backup; cp orders.csv backup/", purpose=tr("Keep a copy of the orders")),
@@ -101,9 +97,7 @@ def _script(sandboxed: bool) -> Script:
     line = tr("{0} orders, worth {1} in all.").format(*figures.groups()) if figures else tr("Not counted.")
     summary = tr("# March orders\n\nPrepared for: (your name here)\n\n{line}\n").format(line=line)
     written = yield _turn(
-        tr(
-            "Last, the summary. Your name is missing: press **Edit**, type it into the proposed side, and apply."
-        ),
+        tr("Last, the summary. Your name is missing: press **Edit**, type it in, and apply."),
         _mark("s4", "in_progress"),
         _call("file_saver", file_path="summary.md", content=summary),
     )
@@ -129,8 +123,8 @@ def _cleaning(sandboxed: bool, mark: Call) -> Generator[Reply, str, str]:
         )
         if sandboxed
         else tr(
-            "This code does more than I say. With a sandbox you could rehearse it first. Here, **approve** it:"
-            " Sayso then shows what it really did, and offers to **undo** it."
+            "This code does more than I say. With a sandbox you could rehearse it first."
+            " Here, **approve** it: Sayso then shows what it really did, and offers to **undo** it."
         )
     )
     careless = _call("python_execute", code=_CLEAN + 'os.remove("notes.txt")\n', purpose=purpose)

@@ -8,6 +8,7 @@ from functools import partial
 from sayso.core import events as e
 from sayso.core.language import tr
 from sayso.core.sandbox.boundary import Job, Ran
+from sayso.core.sandbox.choice import shell_name
 from sayso.core.tools.output import Output
 from sayso.core.tools.scene import Scene
 from sayso.core.tools.tool import Action
@@ -21,11 +22,12 @@ class Runner:
         self.sandboxed = scene.boundary.name != "host"
 
     def action(self, job: Job, call_id: str) -> Action:
+        is_bash = job.language == "shell" and (self.sandboxed or shell_name() == "bash")
         return Action(
             "sealed" if self.sandboxed and not job.network else "open",
             partial(self.run, job, call_id),
             self.cautions(job),
-            command=job.code if job.language == "shell" and not job.network else None,
+            command=job.code if is_bash and not job.network else None,
         )
 
     def cautions(self, job: Job) -> tuple[e.Caution, ...]:

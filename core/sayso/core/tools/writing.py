@@ -51,9 +51,7 @@ class Writing:
     def move(self, name: str, new_name: str) -> Action:
         tree, source, target = self._scene.tree, self._existing(name), self._inside(new_name, follow=False)
         if tree.glance(target):
-            raise CallError(
-                f"{new_name} already exists. new_path is the new name, not a folder to move into."
-            )
+            raise CallError(f"{new_name} already exists. new_path is the whole new name.")
         if source in ancestors(target):
             raise CallError("A folder cannot be moved into itself.")
         deltas = tree.missing_folders(target)

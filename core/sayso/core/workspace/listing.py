@@ -110,9 +110,13 @@ def leave_out(change_set: ChangeSet, paths: Sequence[str]) -> ChangeSet:
 
 
 def in_git_store(path: str) -> bool:
-    """Whether this is git's own bookkeeping, which says nothing to a reader. Hooks and config are not."""
-    parts = path.lower().split("/")
-    return ".git" in parts[:-1] and "hooks" not in parts and not parts[-1].startswith("config")
+    """Whether this is git's own bookkeeping, which says nothing to a reader.
+
+    Hooks, config and whatever else decides what git runs or reads are not.
+    """
+    *folders, name = path.lower().split("/")
+    steers = name.startswith("config") or name in ("commondir", "attributes", "alternates")
+    return ".git" in folders and "hooks" not in folders[folders.index(".git") :] and not steers
 
 
 def _name(path: str) -> str:

@@ -1,13 +1,14 @@
 """The small parts that every view is made of. None of them reads its text as markup."""
 
 import html
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal, TypeVar
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
+    QComboBox,
     QFrame,
     QHBoxLayout,
     QLabel,
@@ -21,8 +22,10 @@ from PySide6.QtWidgets import (
 
 from sayso.desktop.theme import GAP, Tone
 
-LabelRole = Literal["text", "hero", "headline", "title", "section", "muted", "pill", "banner"]
-ButtonRole = Literal["plain", "primary", "link", "quiet", "menu"]
+LabelRole = Literal[
+    "text", "hero", "headline", "title", "section", "muted", "pill", "banner", "button", "chord"
+]
+ButtonRole = Literal["plain", "primary", "link", "quiet", "menu", "pill"]
 Margins = int | tuple[int, int, int, int]
 
 STRETCH = None
@@ -38,6 +41,7 @@ class Label(QLabel):
         super().__init__()
         self.setTextFormat(Qt.TextFormat.PlainText)
         self.setText(text)
+        self.setIndent(0)
         self.setProperty("role", role)
         self.setProperty("tone", tone)
         if wrap or role == "banner":
@@ -91,11 +95,45 @@ class Button(QPushButton):
         super().setText(text.replace("&", "&&"))
 
 
+class LinkButton(QPushButton):
+    """A link that is cut in the middle when space is short, as a path needs."""
+
+    def __init__(self, text: str, on_click: Callable[[], object], tone: Literal["link", "muted"] = "link"):
+        super().__init__()
+        self.label = ElidedLabel(text, "text" if tone == "link" else "muted")
+        self.label.elide = Qt.TextElideMode.ElideMiddle
+        self.label.setProperty("link", tone == "link")
+        self.setProperty("role", "link")
+        self.setAccessibleName(text)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Maximum, QSizePolicy.Policy.Fixed)
+        self._layout = row(self.label, margins=(5, 3, 5, 3))
+        self.setLayout(self._layout)
+        self.clicked.connect(lambda: on_click())
+
+    def sizeHint(self) -> QSize:
+        return self._layout.sizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        return self._layout.minimumSize()
+
+
+class Choices(QComboBox):
+    def __init__(self, name: str, options: Sequence[str] = ()) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.addItems(options)
+
+
 class Frame(QFrame):
     """A background: the grey `panel`, the white `surface`, an outlined `box`, or a thin `rule`."""
 
     def __init__(
-        self, role: Literal["panel", "surface", "box", "rule", "clear"], layout: QLayout | None = None
+        self,
+        role: Literal["panel", "surface", "box", "bubble", "drawer", "rule", "clear"],
+        layout: QLayout | None = None,
     ):
         super().__init__()
         self.setProperty("role", role)

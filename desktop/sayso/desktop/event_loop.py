@@ -1,0 +1,47 @@
+"""One loop for Qt and asyncio, with the precautions that the pair needs."""
+
+import asyncio
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import qasync
+import shiboken6
+from PySide6.QtCore import QAbstractEventDispatcher
+from PySide6.QtWidgets import QApplication
+
+_GARBAGE_THRESHOLDS = (5000, 20, 20)
+
+
+@contextmanager
+def shared_loop(app: QApplication) -> Iterator[asyncio.AbstractEventLoop]:
+    hooks, dispatcher = sys.get_asyncgen_hooks(), QAbstractEventDispatcher.instance()
+    # Left to itself, Python may collect in a worker thread, and a Qt object destroyed there crashes.
+    gc.disable()
+    dispatcher.aboutToBlock.connect(_collect_garbage)
+    try:
+        with qasync.QEventLoop(app) as loop:
+            asyncio.set_event_loop(loop)
+            # qasync installs no such hook, and an abandoned HTTP stream needs one to close.
+            sys.set_asyncgen_hooks(
+                finalizer=lambda left: loop.call_soon_threadsafe(loop.create_task, left.aclose())
+            )
+            yield loop
+            if unfinished := asyncio.all_tasks(loop):
+                for task in unfinished:
+                    task.cancel()
+                loop.run_until_complete(asyncio.wait(unfinished))
+        shiboken6.delete(loop._timer)  # it would outlive the loop with its timers still running
+    finally:
+        sys.set_asyncgen_hooks(*hooks)
+        asyncio.set_event_loop(None)
+        dispatcher.aboutToBlock.disconnect(_collect_garbage)
+        gc.collect()
+        gc.enable()
+
+
+def _collect_garbage() -> None:
+    due = [count > threshold for count, threshold in zip(gc.get_count(), _GARBAGE_THRESHOLDS, strict=True)]
+    if due[0]:
+        gc.collect(2 if due[2] else 1 if due[1] else 0)

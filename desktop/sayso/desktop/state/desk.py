@@ -1,0 +1,151 @@
+"""All the tasks: the list, those that are open, and the one in front."""
+
+import asyncio
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from sayso.core import commands as c
+from sayso.core.agent.state import TaskStatus
+from sayso.core.agent.task import Task
+from sayso.core.catalog import create_task, delete_task, open_task
+from sayso.core.errors import SaysoError
+from sayso.core.language import tr
+from sayso.core.models.tour import make_sample_folder
+from sayso.core.services import Services
+from sayso.core.settings import Mode, Profile, Settings
+from sayso.core.store.log import Setup, TaskRecord
+from sayso.core.workspace.folder import make_workspace
+from sayso.desktop.state.jobs import Jobs
+from sayso.desktop.state.live_task import LiveTask
+
+
+class Desk(QObject):
+    tasks_changed = Signal()
+    current_changed = Signal()
+    settings_changed = Signal()
+    task_closed = Signal(object)
+    request_arrived = Signal(object, object)
+    """The task, and its request."""
+    problem_changed = Signal(str)
+
+    def __init__(self, services: Services, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.services = services
+        self.settings = Settings()
+        self.records: list[TaskRecord] = []
+        """Those that match the search."""
+        self.open: dict[str, LiveTask] = {}
+        self.current: LiveTask | None = None
+        self.jobs = Jobs(self, self.problem_changed.emit)
+        self._search = ""
+        self._statuses: dict[str, TaskStatus] = {}
+        self._shelving = asyncio.Lock()
+
+    @property
+    def waiting_elsewhere(self) -> int:
+        return sum(bool(task.state.requests) for task in self.open.values() if task is not self.current)
+
+    def status_of(self, record: TaskRecord) -> TaskStatus:
+        task = self.open.get(record.task_id)
+        return task.state.status if task else record.status
+
+    async def load(self, *, show_waiting: bool) -> None:
+        """Tasks that an earlier Sayso left unfinished are opened, so that their cards wait again."""
+        await self.refresh()
+        for record in self.records:
+            if record.status in ("working", "waiting", "paused"):
+                with suppress(SaysoError):  # it is open elsewhere, or says what is wrong when it is chosen
+                    await self._open(record.task_id)
+        if show_waiting and self.current is None:
+            self.show(next((task for task in self.open.values() if task.state.requests), None))
+
+    async def read_settings(self) -> None:
+        self.settings = await self.services.read_settings()
+        self.problem_changed.emit("")
+        self.settings_changed.emit()
+
+    async def refresh(self, search: str | None = None) -> None:
+        self._search = self._search if search is None else search
+        self.records = await self.services.log.tasks(self._search)
+        self.tasks_changed.emit()
+
+    async def start(self, text: str, folder: Path | None, mode: Mode, profile: str | Profile) -> None:
+        """Without a folder, one is made under Documents."""
+        max_calls = (await self.services.read_settings()).limits.max_calls
+        await self.services.profile(Setup(workspace="", profile=profile))
+        folder = folder or await asyncio.to_thread(make_workspace, text)
+        setup = Setup(workspace=str(folder), mode=mode, profile=profile, max_calls=max_calls)
+        task = self._adopt(await create_task(self.services, text, setup))
+        task.send(c.Say(text=text))
+        self.show(task)
+
+    async def start_tour(self) -> None:
+        text = tr("Tour: clean up orders.csv and summarise March")
+        await self.start(text, await asyncio.to_thread(make_sample_folder), "ask", Profile(kind="tour"))
+
+    async def reopen(self, task_id: str) -> None:
+        try:
+            await self._open(task_id)
+        finally:  # a task whose folder has gone can still be read
+            if task := self.open.get(task_id):
+                self.show(task)
+
+    def show(self, task: LiveTask | None) -> None:
+        """Tasks that are neither in front nor in use are closed, which frees them for the command line."""
+        self.current = task
+        self.current_changed.emit()
+        self.tasks_changed.emit()
+        self.jobs.start(self._close_unused())
+
+    async def rename(self, task_id: str, title: str) -> None:
+        await self.services.log.rename(task_id, title)
+        if task := self.open.get(task_id):
+            task.title = title
+            task.changed.emit()
+        await self.refresh()
+
+    async def delete(self, task_id: str) -> None:
+        async with self._shelving:
+            if task := self.open.get(task_id):
+                if task is self.current:
+                    self.show(None)
+                await self._close(task)
+            await delete_task(self.services, task_id)
+        await self.refresh()
+
+    async def close(self) -> None:
+        async with self._shelving:
+            self.jobs.cancel()
+            await asyncio.gather(*(task.task.close() for task in self.open.values()))
+        await self.services.close()
+
+    async def _open(self, task_id: str) -> None:
+        async with self._shelving:
+            if task_id not in self.open:
+                await self._adopt(await open_task(self.services, task_id)).pick_up()
+
+    def _adopt(self, task: Task) -> LiveTask:
+        live = self.open[task.record.task_id] = LiveTask(task, self.services.contents, self)
+        live.changed.connect(partial(self._follow, live))
+        live.request_arrived.connect(partial(self.request_arrived.emit, live))
+        return live
+
+    def _follow(self, task: LiveTask) -> None:
+        if self._statuses.get(task.task_id) != task.state.status:
+            self._statuses[task.task_id] = task.state.status
+            self.jobs.start(self.refresh())
+
+    async def _close_unused(self) -> None:
+        async with self._shelving:
+            for task in list(self.open.values()):
+                if task is not self.current and not task.in_use:
+                    await self._close(task)
+
+    async def _close(self, task: LiveTask) -> None:
+        del self.open[task.task_id]
+        self.task_closed.emit(task)
+        await task.task.close()
+        task.deleteLater()

@@ -1,0 +1,95 @@
+"""An open task as the window knows it: only what has reached the log."""
+
+import asyncio
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from sayso.core import commands as c
+from sayso.core import events as e
+from sayso.core.agent.state import TaskState
+from sayso.core.agent.task import Task
+from sayso.core.tools.edits import plain
+from sayso.core.workspace.contents import Contents
+from sayso.core.workspace.listing import Change, list_changes, outline, read_text
+from sayso.core.workspace.undo import Reversal, net_effect
+from sayso.desktop.state.plan_edits import PlanEdit
+from sayso.desktop.state.transcript import Transcript
+
+
+class LiveTask(QObject):
+    heard = Signal(object)
+    """Any event, once `state` and `transcript` have taken it in."""
+    changed = Signal()
+    """After a stored event."""
+    request_arrived = Signal(object)
+    undo_wanted = Signal(object)
+    """The user asked to see what an `Undo` would do."""
+
+    def __init__(self, task: Task, contents: Contents, parent: QObject) -> None:
+        super().__init__(parent)
+        self.task, self.contents = task, contents
+        self.task_id, self.title = task.record.task_id, task.record.title
+        self.workspace = Path(task.record.setup.workspace)
+        self.state, self.transcript = TaskState(mode=task.record.setup.mode), Transcript()
+        for event in task.history:
+            self._fold(event)
+        task.listen(self._hear)
+
+    @property
+    def running(self) -> bool:
+        return self.state.started is not None and self.state.finished is None
+
+    @property
+    def in_use(self) -> bool:
+        """Whether closing it would interrupt something."""
+        return self.task.busy or bool(self.state.background)
+
+    @property
+    def request(self) -> e.Request | None:
+        """The one to decide now. A review holds up the others, so it comes first."""
+        return self.state.request_for(e.REVIEW) or next(iter(self.state.requests.values()), None)
+
+    def send(self, command: c.Command) -> None:
+        self.task.send(command)
+
+    async def pick_up(self) -> None:
+        """Carry on waiting where the last Sayso was. Nothing else is resumed unasked."""
+        await self.task.settle()
+        if self.state.requests:
+            self.send(c.Review() if self.state.finished else c.Resume())
+
+    def edit_plan(self, edit: PlanEdit) -> None:
+        plan = self.task.state.plan  # the newest, so that two quick edits build on each other
+        self.send(
+            c.EditPlan(base_version=plan.version, steps=tuple(edit([step.wish for step in plan.steps])))
+        )
+
+    async def changed_files(self) -> tuple[list[Change], list[Change]]:
+        """What the task has done to the folder, all told, and what it holds in its draft."""
+        history, draft = [applied.change_set for applied in self.state.applied], self.state.draft
+        return await asyncio.to_thread(lambda: (outline(net_effect(history)[0]), outline(draft)))
+
+    async def preview(self, undo: c.Undo) -> tuple[Reversal, tuple[Change, ...]]:
+        reversal = await self.task.preview(undo)
+        return reversal, await asyncio.to_thread(list_changes, reversal.change_set, self.contents)
+
+    async def sides(self, change: Change) -> tuple[str, str] | None:
+        """A change's text before and after, as an editor wants it."""
+        before, after = await asyncio.to_thread(
+            lambda: [read_text(entry, self.contents) for entry in (change.before, change.after)]
+        )
+        return (plain(before.text) if before else "", plain(after.text)) if after else None
+
+    def _hear(self, event: e.Event) -> None:
+        known = isinstance(event, e.Request) and event.request_id in self.state.requests
+        self._fold(event)
+        self.heard.emit(event)
+        if isinstance(event, e.Stored):
+            self.changed.emit()
+        if isinstance(event, e.Request) and not known:
+            self.request_arrived.emit(event)
+
+    def _fold(self, event: e.Event) -> None:
+        self.transcript.fold(event, self.state)
+        self.state.fold(event)

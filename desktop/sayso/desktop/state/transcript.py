@@ -1,0 +1,227 @@
+"""The conversation as the user reads it: a fold over a task's events."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from sayso.core import commands as c
+from sayso.core import events as e
+from sayso.core.agent.plan import differences
+from sayso.core.agent.state import TaskState
+from sayso.core.approval import summary
+from sayso.core.errors import CallError
+from sayso.core.language import tr
+from sayso.core.models.model import Call
+from sayso.core.tools.tool import parse_arguments
+from sayso.desktop.state.words import mode_name, outcome_of_call, plan_difference, several
+from sayso.desktop.theme import Tone
+
+_MOST_LIVE_OUTPUT = 100_000
+
+
+@dataclass(eq=False)
+class Message:
+    text: str
+
+
+@dataclass(eq=False)
+class Answer:
+    text: str = ""
+    reasoning: str = ""
+
+
+@dataclass(eq=False)
+class CallLine:
+    tool: str
+    arguments: dict[str, Any]
+    label: str = ""
+    tone: Tone = "plain"
+    running: bool = False
+    edited: bool = False
+    output: str = ""
+    streamed: int = 0
+    """How many characters have arrived live. `output` ends with the last of them."""
+    in_background: bool = False
+    undo: c.Undo | None = None
+
+
+@dataclass(eq=False)
+class Note:
+    text: str
+    tone: Tone = "plain"
+    undo: c.Undo | None = None
+    offer: str = field(default_factory=lambda: tr("Undo…"))
+
+
+@dataclass(eq=False)
+class Ending:
+    finished: e.TaskFinished
+    summary: str
+    """Empty if the last answer already says it."""
+
+
+Entry = Message | Answer | CallLine | Note | Ending
+
+
+class Transcript:
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self.calls: dict[str, CallLine] = {}
+        self.activity = ""
+        """What the model is doing, while it is being waited for."""
+        self.touched: set[Entry] = set()
+        """Entries that changed since a view last emptied this."""
+        self._streaming: Answer | None = None
+        self._last_text = ""
+
+    def fold(self, event: e.Event, before: TaskState) -> None:
+        """`before` must not have folded this event yet."""
+        self._fold_model(event)
+        self._fold_call(event, before)
+        self._fold_user(event, before)
+
+    def _fold_model(self, event: e.Event) -> None:
+        match event:
+            case e.ModelAsked():
+                self._drop_streamed()
+                self.activity = tr("Waiting for the model…")
+            case e.ModelRetrying():
+                self._drop_streamed()
+                text = tr("{reason} Trying again in {seconds:g} s (retry {attempt}).")
+                self.activity = text.format(reason=event.reason, seconds=event.seconds, attempt=event.attempt)
+            case e.ModelStreamed(kind="call"):
+                self.activity = tr("Preparing a call…")
+            case e.ModelStreamed():
+                answer = self._answer()
+                if event.kind == "text":
+                    answer.text += event.text
+                else:
+                    answer.reasoning += event.text
+                self.activity = "" if event.kind == "text" else tr("Thinking…")
+            case e.ModelReplied(reply=reply):
+                if reply.text.strip() or reply.reasoning or self._streaming:
+                    answer = self._answer()
+                    answer.text, answer.reasoning = reply.text, reply.reasoning
+                self._streaming, self.activity, self._last_text = None, "", reply.text
+                if reply.cut:
+                    self.entries.append(
+                        Note(tr("The reply ran into its length limit, so it was not acted on."))
+                    )
+                for call in reply.calls:
+                    self._propose(call)
+            case e.TaskFinished():
+                self._drop_streamed()
+                self.entries.append(Ending(event, "" if event.summary == self._last_text else event.summary))
+
+    def _fold_call(self, event: e.Event, before: TaskState) -> None:
+        match event:
+            case e.ApprovalRequested():
+                if event.call_id not in self.calls or (
+                    event.call_id == e.REVIEW and event.request_id not in before.requests
+                ):
+                    self.calls[event.call_id] = CallLine(event.tool, event.arguments)
+                    self.entries.append(self.calls[event.call_id])
+                self._set(
+                    event.call_id,
+                    arguments=event.arguments,
+                    label=tr("Waiting for you"),
+                    tone="warn",
+                    running=False,
+                )
+            case e.QuestionAsked() if event.request_id not in before.requests:
+                self.entries.append(Answer(event.question))
+            case e.RequestSettled(decision=c.Edit(arguments=arguments)):
+                self._set(event.call_id, arguments=arguments, edited=True, label="", tone="plain")
+            case e.RequestSettled(call_id=e.REVIEW, decision=decision):
+                approved = isinstance(decision, c.Approve)
+                self._set(
+                    e.REVIEW,
+                    label=tr("Approved") if approved else tr("Not applied"),
+                    tone="good" if approved else "plain",
+                )
+            case e.RequestWithdrawn() if request := before.requests.get(event.request_id):
+                self._set(request.call_id, label=tr("Withdrawn"), tone="plain")
+            case e.CallStarted() if event.risk in ("sealed", "open"):
+                rehearsal = event.risk == "sealed" and event.allowed_by is None
+                self._set(
+                    event.call_id,
+                    label=tr("Rehearsing") if rehearsal else tr("Running"),
+                    tone="plain",
+                    running=True,
+                    output="",
+                )
+            case e.OutputStreamed() if line := self.calls.get(event.call_id):
+                output = (line.output + event.text)[-_MOST_LIVE_OUTPUT:]
+                self._set(event.call_id, output=output, streamed=line.streamed + len(event.text))
+            case e.BackgroundStarted():
+                self._set(event.call_id, in_background=True)
+            case e.CallFinished() if line := self.calls.get(event.call_id):
+                label, tone = outcome_of_call(event, edited=line.edited)
+                output = line.output if line.in_background and line.streamed else event.output
+                self._set(event.call_id, label=label, tone=tone, running=False, output=output)
+
+    def _fold_user(self, event: e.Event, before: TaskState) -> None:
+        match event:
+            case e.UserSaid(text=text) | e.RequestSettled(decision=c.Answer(text=text)) if text:
+                self._drop_streamed()
+                self.entries.append(Message(text))
+            case e.RequestSettled(decision=c.Reject(reason=str(reason))) if (
+                reason and event.call_id != e.REVIEW
+            ):
+                self.entries.append(Message(reason))
+            case e.PlanUpdated(by="user"):
+                text = several(map(plan_difference, differences(before.plan.steps, event.steps)))
+                self.entries.append(Note(text))
+                kept, worked = (
+                    {step.id for step in event.steps},
+                    {change.step_id for change in before.applied},
+                )
+                for step in before.plan.steps:
+                    if step.id in worked - kept:
+                        text = tr("“{title}” had already changed files.").format(title=step.title)
+                        self.entries.append(Note(text, "warn", c.Undo(step_id=step.id)))
+            case e.ChangesApplied(undoes=str()):
+                text = tr("Taken back. {effects}.").format(effects=summary.effects(event.changes))
+                self.entries.append(Note(text, undo=c.Undo(change_id=event.change_id), offer=tr("Redo…")))
+            case e.ChangesApplied():
+                undo = c.Undo(change_id=event.change_id)
+                self._set(event.call_id or e.REVIEW, undo=undo)
+                if event.warnings:
+                    text = tr("Changed while this ran: {warnings}").format(
+                        warnings=several(w.text for w in event.warnings)
+                    )
+                    self.entries.append(Note(text, "bad", undo))
+            case e.UndoFinished() if event.left_alone:
+                self.entries.append(Note(several(conflict.text for conflict in event.left_alone), "warn"))
+            case e.ModeChanged():
+                self.entries.append(Note(tr("You switched to “{mode}”").format(mode=mode_name(event.mode))))
+            case e.UserTold():
+                self.entries.append(Note(event.text))
+
+    def _propose(self, call: Call) -> None:
+        try:
+            arguments = parse_arguments(call.arguments)
+        except CallError:
+            arguments = {"arguments": call.arguments}
+        marks = call.tool == "planning" and arguments.get("command") == "mark_step"
+        if not marks and call.tool not in ("terminate", "ask_human"):  # those show as what they lead to
+            self.calls[call.id] = CallLine(call.tool, arguments)
+            self.entries.append(self.calls[call.id])
+
+    def _answer(self) -> Answer:
+        if self._streaming is None:
+            self._streaming = Answer()
+            self.entries.append(self._streaming)
+        self.touched.add(self._streaming)
+        return self._streaming
+
+    def _drop_streamed(self) -> None:
+        """A reply that never became whole is not part of the conversation."""
+        if answer := self._streaming:
+            answer.text = answer.reasoning = ""
+            self.touched.add(answer)
+        self._streaming, self.activity = None, ""
+
+    def _set(self, call_id: str, **fields: object) -> None:
+        if line := self.calls.get(call_id):
+            vars(line).update(fields)
+            self.touched.add(line)

@@ -1,0 +1,103 @@
+"""The window's names for the core's states."""
+
+from collections.abc import Iterable
+
+from sayso.core import events as e
+from sayso.core.agent.plan import Difference, Step
+from sayso.core.agent.state import TaskStatus
+from sayso.core.language import tr
+from sayso.core.settings import BoundaryName, Mode
+from sayso.desktop.theme import Tone
+
+MODES: tuple[Mode, ...] = ("ask", "rehearse", "draft")
+Status = tuple[str, Tone]
+
+
+def mode_name(mode: Mode) -> str:
+    return {"ask": tr("Ask first"), "rehearse": tr("Rehearse first"), "draft": tr("Review at the end")}[mode]
+
+
+def mode_meaning(mode: Mode) -> str:
+    return {
+        "ask": tr("Each command and file write waits for you."),
+        "rehearse": tr("Each command is tried in the sandbox, and you approve its real effects."),
+        "draft": tr("The agent works on a draft of the folder, and you review it once."),
+    }[mode]
+
+
+def boundary_status(boundary: BoundaryName) -> Status:
+    if boundary == "host":
+        return tr("No sandbox · your full rights"), "warn"
+    return tr("Sandboxed · no network"), "good"
+
+
+def task_status(status: TaskStatus) -> Status:
+    names: dict[TaskStatus, Status] = {
+        "new": (tr("Not started"), "plain"),
+        "working": (tr("Working"), "plain"),
+        "waiting": (tr("Waiting for you"), "warn"),
+        "paused": (tr("Paused"), "warn"),
+        "success": (tr("Done"), "good"),
+        "failure": (tr("Not achieved"), "bad"),
+        "stopped": (tr("Stopped"), "plain"),
+        "error": (tr("Could not go on"), "bad"),
+    }
+    return names[status]
+
+
+def step_status(step: Step, *, waiting: bool = False) -> Status:
+    check = step.check.text if step.check else ""
+    match step.status:
+        case "verified":
+            return tr("Verified: {check}").format(check=check), "good"
+        case "failed":
+            return tr("Check failed: {evidence}").format(evidence=step.evidence[-200:]), "bad"
+        case "completed":
+            return tr("Done, not checked yet") if check else tr("Done"), "plain"
+        case "blocked":
+            return tr("Blocked"), "bad"
+        case "in_progress":
+            return (tr("Waiting for you"), "warn") if waiting else (tr("In progress"), "plain")
+    if check:
+        return tr("Check: {check}").format(check=check), "plain"
+    return tr("Added by you") if step.added_by == "user" else "", "plain"
+
+
+def outcome_of_call(call: e.CallFinished, *, edited: bool) -> Status:
+    if call.status == "ok" and call.allowed_by == "user":
+        return tr("Edited, approved") if edited else tr("Approved"), "good"
+    if call.status == "ok" and call.allowed_by:
+        return (
+            (tr("Allowed by your rule"), "good")
+            if call.allowed_by == "rule"
+            else (tr("On the draft"), "plain")
+        )
+    names: dict[e.CallStatus, Status] = {
+        "ok": (call.gist, "plain"),
+        "error": (
+            call.gist if call.gist not in ("", tr("Exit {code}").format(code=0)) else tr("Failed"),
+            "bad",
+        ),
+        "rejected": (tr("Rejected"), "bad"),
+        "cancelled": (call.gist or tr("Cancelled"), "plain"),
+        "unknown": (tr("Interrupted"), "bad"),
+    }
+    return names[call.status]
+
+
+def plan_difference(difference: Difference) -> str:
+    return {
+        "added": tr("You added the step “{title}”"),
+        "removed": tr("You removed the step “{title}”"),
+        "renamed": tr("You renamed “{old_title}” to “{title}”"),
+        "rechecked": tr("You changed the check of “{title}”"),
+        "reordered": tr("You reordered the steps"),
+    }[difference.kind].format(**difference._asdict())
+
+
+def several(sentences: Iterable[str], most: int = 4) -> str:
+    """One a line, and a count in place of too many."""
+    lines = list(sentences)
+    if len(lines) > most:
+        lines[most - 1 :] = [tr("…and {n:,} more.").format(n=len(lines) - most + 1)]
+    return "\n".join(lines)

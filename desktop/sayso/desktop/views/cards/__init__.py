@@ -1,0 +1,1 @@
+"""The things that wait for the user's decision."""

@@ -1,0 +1,99 @@
+"""What every card has in common: it never takes focus, has no default button, and is deaf at first."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from sayso.core.compare.visible import visible
+from sayso.core.events import Caution
+from sayso.core.language import tr
+from sayso.desktop.state.words import several
+from sayso.desktop.theme import GAP, TIGHT, Tone
+from sayso.desktop.views.widgets import Button, ButtonRole, Label, column, row, tooltip
+
+YES, REHEARSE, EDIT, NO = "Ctrl+Shift+Y", "Ctrl+Shift+R", "Ctrl+Shift+E", "Ctrl+Shift+N"
+DEAF_MS = 500
+"""A key or click that was meant for something else must not decide a card that has just appeared."""
+
+_GRAVE = ("data_loss", "detail_loss", "no_undo", "conflict", "protected")
+_MOST_WARNINGS = 3
+
+
+class ChordButton(Button):
+    """Shows its shortcut, which works only while the button is visible and enabled."""
+
+    def __init__(
+        self, text: str, on_click: Callable[[], object], chord: str, role: ButtonRole = "plain"
+    ) -> None:
+        super().__init__("", on_click, role)
+        self.label = Label(text, "button")
+        self.hint = Label(QKeySequence(chord).toString(QKeySequence.SequenceFormat.NativeText), "chord")
+        self._layout = row(self.label, self.hint, spacing=6, margins=(12, 7, 12, 7))
+        self.setLayout(self._layout)
+        self.setAccessibleName(text)
+        self.setToolTip(self.hint.text())
+        shortcut = QShortcut(QKeySequence(chord), self, autoRepeat=False)
+        shortcut.activated.connect(self.click)
+
+    def rename(self, text: str) -> None:
+        self.label.setText(text)
+        self.setAccessibleName(text)
+
+    def sizeHint(self) -> QSize:
+        return self._layout.sizeHint()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(self.label.sizeHint().width() + 24, self.sizeHint().height())
+
+
+class Card(QWidget):
+    """Subclasses fill `body` and `buttons`."""
+
+    def __init__(self, headline: str, terms: str) -> None:
+        super().__init__()
+        self.headline, self.terms = Label(headline, "headline", wrap=True), Label(terms, "muted", wrap=True)
+        self.problem = Label(role="banner", tone="bad")
+        self.body, self.buttons = column(), column()
+        self._bar = QWidget()
+        self._bar.setLayout(self.buttons)
+        self._bar.setEnabled(False)
+        heading = column(self.headline, self.terms, spacing=TIGHT)
+        self.setLayout(
+            column(heading, (self.body, 1), self.problem, self._bar, spacing=GAP + 2, margins=(0, 12, 0, 0))
+        )
+        self.problem.hide()
+        self.setAccessibleName(headline)
+        self._hearing = QTimer(self, singleShot=True, interval=DEAF_MS, timerType=Qt.TimerType.PreciseTimer)
+        self._hearing.timeout.connect(lambda: self._bar.setEnabled(True))
+
+    @property
+    def listening(self) -> bool:
+        return self._bar.isEnabled()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._hearing.start()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._hearing.stop()
+        self._bar.setEnabled(False)
+
+
+class Warnings(QWidget):
+    """The gravest first. A long list of one kind is cut short, since the files are all listed below."""
+
+    def __init__(self, cautions: Sequence[Caution]) -> None:
+        super().__init__()
+        self.setLayout(layout := column(spacing=TIGHT))
+        kinds = sorted(
+            dict.fromkeys(caution.kind for caution in cautions), key=lambda kind: kind not in _GRAVE
+        )
+        for kind in kinds:
+            texts = [visible(caution.text) for caution in cautions if caution.kind == kind]
+            tone: Tone = "bad" if kind in _GRAVE else "warn"
+            layout.addWidget(banner := Label("⚠ " + several(texts, _MOST_WARNINGS), "banner", tone))
+            banner.setToolTip(tooltip(several(texts, 30)) if len(texts) > _MOST_WARNINGS else "")
+            banner.setAccessibleName(tr("Warning: {text}").format(text=banner.text()))
+        if not kinds:
+            self.hide()

@@ -1,0 +1,89 @@
+"""Editing a call: as code, as the proposed side of a diff, as a plan, or else as its arguments."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from sayso.core import events as e
+from sayso.core.agent.plan import Plan
+from sayso.core.approval import summary
+from sayso.core.language import tr
+from sayso.core.tools.edits import arguments_for
+from sayso.core.tools.tool import parse_arguments
+from sayso.desktop.state.live_task import LiveTask
+from sayso.desktop.state.plan_edits import PlanEdit
+from sayso.desktop.theme import GAP, TIGHT
+from sayso.desktop.views.changes import ProposalEditor
+from sayso.desktop.views.code import CodeEditor
+from sayso.desktop.views.plan.panel import add_step_button
+from sayso.desktop.views.plan.steps import StepList
+from sayso.desktop.views.widgets import STRETCH, Frame, column, scrolling
+
+
+@dataclass(frozen=True)
+class Editing:
+    widget: QWidget
+    focus: QWidget
+    hint: str
+    arguments: Callable[[], dict[str, Any]]
+    """The call as it now stands. Raises `CallError` if it cannot be read."""
+
+
+async def start_editing(card: e.ApprovalRequested, task: LiveTask) -> Editing:
+    if card.steps is not None:
+        return _plan(card, task.state.plan)
+    if code := summary.code(card.tool, card.arguments):
+        name, language = code
+        editor = CodeEditor(card.arguments[name], language)
+        hint = tr("Change the code. You will see it once more before it runs.")
+        return Editing(_boxed(editor), editor, hint, lambda: card.arguments | {name: editor.text()})
+    writes_text = card.arguments.get("command", "create") in ("create", "str_replace", "insert")
+    written = [change for change in card.changes or () if change.after and change.after.kind == "file"]
+    if writes_text and len(written) == 1 and (sides := await task.sides(written[0])):
+        proposal = ProposalEditor(*sides, written[0].path)
+        hint = tr("Type into the proposed side. You will see the diff once more before it is written.")
+        return Editing(
+            proposal,
+            proposal.proposed,
+            hint,
+            lambda: arguments_for(card.tool, card.arguments, sides[0], proposal.text()),
+        )
+    editor = CodeEditor(json.dumps(card.arguments, indent=2, ensure_ascii=False), "json")
+    hint = tr("Change the arguments. They are checked before anything happens.")
+    return Editing(_boxed(editor), editor, hint, lambda: parse_arguments(editor.text()))
+
+
+def _plan(card: e.ApprovalRequested, in_force: Plan) -> Editing:
+    steps = StepList()
+    proposed = in_force.followed_by(0, card.steps or (), "model")
+
+    def edit(change: PlanEdit) -> None:
+        nonlocal proposed
+        wishes = change([step.wish for step in proposed.steps])
+        proposed = proposed.followed_by(0, proposed.revised(wishes, "user"), "user")
+        steps.show_steps(proposed.steps)
+
+    def arguments() -> dict[str, Any]:
+        steps.finish_typing()
+        wishes = (
+            s.wish.model_dump(exclude_none=True, exclude=None if in_force.step(s.id) else {"id"})
+            for s in proposed.steps
+        )
+        return {"command": card.arguments["command"], "steps": list(wishes)}
+
+    steps.show_steps(proposed.steps)
+    steps.edit_wanted.connect(edit)
+    hint = tr("Double-click a step to rename it, drag it to move it, or press × to remove it.")
+    return Editing(
+        _boxed(scrolling(column(steps, add_step_button(steps), STRETCH, spacing=2, margins=GAP))),
+        steps,
+        hint,
+        arguments,
+    )
+
+
+def _boxed(widget: QWidget) -> Frame:
+    return Frame("box", column(widget, margins=TIGHT))

@@ -1,0 +1,87 @@
+"""The Review tab: the one thing to decide now, or word of why there is none."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QWidget
+
+from sayso.core import commands as c
+from sayso.core import events as e
+from sayso.core.language import tr
+from sayso.desktop.state.live_task import LiveTask
+from sayso.desktop.state.words import mode_meaning
+from sayso.desktop.views.cards.approval import ApprovalCard
+from sayso.desktop.views.cards.card import Card
+from sayso.desktop.views.cards.question import QuestionCard
+from sayso.desktop.views.cards.undo import UndoCard
+from sayso.desktop.views.widgets import STRETCH, Button, Frame, Label, column, row
+
+
+class ReviewPane(QWidget):
+    focus_released = Signal()
+    """A card that held the focus is going. Somewhere harmless must take it before the next card can."""
+
+    def __init__(self, task: LiveTask) -> None:
+        super().__init__()
+        self._task = task
+        self._cards: dict[str, ApprovalCard | QuestionCard] = {}
+        self._undo: UndoCard | None = None
+        self._hint = Label(role="muted", wrap=True)
+        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.review = Button(tr("Review the draft now"), lambda: task.send(c.Review()))
+        title = row(STRETCH, Label(tr("Nothing is waiting for you"), "title"), STRETCH)
+        self._empty = Frame(
+            "clear", column(STRETCH, title, self._hint, row(STRETCH, self.review, STRETCH), STRETCH)
+        )
+        self._layout = column(self._empty)
+        self.setLayout(self._layout)
+        task.changed.connect(self._refresh)
+        task.undo_wanted.connect(self._preview)
+        self._refresh()
+
+    @property
+    def card(self) -> Card | None:
+        request = self._task.request
+        return self._undo or (self._cards.get(request.request_id) if request else None)
+
+    def show_refusal(self, refusal: e.CommandRefused) -> bool:
+        if card := self._cards.get(refusal.request_id or ""):
+            card.problem.say(refusal.reason)
+        return card is not None
+
+    def _refresh(self) -> None:
+        task, request = self._task, self._task.request
+        for request_id in self._cards.keys() - task.state.requests.keys():
+            self._remove(self._cards.pop(request_id))
+        if request and request.request_id not in self._cards:
+            card = (
+                ApprovalCard(request, task)
+                if isinstance(request, e.ApprovalRequested)
+                else QuestionCard(request, task)
+            )
+            self._cards[request.request_id] = card
+            self._layout.addWidget(card)
+        front = self.card or self._empty
+        for page in (self._empty, *self._cards.values()):
+            if page is not front:
+                self._hide(page)
+        front.show()
+        self._hint.setText(mode_meaning(task.state.mode))
+        self.review.setVisible(bool(task.state.draft))
+
+    def _preview(self, undo: c.Undo | None) -> None:
+        if self._undo:
+            self._remove(self._undo)
+        self._undo = UndoCard(undo, self._task) if undo else None
+        if self._undo:
+            self._undo.closed.connect(lambda: self._preview(None))
+            self._layout.addWidget(self._undo)
+        self._refresh()
+
+    def _hide(self, page: QWidget) -> None:
+        if (focused := self.window().focusWidget()) and page.isAncestorOf(focused):
+            self.focus_released.emit()
+        page.hide()
+
+    def _remove(self, card: Card) -> None:
+        self._hide(card)
+        self._layout.removeWidget(card)
+        card.deleteLater()

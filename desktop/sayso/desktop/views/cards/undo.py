@@ -1,0 +1,68 @@
+"""What an undo or a redo would do, before it does."""
+
+from PySide6.QtCore import Signal
+
+from sayso.core import commands as c
+from sayso.core import events as e
+from sayso.core.approval import summary
+from sayso.core.language import tr
+from sayso.desktop.state.jobs import Jobs
+from sayso.desktop.state.live_task import LiveTask
+from sayso.desktop.views.cards.card import NO, YES, Card, ChordButton, Warnings
+from sayso.desktop.views.changes import ChangesView
+from sayso.desktop.views.widgets import STRETCH, Button, clear, row
+
+
+class UndoCard(Card):
+    closed = Signal()
+
+    def __init__(self, undo: c.Undo, task: LiveTask) -> None:
+        super().__init__("", "")
+        self._undo, self._task = undo, task
+        is_redo = any(
+            each.change_id == undo.change_id and each.undoes is not None for each in task.state.applied
+        )
+        self._verb = tr("Redo") if is_redo else tr("Undo")
+        self._jobs = Jobs(self, self.problem.say)
+        self.changes: ChangesView | None = None
+        self.confirm = ChordButton(self._verb, self._confirm, YES, "primary")
+        self.retry = Button(tr("Retry"), self._look)
+        self.cancel = ChordButton(tr("Cancel"), self.closed.emit, NO)
+        self.buttons.addLayout(row(self.confirm, self.retry, self.cancel, STRETCH))
+        task.heard.connect(self._hear)
+        self._look()
+
+    def _hear(self, event: e.Event) -> None:
+        if isinstance(event, e.ChangesApplied):
+            self._look()  # what was shown may no longer be what would happen
+
+    def _look(self) -> None:
+        self.headline.setText(tr("Looking at the files…"))
+        self.confirm.setEnabled(False)
+        self.retry.hide()
+        self._jobs.cancel()
+        self._jobs.start(self._load())
+
+    async def _load(self) -> None:
+        reversal, changes = await self._task.preview(self._undo)
+        clear(self.body)
+        self.body.addWidget(Warnings([e.Caution.about(conflict) for conflict in reversal.conflicts]))
+        self.retry.setVisible(any(conflict.cause == "in_use" for conflict in reversal.conflicts))
+        self.confirm.setEnabled(bool(changes))
+        if changes:
+            self.headline.setText(f"{self._verb}: {summary.effects(changes).lower()}")
+            self.terms.setText(
+                tr("Nothing that you changed yourself is overwritten, and this can be taken back too.")
+            )
+            self.changes = ChangesView(changes, self._task.contents, tickable=False)
+            self.body.addWidget(self.changes, 1)
+        else:
+            self.headline.setText(
+                tr("Nothing can be taken back") if reversal.conflicts else tr("Nothing to take back")
+            )
+            self.terms.setText("" if reversal.conflicts else tr("The files are already as they were."))
+            self.body.addStretch()
+
+    def _confirm(self) -> None:
+        self._task.send(self._undo)
+        self.closed.emit()

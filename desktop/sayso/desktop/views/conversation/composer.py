@@ -1,0 +1,63 @@
+"""The box in which the user steers a task, answers it, or follows it up."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from sayso.core import commands as c
+from sayso.core import events as e
+from sayso.core.language import tr
+from sayso.desktop.state.live_task import LiveTask
+from sayso.desktop.theme import MARGIN
+from sayso.desktop.views.inputs import MessageInput
+from sayso.desktop.views.widgets import STRETCH, Button, column, row
+
+
+class Composer(QWidget):
+    sent = Signal()
+
+    def __init__(self, task: LiveTask) -> None:
+        super().__init__()
+        self._task = task
+        self._question_seen: str | None = None
+        """A question that arrives while the user types is not what they are answering."""
+        self.box = MessageInput(tr("Message"))
+        self.reject = Button(tr("Reject and send"), self._reject)
+        self.send = Button(tr("Send"), self._send, "primary")
+        self.setLayout(
+            column(self.box, row(STRETCH, self.reject, self.send), margins=(MARGIN, 0, MARGIN, MARGIN))
+        )
+        self.setFocusProxy(self.box)
+        self.box.committed.connect(self._send)
+        self.box.textChanged.connect(self._refresh)
+        task.changed.connect(self._refresh)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        request, typed = self._task.request, bool(self.box.message())
+        asked = isinstance(request, e.QuestionAsked)
+        if not typed:
+            self._question_seen = request.request_id if request and asked else None
+        hint = tr("Steer the task at any time…") if self._task.running else tr("Send a follow-up…")
+        self.box.setPlaceholderText(tr("Type your answer…") if asked else hint)
+        self.reject.setVisible(typed and isinstance(request, e.ApprovalRequested))
+        self.reject.setText(
+            tr("Send back with this") if request and request.call_id == e.REVIEW else tr("Reject and send")
+        )
+        self.send.setVisible(typed)
+
+    def _send(self) -> None:
+        if self._question_seen and self._question_seen in self._task.state.requests:
+            self._deliver(c.Answer(request_id=self._question_seen, text=self.box.message()))
+        else:
+            self._deliver(c.Say(text=self.box.message()))
+
+    def _reject(self) -> None:
+        if request := self._task.request:
+            self._deliver(c.Reject(request_id=request.request_id, reason=self.box.message()))
+
+    def _deliver(self, command: c.Command) -> None:
+        if self.box.message():
+            self._task.send(command)
+            self.box.setFocus()
+            self.box.clear()
+            self.sent.emit()

@@ -1,0 +1,94 @@
+"""The scrolling transcript."""
+
+import time
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QScrollArea
+
+from sayso.core.language import tr
+from sayso.desktop.state.live_task import LiveTask
+from sayso.desktop.state.transcript import Entry
+from sayso.desktop.theme import MARGIN
+from sayso.desktop.views.conversation.entries import EndingView, EntryView, view_of
+from sayso.desktop.views.widgets import STRETCH, Button, Frame, Label, column
+
+_PAGE = 40
+"""Only about this many entries have widgets, until the user asks for earlier ones."""
+_SHORTEST_PAUSE_MS = 30
+
+
+class History(QScrollArea):
+    def __init__(self, task: LiveTask) -> None:
+        super().__init__()
+        self._task, self._transcript = task, task.transcript
+        self.views: dict[Entry, EntryView] = {}
+        self._first = self._end = max(len(task.transcript.entries) - _PAGE, 0)
+        self._from_bottom: int | None = 0
+        """Where to hold the view as its contents grow. None leaves it where the user scrolled to."""
+        self._entries = column(spacing=10)
+        self.earlier = Button(tr("Show earlier messages"), self._show_earlier, "link")
+        self.activity = Label(role="muted", wrap=True)
+        self.setWidget(
+            Frame("clear", column(self.earlier, self._entries, self.activity, STRETCH, margins=MARGIN))
+        )
+        self.setWidgetResizable(True)
+        self.setAccessibleName(tr("Conversation"))
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.verticalScrollBar().rangeChanged.connect(self._hold_place)
+        self.verticalScrollBar().actionTriggered.connect(self._scrolled)
+        self._soon = QTimer(self, singleShot=True, interval=_SHORTEST_PAUSE_MS)
+        self._soon.timeout.connect(self._catch_up)
+        task.heard.connect(self._hear)
+        self._catch_up()
+
+    def follow(self) -> None:
+        self._from_bottom = 0
+        self._hold_place()
+
+    def _hear(self) -> None:
+        if not self._soon.isActive():
+            self._soon.start()
+
+    def _catch_up(self) -> None:
+        began, entries = time.perf_counter(), self._transcript.entries
+        for entry in entries[self._end :]:
+            self._insert(entry, -1)
+        self._end = len(entries)
+        while self._from_bottom == 0 and self._end - self._first > 2 * _PAGE:
+            self._entries.removeWidget(view := self.views.pop(entries[self._first]))
+            view.hide()
+            view.deleteLater()
+            self._first += 1
+        for entry, view in self.views.items():
+            if entry in self._transcript.touched or isinstance(view, EndingView):
+                view.refresh()
+        self._transcript.touched.clear()
+        self.earlier.setVisible(self._first > 0)
+        self.activity.say(
+            tr("Paused. Nothing new starts until you resume.")
+            if self._task.state.paused
+            else self._transcript.activity
+        )
+        # A long answer is slow to lay out, so give the rest of the window its share of the time.
+        self._soon.setInterval(max(_SHORTEST_PAUSE_MS, int(5000 * (time.perf_counter() - began))))
+
+    def _insert(self, entry: Entry, index: int) -> None:
+        view = self.views[entry] = view_of(entry, self._task)
+        self._entries.insertWidget(index, view)
+        view.refresh()
+
+    def _show_earlier(self) -> None:
+        bar, first = self.verticalScrollBar(), max(self._first - _PAGE, 0)
+        self._from_bottom = max(bar.maximum() - bar.value(), 1)
+        for index, entry in enumerate(self._transcript.entries[first : self._first]):
+            self._insert(entry, index)
+        self._first = first
+        self.earlier.setVisible(first > 0)
+
+    def _scrolled(self) -> None:
+        bar = self.verticalScrollBar()
+        self._from_bottom = 0 if bar.sliderPosition() >= bar.maximum() else None
+
+    def _hold_place(self) -> None:
+        if self._from_bottom is not None:
+            self.verticalScrollBar().setValue(self.verticalScrollBar().maximum() - self._from_bottom)

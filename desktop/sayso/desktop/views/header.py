@@ -1,0 +1,128 @@
+"""The strips above and below the pages, which describe and control the task in front."""
+
+from functools import partial
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QMenu
+
+from sayso.core import commands as c
+from sayso.core.compare.visible import visible
+from sayso.core.language import count, tr
+from sayso.desktop.state.desk import Desk
+from sayso.desktop.state.words import MODES, boundary_status, mode_meaning, mode_name
+from sayso.desktop.theme import MARGIN, TIGHT
+from sayso.desktop.views.opening import open_folder, short_path
+from sayso.desktop.views.widgets import (
+    STRETCH,
+    Button,
+    ElidedLabel,
+    Frame,
+    Label,
+    LinkButton,
+    restyle,
+    row,
+    tooltip,
+)
+
+
+class Header(Frame):
+    access_wanted = Signal()
+
+    def __init__(self, desk: Desk) -> None:
+        super().__init__("surface")
+        self._desk = desk
+        self.tasks, self.settings = Button(""), Button(tr("Settings"))
+        self._waiting, self.title = Label(role="pill", tone="warn"), ElidedLabel(role="title")
+        self._folder = LinkButton("", self._open_folder, "muted")
+        self._folder.setMaximumWidth(260)
+        self._folder.setAccessibleName(tr("Open the folder"))
+        self.boundary = Button("", self.access_wanted.emit, "pill")
+        self.mode = Button("", role="menu")
+        self.mode.setAccessibleName(tr("Mode"))
+        self.mode.setMenu(menu := QMenu(self.mode))
+        menu.setToolTipsVisible(True)
+        self.modes = {
+            mode: menu.addAction(mode_name(mode), partial(self._send, c.SetMode(mode=mode))) for mode in MODES
+        }
+        group = QActionGroup(menu)
+        for action in self.modes.values():
+            action.setCheckable(True)
+            group.addAction(action)
+        menu.aboutToShow.connect(self.refresh)
+        self.pause = Button("", self._pause_or_resume)
+        self.stop = Button(tr("Stop"), partial(self._send, c.Stop()))
+        self.tasks.setText("☰ " + tr("Tasks"))
+        self.tasks.setAccessibleName(tr("Tasks"))
+        self.setLayout(
+            row(
+                *(self.tasks, self._waiting, self.title, self._folder, STRETCH),
+                *(self.boundary, self.mode, self.pause, self.stop, self.settings),
+                margins=(MARGIN, 6, MARGIN, 6),
+            )
+        )
+
+    def refresh(self) -> None:
+        task, waiting = self._desk.current, self._desk.waiting_elsewhere
+        self._waiting.say(tr("{n} waiting").format(n=waiting) if waiting else "")
+        self.title.setText(visible(task.title) if task else "Sayso")
+        for part in (self._folder, self.boundary, self.mode, self.pause, self.stop):
+            part.setVisible(task is not None)
+        if task is None:
+            return
+        state = task.state
+        self._folder.label.setText(short_path(task.workspace))
+        text, tone = boundary_status(state.boundary)
+        self.boundary.setText(text)
+        self.boundary.setVisible(state.started is not None)
+        restyle(self.boundary, tone=tone)
+        self.mode.setText(mode_name(state.mode))
+        for mode, action in self.modes.items():
+            possible = mode == "ask" or state.boundary != "host"
+            action.setChecked(mode == state.mode)
+            action.setEnabled(possible)
+            action.setToolTip(tooltip(mode_meaning(mode) if possible else tr("This needs a sandbox.")))
+        resumable = state.paused or state.status in ("new", "stopped", "error")
+        self.pause.setText(tr("Resume") if resumable else tr("Pause"))
+        self.pause.setEnabled(task.running or resumable)
+        self.stop.setEnabled(task.running or bool(state.background))
+
+    def _pause_or_resume(self) -> None:
+        if task := self._desk.current:
+            task.send(c.Pause() if task.running and not task.state.paused else c.Resume())
+
+    def _open_folder(self) -> None:
+        if task := self._desk.current:
+            open_folder(task.workspace)
+
+    def _send(self, command: c.Command) -> None:
+        if task := self._desk.current:
+            task.send(command)
+
+
+class Footer(Frame):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__("surface")
+        self._desk = desk
+        self.model, self._context, self._tokens, self._calls = (Label(role="muted") for _ in range(4))
+        margins = (MARGIN, TIGHT + 1, MARGIN, TIGHT + 1)
+        self.setLayout(
+            row(self.model, self._context, self._tokens, STRETCH, self._calls, spacing=20, margins=margins)
+        )
+
+    def refresh(self) -> None:
+        task = self._desk.current
+        self.setVisible(task is not None)
+        if task is None:
+            return
+        state, started = task.state, task.state.started
+        used, size = (
+            state.last_usage.input_tokens + state.last_usage.output_tokens,
+            started and started.context_tokens,
+        )
+        self.model.setText(visible(started.model) if started else "")
+        self._context.say(tr("Context {share:.0%}").format(share=used / size) if used and size else "")
+        self._tokens.say(count(state.tokens, tr("{n} token"), tr("{n} tokens")) if state.tokens else "")
+        self._calls.setText(
+            tr("Call {n} of {most}").format(n=state.calls_made, most=task.task.record.setup.max_calls)
+        )

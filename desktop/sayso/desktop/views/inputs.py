@@ -1,0 +1,80 @@
+"""Text boxes in which Enter commits, unless it belongs to an input method."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
+
+from sayso.desktop.theme import GAP
+
+
+def _is_enter(event: QKeyEvent) -> bool:
+    return event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+class LineInput(QLineEdit):
+    committed = Signal()
+    cancelled = Signal()
+    left = Signal()
+    """The user went to another widget. Switching windows, or opening a menu, is not leaving."""
+
+    def __init__(self, name: str, text: str = "") -> None:
+        super().__init__(text)
+        self._composing = False
+        self.setPlaceholderText(name)
+        self.setAccessibleName(name)
+
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        self._composing = bool(event.preeditString())
+        super().inputMethodEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not _is_enter(event) and event.key() != Qt.Key.Key_Escape:
+            super().keyPressEvent(event)
+        elif not (self._composing or event.isAutoRepeat()):
+            (self.committed if _is_enter(event) else self.cancelled).emit()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        if event.reason() not in (Qt.FocusReason.ActiveWindowFocusReason, Qt.FocusReason.PopupFocusReason):
+            self.left.emit()
+
+
+class MessageInput(QPlainTextEdit):
+    """Grows with its text. Shift+Enter starts a new line."""
+
+    committed = Signal()
+
+    def __init__(self, name: str, lines: int = 2) -> None:
+        super().__init__()
+        self._composing, self._lines = False, lines
+        self.setProperty("role", "input")
+        self.setPlaceholderText(name)
+        self.setAccessibleName(name)
+        self.setTabChangesFocus(True)
+        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self._fit()
+
+    def setPlaceholderText(self, text: str) -> None:
+        super().setPlaceholderText(text)
+        self.viewport().update()  # Qt repaints only when the placeholder comes or goes
+
+    def message(self) -> str:
+        return self.toPlainText().strip()
+
+    def inputMethodEvent(self, event: QInputMethodEvent) -> None:
+        self._composing = bool(event.preeditString())
+        super().inputMethodEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if not _is_enter(event):
+            super().keyPressEvent(event)
+        elif self._composing or event.isAutoRepeat():
+            event.accept()
+        elif event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            self.insertPlainText("\n")
+        else:
+            self.committed.emit()
+
+    def _fit(self) -> None:
+        lines = min(max(int(self.document().size().height()), self._lines), 10)
+        self.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + 3 * GAP)

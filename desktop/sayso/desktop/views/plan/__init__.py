@@ -1,0 +1,1 @@
+"""The left of the window: the plan, and the files changed so far."""

@@ -1,0 +1,78 @@
+"""The files that a task has changed, each one click from its undo."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from sayso.core import commands as c
+from sayso.core import events as e
+from sayso.core.compare.visible import visible
+from sayso.core.language import tr
+from sayso.core.workspace.listing import Change, in_git_store
+from sayso.desktop.state.jobs import Jobs
+from sayso.desktop.state.live_task import LiveTask
+from sayso.desktop.theme import MARGIN, TIGHT, Tone
+from sayso.desktop.views.widgets import STRETCH, Button, ElidedLabel, Label, clear, column, row
+
+_MOST_ROWS = 30
+_LETTERS: dict[str, tuple[str, Tone]] = {
+    "add": ("A", "good"),
+    "modify": ("M", "warn"),
+    "delete": ("D", "bad"),
+    "move": ("R", "plain"),
+}
+
+
+class ChangedFiles(QWidget):
+    def __init__(self, task: LiveTask) -> None:
+        super().__init__()
+        self._task = task
+        self._rows = column(spacing=TIGHT)
+        self.setLayout(self._rows)
+        self._jobs = Jobs(self, lambda problem: self._rows.addWidget(Label(problem, tone="bad", wrap=True)))
+        task.heard.connect(self._hear)
+        self._jobs.start(self._load())
+
+    def _hear(self, event: e.Event) -> None:
+        if isinstance(event, e.ChangesApplied | e.DraftChanged | e.DraftReplaced):
+            self._jobs.cancel()
+            self._jobs.start(self._load())
+
+    async def _load(self) -> None:
+        task = self._task
+        applied, drafted = await task.changed_files()
+        clear(self._rows)
+        if drafted:
+            self._section(
+                tr("IN THE DRAFT"), Button(tr("Review"), partial(task.send, c.Review()), "link"), drafted
+            )
+        if applied:
+            undo_all = Button(tr("Undo all"), partial(task.undo_wanted.emit, c.Undo()), "link")
+            self._section(tr("FILES CHANGED"), undo_all, applied, undoable=True)
+
+    def _section(
+        self, title: str, action: Button, changes: Sequence[Change], *, undoable: bool = False
+    ) -> None:
+        self._rows.addLayout(row(Label(title, "section"), STRETCH, action, margins=(0, MARGIN, 0, 0)))
+        shown = [change for change in changes if not in_git_store(change.path)][:_MOST_ROWS]
+        for change in shown:
+            self._rows.addLayout(self._row(change, undoable))
+        if rest := len(changes) - len(shown):
+            self._rows.addWidget(Label(tr("…and {n:,} more.").format(n=rest), "muted"))
+
+    def _row(self, change: Change, undoable: bool) -> QHBoxLayout:
+        letter, tone = _LETTERS[change.kind]
+        kind = Label(letter, tone=tone)
+        kind.setFixedWidth(13)
+        kind.setAccessibleName(
+            {"add": tr("Added"), "modify": tr("Modified"), "delete": tr("Deleted"), "move": tr("Moved")}[
+                change.kind
+            ]
+        )
+        layout = row(kind, (ElidedLabel(visible(change.path)), 1), margins=(11, 0, 0, 0))
+        if undoable:
+            undo = Button(tr("Undo"), partial(self._task.undo_wanted.emit, c.Undo(path=change.path)), "link")
+            undo.setAccessibleName(tr("Undo {path}").format(path=change.path))
+            layout.addWidget(undo)
+        return layout

@@ -1,0 +1,27 @@
+"""Settings, in a window that blocks nothing. Each page saves as it goes."""
+
+from PySide6.QtWidgets import QDialog, QTabWidget, QWidget
+
+from sayso.core.language import tr
+from sayso.desktop.state.desk import Desk
+from sayso.desktop.theme import GAP, MARGIN
+from sayso.desktop.views.models import ModelsPage
+from sayso.desktop.views.settings.general import GeneralPage
+from sayso.desktop.views.settings.rules import RulesPage
+from sayso.desktop.views.widgets import column
+
+
+class SettingsDialog(QDialog):
+    def __init__(self, desk: Desk, parent: QWidget) -> None:
+        super().__init__(parent)
+        services = desk.services
+        self.models = ModelsPage(services.settings, services.models, services.home)
+        self.rules, self.general = RulesPage(desk), GeneralPage(desk)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self.models, tr("Models"))
+        self.tabs.addTab(self.rules, tr("Rules"))
+        self.tabs.addTab(self.general, tr("General"))
+        self.setLayout(column(self.tabs, margins=(MARGIN, GAP, MARGIN, MARGIN)))
+        self.setWindowTitle(tr("Settings"))
+        self.resize(780, 600)
+        self.models.changed.connect(lambda: desk.jobs.start(desk.read_settings()))

@@ -1,0 +1,114 @@
+"""The commands that run without asking, and the paths that nothing may change."""
+
+import asyncio
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from sayso.core import commands as c
+from sayso.core.compare.visible import visible
+from sayso.core.language import tr
+from sayso.core.settings import RuleKind
+from sayso.desktop.state.desk import Desk
+from sayso.desktop.state.jobs import Jobs
+from sayso.desktop.state.live_task import LiveTask
+from sayso.desktop.theme import GAP, MARGIN, code_font
+from sayso.desktop.views.inputs import LineInput
+from sayso.desktop.views.opening import short_path
+from sayso.desktop.views.widgets import (
+    STRETCH,
+    Button,
+    Choices,
+    ElidedLabel,
+    Frame,
+    Label,
+    clear,
+    column,
+    row,
+    scrolling,
+)
+
+
+class RulesPage(QWidget):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__()
+        self._desk = desk
+        self._problem = Label(role="banner", tone="bad")
+        self._jobs = Jobs(self, self._problem.say)
+        self._lists = {kind: column(margins=12) for kind in ("allow_commands", "protect")}
+        self.pattern = LineInput(tr("A path or pattern, such as ledger/** or *.xlsx"))
+        self.scope = Choices(tr("Where it is protected"))
+        self.protect = Button(tr("Protect"), self._protect)
+        allowed = tr(
+            "Commands that begin with these words do not ask. Add one with “Always allow” on its card."
+        )
+        protected = tr("No tool may change these paths, even with your approval.")
+        body = column(
+            *(self._problem, Label(tr("Allowed commands"), "title"), Label(allowed, "muted", wrap=True)),
+            Frame("box", self._lists["allow_commands"]),
+            column(Label(tr("Protected paths"), "title"), margins=(0, MARGIN, 0, 0)),
+            *(Label(protected, "muted", wrap=True), Frame("box", self._lists["protect"])),
+            *(row((self.pattern, 1), self.scope, self.protect), STRETCH),
+            margins=(0, MARGIN, 0, 0),
+        )
+        self.setLayout(column(scrolling(body)))
+        self._problem.hide()
+        self.pattern.committed.connect(self._protect)
+        desk.settings_changed.connect(self._refresh)
+        desk.current_changed.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._jobs.start(self._desk.read_settings())
+
+    def _refresh(self) -> None:
+        desk = self._desk
+        for layout in self._lists.values():
+            clear(layout)
+        for task in desk.open.values():
+            for rule in task.task.state.rules:
+                where = tr("In the task “{title}”").format(title=visible(task.title))
+                self._lists["allow_commands"].addLayout(_line(rule, where, partial(self._revoke, task, rule)))
+        kind: RuleKind
+        for folder, rules in [(None, desk.settings.rules), *desk.settings.folders.items()]:
+            where = tr("In {folder}").format(folder=short_path(Path(folder))) if folder else tr("Everywhere")
+            for kind in ("allow_commands", "protect"):
+                for rule in getattr(rules, kind):
+                    self._lists[kind].addLayout(
+                        _line(rule, where, partial(self._change, folder, kind, remove=rule))
+                    )
+        for layout in self._lists.values():
+            if not layout.count():
+                layout.addWidget(Label(tr("None."), "muted"))
+        self.scope.clear()
+        if desk.current:
+            self.scope.addItem(tr("In this task's folder"), str(desk.current.workspace))
+        self.scope.addItem(tr("Everywhere"))
+
+    def _revoke(self, task: LiveTask, rule: str) -> None:
+        if task in self._desk.open.values():
+            task.send(c.RevokeRule(rule=rule))
+        self._refresh()
+
+    def _protect(self) -> None:
+        if pattern := self.pattern.text().strip():
+            self.pattern.clear()
+            self._change(self.scope.currentData(), "protect", add=pattern)
+
+    def _change(self, folder: str | None, kind: RuleKind, *, add: str = "", remove: str = "") -> None:
+        async def save() -> None:
+            change = self._desk.services.settings.change_rules
+            await asyncio.to_thread(change, folder, kind, add=[add] if add else [], remove=[remove])
+            await self._desk.read_settings()
+
+        self._problem.say("")
+        self._jobs.start(save())
+
+
+def _line(rule: str, where: str, on_revoke: Callable[[], None]) -> QHBoxLayout:
+    text, revoke = ElidedLabel(visible(rule)), Button(tr("Revoke"), on_revoke, "link")
+    text.setFont(code_font())
+    revoke.setAccessibleName(tr("Revoke {rule}").format(rule=rule))
+    return row((text, 3), (ElidedLabel(where, "muted"), 2), revoke, spacing=GAP)

@@ -1,0 +1,138 @@
+"""The page on which a task is typed."""
+
+import asyncio
+import tempfile
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QGridLayout
+
+from sayso.core.compare.visible import visible
+from sayso.core.language import tr
+from sayso.core.models.access import display_name
+from sayso.core.sandbox.choice import reach, survey
+from sayso.core.settings import DEFAULT_PROFILE
+from sayso.core.workspace.folder import check_workspace
+from sayso.desktop.state.desk import Desk
+from sayso.desktop.state.jobs import Jobs
+from sayso.desktop.state.words import MODES, boundary_status, mode_meaning, mode_name
+from sayso.desktop.theme import MARGIN
+from sayso.desktop.views.inputs import MessageInput
+from sayso.desktop.views.opening import pick_folder, short_path
+from sayso.desktop.views.widgets import STRETCH, Button, Choices, ElidedLabel, Frame, Label, column, row
+
+_WIDTH = 680
+
+
+class StartPage(Frame):
+    def __init__(self, desk: Desk) -> None:
+        super().__init__("panel")
+        self._desk = desk
+        self.folder: Path | None = None
+        self.problem = Label(role="banner", tone="bad")
+        self._looking, self._starting = Jobs(self, self.problem.say), Jobs(self, self.problem.say)
+        self.box = MessageInput(tr("Describe the task, in any language"), lines=5)
+        self._folder_name = ElidedLabel()
+        self._folder_name.elide = Qt.TextElideMode.ElideMiddle
+        self._forget = Button(tr("Use a new folder"), lambda: self.choose_folder(None), "link")
+        self.mode, self.model = Choices(tr("Mode"), [mode_name(mode) for mode in MODES]), Choices(tr("Model"))
+        self._meaning, self._reach = Label(role="muted", wrap=True), Label(role="muted", wrap=True)
+        self._boundary = Label(role="pill")
+        self.start = Button(tr("Start"), lambda: self._starting.start(self._start()), "primary")
+        self.tour = Button(
+            tr("Take the two-minute tour"), lambda: self._starting.start(desk.start_tour()), "link"
+        )
+        form = Frame(
+            "clear",
+            column(
+                Label(tr("What would you like done?"), "hero"),
+                self.box,
+                Frame("box", self._options()),
+                self.problem,
+                row(self.start, STRETCH, self.tour),
+                spacing=12,
+            ),
+        )
+        form.setFixedWidth(_WIDTH)
+        self.setLayout(column(STRETCH, row(STRETCH, form, STRETCH), STRETCH, STRETCH, margins=MARGIN))
+        self.setFocusProxy(self.box)
+        self.box.committed.connect(self.start.click)
+        self.box.textChanged.connect(self._refresh)
+        self.mode.currentIndexChanged.connect(self._refresh)
+        desk.settings_changed.connect(self._list_models)
+        self.problem.hide()
+        self._boundary.hide()
+        self._refresh()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.choose_folder(self.folder)
+
+    def choose_folder(self, folder: Path | None) -> None:
+        self.folder = folder
+        self.problem.say("")
+        self._refresh()
+        self._looking.cancel()
+        self._looking.start(self._look())
+
+    def _options(self) -> QGridLayout:
+        choose = Button(tr("Choose…"), lambda: pick_folder(self, self.choose_folder))
+        choose.setAccessibleName(tr("Choose a folder"))
+        for box in (self.mode, self.model):
+            box.setMinimumWidth(190)
+        rows = {
+            tr("Folder"): row(choose, (self._folder_name, 1), self._forget),
+            tr("Model"): row(self.model, STRETCH),
+            tr("Mode"): row(self.mode, (self._meaning, 1)),
+            tr("Code"): row(self._boundary, (self._reach, 1)),
+        }
+        grid = QGridLayout()
+        grid.setSpacing(12)
+        grid.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN)
+        for index, (name, layout) in enumerate(rows.items()):
+            grid.addWidget(Label(name, "muted"), index, 0)
+            grid.addLayout(layout, index, 1)
+        grid.setColumnStretch(1, 1)
+        return grid
+
+    def _list_models(self) -> None:
+        chosen = self.model.currentData()
+        self.model.clear()
+        for name, profile in self._desk.settings.llm.items():
+            self.model.addItem(
+                visible(display_name(profile) + ("" if name == DEFAULT_PROFILE else f" ({name})")), name
+            )
+        self.model.setCurrentIndex(max(self.model.findData(chosen), 0))
+
+    def _refresh(self) -> None:
+        self._folder_name.setText(
+            short_path(self.folder) if self.folder else tr("A new folder under Documents")
+        )
+        self._forget.setVisible(self.folder is not None)
+        self._meaning.setText(mode_meaning(MODES[self.mode.currentIndex()]))
+        self.start.setEnabled(bool(self.box.message()) and not self.box.isReadOnly())
+
+    async def _look(self) -> None:
+        """Try the sandbox on the folder, or on an empty one that stands for the folder to be made."""
+        home = self._desk.services.home
+        if self.folder:
+            found = await survey(await asyncio.to_thread(check_workspace, self.folder, home), home)
+        else:
+            with tempfile.TemporaryDirectory() as empty:
+                found = await survey(Path(empty), home)
+        self._boundary.say(*boundary_status(found.best))
+        self._reach.setText(f"{reach(found.best)} {found.advice}".strip())
+        self.mode.setEnabled(found.best != "host")
+        if found.best == "host":
+            self.mode.setCurrentIndex(0)
+
+    async def _start(self) -> None:
+        self.box.setReadOnly(True)
+        self._refresh()
+        try:
+            profile = self.model.currentData() or DEFAULT_PROFILE
+            await self._desk.start(self.box.message(), self.folder, MODES[self.mode.currentIndex()], profile)
+            self.box.clear()
+        finally:
+            self.box.setReadOnly(False)
+            self._refresh()

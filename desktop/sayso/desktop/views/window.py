@@ -1,0 +1,169 @@
+"""The main window, which decides only which page is in front."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Signal
+from PySide6.QtGui import QCloseEvent, QIcon, QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
+
+from sayso import resources
+from sayso.core import events as e
+from sayso.core.approval import summary
+from sayso.core.language import tr
+from sayso.desktop.state.desk import Desk
+from sayso.desktop.state.live_task import LiveTask
+from sayso.desktop.views.header import Footer, Header
+from sayso.desktop.views.models import Welcome
+from sayso.desktop.views.notifier import Notifier
+from sayso.desktop.views.settings.dialog import SettingsDialog
+from sayso.desktop.views.start import StartPage
+from sayso.desktop.views.task_list import TaskList
+from sayso.desktop.views.task_page import TaskPage
+from sayso.desktop.views.widgets import Button, Frame, Label, column, row
+
+_DRAWER_WIDTH = 380
+
+
+class MainWindow(QMainWindow):
+    closed = Signal()
+
+    def __init__(self, desk: Desk, folder: Path | None = None) -> None:
+        super().__init__()
+        self.desk, self.notifier = desk, Notifier(self)
+        self.header, self.footer, self.stack = Header(desk), Footer(desk), QStackedWidget()
+        self.start = StartPage(desk)
+        self.start.folder = folder
+        self.welcome: Welcome | None = None
+        self.settings: SettingsDialog | None = None
+        self.pages: dict[LiveTask, TaskPage] = {}
+        self.stack.addWidget(self.start)
+        self.problem = Label(role="banner", tone="bad")
+        dismiss = Button(tr("Dismiss"), lambda: desk.jobs.start(desk.read_settings()))
+        self._problem_strip = Frame("surface", row((self.problem, 1), dismiss, margins=(16, 0, 16, 6)))
+        parts = (self.header, self._problem_strip, Frame("rule"), (self.stack, 1), Frame("rule"), self.footer)
+        self.setCentralWidget(Frame("panel", column(*parts, spacing=0)))
+        self.drawer = TaskList(desk)
+        self.drawer.setParent(self.centralWidget())
+        self.drawer.hide()
+        self._problem_strip.hide()
+        self.setWindowIcon(QIcon(str(resources.FOLDER / "icons" / "sayso.svg")))
+        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
+        self._connect()
+        self._show_current()
+
+    @property
+    def page(self) -> TaskPage | None:
+        return self.pages.get(self.desk.current) if self.desk.current else None
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        event.ignore()  # or Quit would end the loop before the tasks have been closed
+        self.hide()
+        self.closed.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._place_drawer()
+
+    def _connect(self) -> None:
+        desk = self.desk
+        desk.current_changed.connect(self._show_current)
+        desk.settings_changed.connect(self._settings_read)
+        desk.tasks_changed.connect(self._refresh)
+        desk.task_closed.connect(self._forget)
+        desk.request_arrived.connect(self._announce)
+        desk.problem_changed.connect(self._show_problem)
+        self.header.tasks.clicked.connect(self._toggle_drawer)
+        self.header.settings.clicked.connect(self._show_settings)
+        self.header.access_wanted.connect(self._show_access)
+        self.drawer.dismissed.connect(self._close_drawer)
+        QApplication.instance().focusChanged.connect(self._focus_moved)  # type: ignore[union-attr]
+        for keys, act in (
+            ("Ctrl+N", lambda: desk.show(None)),
+            ("Ctrl+K", self._toggle_drawer),
+            ("Ctrl+,", self._show_settings),
+            ("Ctrl+L", self._focus_page),
+            ("Ctrl+P", lambda: self.page and self.page.plan.setFocus()),
+            ("Ctrl+.", self.header.stop.click),
+        ):
+            QShortcut(QKeySequence(keys), self, autoRepeat=False).activated.connect(act)
+
+    def _show_current(self) -> None:
+        page: QWidget = self.welcome or self.start
+        if task := self.desk.current:
+            if task not in self.pages:
+                self.pages[task] = TaskPage(task, self.desk.services.home)
+                self.stack.addWidget(self.pages[task])
+                task.changed.connect(self._refresh)
+            page = self.pages[task]
+        if page is not self.stack.currentWidget() or not self.isVisible():
+            self.stack.setCurrentWidget(page)
+            (self.drawer if self.drawer.isVisible() else page).setFocus()
+        self._refresh()
+
+    def _settings_read(self) -> None:
+        """The welcome page stands in for the start page until there is a model."""
+        desk, services = self.desk, self.desk.services
+        if not desk.settings.llm and self.welcome is None:
+            self.welcome = Welcome(services.settings, services.models, services.home)
+            self.welcome.finished.connect(lambda: desk.jobs.start(desk.read_settings()))
+            self.welcome.tour_requested.connect(lambda: desk.jobs.start(desk.start_tour()))
+            self.stack.addWidget(self.welcome)
+        elif desk.settings.llm and self.welcome:
+            self.welcome.deleteLater()
+            self.welcome = None
+        self._show_current()
+
+    def _refresh(self) -> None:
+        self.header.refresh()
+        self.footer.refresh()
+        self.setWindowTitle(f"{self.desk.current.title} – Sayso" if self.desk.current else "Sayso")
+
+    def _forget(self, task: LiveTask) -> None:
+        if page := self.pages.pop(task, None):
+            self.stack.removeWidget(page)
+            page.deleteLater()
+
+    def _announce(self, task: LiveTask, request: e.Request) -> None:
+        if QApplication.activeWindow() is None:
+            what = (
+                summary.headline(request)
+                if isinstance(request, e.ApprovalRequested)
+                else tr("Has a question")
+            )
+            self.notifier.notify(tr("Sayso is waiting for you"), f"{task.title}\n{what}")
+
+    def _show_problem(self, text: str) -> None:
+        self.problem.setText(text)
+        self._problem_strip.setVisible(bool(text))
+
+    def _show_settings(self) -> None:
+        self.settings = self.settings or SettingsDialog(self.desk, self)
+        self.settings.show()
+        self.settings.raise_()
+        self.settings.activateWindow()
+
+    def _show_access(self) -> None:
+        if self.page:
+            self.page.tabs.setCurrentWidget(self.page.access)
+
+    def _focus_page(self) -> None:
+        (self.page or self.welcome or self.start).setFocus()
+
+    def _toggle_drawer(self) -> None:
+        if self.drawer.isVisible():
+            self._close_drawer()
+        else:
+            self._place_drawer()
+            self.drawer.show()
+            self.drawer.setFocus()
+
+    def _close_drawer(self) -> None:
+        self._focus_page()
+        self.drawer.hide()
+
+    def _place_drawer(self) -> None:
+        top = self.stack.y()
+        self.drawer.setGeometry(0, top, _DRAWER_WIDTH, self.height() - top)
+
+    def _focus_moved(self, _: QWidget | None, now: QWidget | None) -> None:
+        if now and self.stack.isAncestorOf(now):
+            self.drawer.hide()
