@@ -17,6 +17,8 @@ class Approve(Value):
     only: dict[str, StrictBool | list[StrictInt]] | None = None
     always: Scope | None = None
     """Also adopt the rules that the card offers."""
+    permits: tuple[str, ...] = ()
+    """Also give the permits with these keys, from the card's `offers`."""
 
 
 class Edit(Value):
@@ -90,6 +92,11 @@ class RevokeRule(Value):
     rule: str
 
 
+class RevokePermit(Value):
+    type: Literal["revoke_permit"] = "revoke_permit"
+    key: str
+
+
 class StopBackground(Value):
     type: Literal["stop_background"] = "stop_background"
     job_id: str
@@ -120,6 +127,7 @@ Command = Annotated[
     | Undo
     | Grant
     | RevokeRule
+    | RevokePermit
     | StopBackground
     | Pause
     | Resume

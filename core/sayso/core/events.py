@@ -35,7 +35,7 @@ class Caution(Value):
 
     kind: Literal[
         "data_loss", "detail_loss", "no_undo", "guarded", "hard_link", "conflict", "protected",
-        "outside", "secret", "network", "background", "plan",
+        "outside", "secret", "network", "background", "plan", "site",
     ]  # fmt: skip
     path: str = ""
     text: str
@@ -50,6 +50,32 @@ class Caution(Value):
             text=conflict.text,
             passing=conflict.cause == "in_use",
         )
+
+
+class Permit(Value):
+    """Something that a task may do from now on without asking, such as reading one site."""
+
+    key: str
+    text: str
+
+
+class Presentation(Value):
+    """How a tool puts a call on its card, where the call's arguments do not speak for themselves."""
+
+    headline: str
+    terms: str
+    """Where it runs, what it can reach, and what cannot be undone."""
+    picture: str | None = None
+    """An image file in the task's own folder."""
+
+
+class Source(Value):
+    """A web address that a call brought to the model's notice."""
+
+    url: str
+    title: str = ""
+    read: bool = False
+    """It was opened, and not merely listed or linked to."""
 
 
 class Effects(Value):
@@ -67,6 +93,9 @@ class Effects(Value):
     shell_state: str | None = None
     full_output: str | None = None
     """The file that holds all of an output that was cut."""
+    images: tuple[str, ...] = ()
+    """Files in the task's own folder, to be shown to the model after the output."""
+    sources: tuple[Source, ...] = ()
 
 
 class TaskStarted(Value):
@@ -144,6 +173,9 @@ class ApprovalRequested(Value):
     """The plan that it proposes."""
     rules: tuple[str, ...] = ()
     """What "Always allow" would allow."""
+    offers: tuple[Permit, ...] = ()
+    """What the user can permit along with approving."""
+    presentation: Presentation | None = None
     effects: Effects | None = None
 
 
@@ -191,6 +223,8 @@ class CallFinished(Value):
     allowed_by: Consent | None = None
     shell_state: str | None = None
     full_output: str | None = None
+    images: tuple[str, ...] = ()
+    sources: tuple[Source, ...] = ()
 
 
 class ApplyStarted(Value):
@@ -266,6 +300,11 @@ class RulesChanged(Value):
     rules: tuple[str, ...]
 
 
+class PermitsChanged(Value):
+    type: Literal["permits_changed"] = "permits_changed"
+    permits: tuple[Permit, ...]
+
+
 class BackgroundStarted(Value):
     type: Literal["background_started"] = "background_started"
     job_id: str
@@ -317,7 +356,8 @@ Stored = (
     TaskStarted | TaskFinished | UserSaid | ModelReplied | ModelTold | UserTold | EndProposed | PlanUpdated
     | Request | RequestSettled | RequestWithdrawn | CallStarted | CallFinished
     | ApplyStarted | ApplyAbandoned | ChangesApplied | UndoFinished | DraftChanged | DraftReplaced
-    | ModeChanged | PauseChanged | GrantsChanged | RulesChanged | BackgroundStarted | BackgroundEnded
+    | ModeChanged | PauseChanged | GrantsChanged | RulesChanged | PermitsChanged
+    | BackgroundStarted | BackgroundEnded
 )  # fmt: skip
 Passing = ModelAsked | ModelStreamed | ModelRetrying | OutputStreamed | CommandRefused
 Event = Stored | Passing

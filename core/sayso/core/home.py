@@ -54,5 +54,10 @@ class Home:
         """The agent's own Python environment."""
         return self.data / "python"
 
+    @property
+    def browser(self) -> Path:
+        """A downloaded browser, and the logins that are kept."""
+        return self.data / "browser"
+
     def task(self, task_id: str) -> Path:
         return self.data / "tasks" / task_id

@@ -40,6 +40,7 @@ class Profile(Value):
     base_url: WebAddress = Field("", description="The address of an OpenAI-compatible server")
     context_tokens: int | None = Field(None, gt=0, description="The size of the model's context")
     max_tokens: int | None = Field(None, gt=0, description="The most that one reply may hold")
+    vision: bool = Field(False, description="Whether the model can see images")
     gguf: str = Field("", description="Built-in: a GGUF file to use in place of the default model")
     chat_template: str = Field("", description="Built-in: a Jinja file to use in place of the model's own")
 
@@ -66,6 +67,20 @@ class Downloads(Value):
     source: WebAddress = Field("https://huggingface.co", description="Hugging Face, or a mirror of it")
 
 
+class Search(Value):
+    engine: Literal["ddgs", "searxng", "tavily", "brave"] = Field("ddgs", description="Where searches go")
+    url: WebAddress = Field("", description="The address of a SearXNG server, or another for Tavily or Brave")
+
+
+class Browser(Value):
+    executable: str = Field("", description="A Chrome, Edge or Chromium to use in place of the one found")
+    keep_logins: bool = Field(False, description="Whether logins last from one task to the next")
+
+
+class Packages(Value):
+    index: WebAddress = Field("", description="A package index for the agent's Python, in place of the usual")
+
+
 class Appearance(Value):
     theme: Literal["system", "light", "dark"] = Field("system", description="The window's colours")
 
@@ -76,6 +91,9 @@ class Settings(Value):
     folders: dict[str, Rules] = {}
     limits: Limits = Limits()
     downloads: Downloads = Downloads()
+    search: Search = Search()
+    browser: Browser = Browser()
+    packages: Packages = Packages()
     appearance: Appearance = Appearance()
 
     @field_validator("llm", mode="before")

@@ -22,7 +22,7 @@ class Context:
                 self._unanswered = {call.id for call in reply.calls}
             case e.CallFinished() if event.call_id in self._unanswered:
                 self._unanswered.remove(event.call_id)
-                self.messages.append(CallResult(event.call_id, event.output))
+                self.messages.append(CallResult(event.call_id, event.output, event.images))
         if not self._unanswered:
             self.messages += self._held
             self._held.clear()

@@ -58,6 +58,8 @@ class TaskState:
     full_outputs: list[str] = field(default_factory=list)
     grants: tuple[str, ...] = ()
     rules: tuple[str, ...] = ()
+    permits: dict[str, e.Permit] = field(default_factory=dict)
+    sources: dict[str, e.Source] = field(default_factory=dict)
     background: dict[str, e.BackgroundStarted] = field(default_factory=dict)
 
     @property
@@ -170,6 +172,10 @@ class TaskState:
                 self.grants = event.paths
             case e.RulesChanged():
                 self.rules = event.rules
+            case e.PermitsChanged():
+                self.permits = {permit.key: permit for permit in event.permits}
+            case e.CallFinished():
+                self.sources |= {s.url: s for s in event.sources if s.read or s.url not in self.sources}
             case e.BackgroundStarted():
                 self.background[event.job_id] = event
             case e.BackgroundEnded():

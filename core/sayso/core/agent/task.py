@@ -148,6 +148,10 @@ class Task:
                 steering.discard_draft(journal, self._requests)
             case c.RevokeRule(rule=rule):
                 journal.record(e.RulesChanged(rules=tuple(each for each in self.state.rules if each != rule)))
+            case c.RevokePermit(key=key):
+                journal.record(
+                    e.PermitsChanged(permits=tuple(p for p in self.state.permits.values() if p.key != key))
+                )
             case c.Grant():
                 self._errand(steering.grant(journal, self._writer.root, self._services.home, command))
             case c.Review():

@@ -1,11 +1,13 @@
 """How changes and long text are put to the model."""
 
+import re
 from collections.abc import Iterable
 
 from sayso.core.workspace.changes import ChangeSet
 from sayso.core.workspace.listing import outline
 
 _MOST_NAMES = 30
+_TAG = re.compile(r"<(?=[\s/]*(?:untrusted|sayso))", re.IGNORECASE)
 _VERBS = {"add": "added", "modify": "modified", "delete": "deleted", "move": "moved"}
 
 
@@ -32,6 +34,19 @@ def left_out(proposed: ChangeSet, kept: ChangeSet) -> str:
     if partial:
         lines.append(f"The user took only some of the hunks in: {names(partial)}. View before editing again.")
     return "\n".join([*lines, "Do not redo what was left out unless asked."]) if lines else ""
+
+
+def rejection(reason: str | None, *, acted: bool) -> str:
+    what = (
+        "It had run, but the user rejected its changes to files" if acted else "The user rejected this call"
+    )
+    why = f"Their reason: {reason}" if reason else "They gave no reason. Ask if it is not clear why."
+    return f"{what}, so no file changed. {why}"
+
+
+def untrusted(text: str) -> str:
+    """Fence off text from the web, so that it can pass neither for the user's nor for the app's."""
+    return f"<untrusted>\n{_TAG.sub('‹', text)}\n</untrusted>"
 
 
 def shortened(text: str, most: int) -> str:

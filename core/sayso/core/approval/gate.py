@@ -1,21 +1,18 @@
 """The one gate. A call goes from card to card until it has a result.
 
 describe -> card before? -> perform -> card after? -> keep
-             approve, edit,             approve, edit,
-             reject, rehearse           reject
 """
 
 import asyncio
 from contextlib import nullcontext, suppress
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from sayso.core import events as e
 from sayso.core.agent import wording
 from sayso.core.agent.stopping import Stopped
-from sayso.core.approval import literal, policy
+from sayso.core.approval import policy
 from sayso.core.approval.keeper import Keeper
+from sayso.core.approval.proposals import Card, Proposal, Proposals, same_terms, warned
 from sayso.core.approval.requests import Requests
 from sayso.core.approval.rules import Rulebook
 from sayso.core.commands import Answer, Approve, Decision, Edit, Rehearse, Reject
@@ -23,21 +20,12 @@ from sayso.core.errors import CallError, SaysoError, explain, is_disk_full
 from sayso.core.language import tr
 from sayso.core.models.model import Call
 from sayso.core.store.journal import Journal
-from sayso.core.tools.tool import Action, Toolbox, parse_arguments
-from sayso.core.values import new_id, to_json
+from sayso.core.tools.tool import AskAgain, Toolbox
+from sayso.core.values import to_json
 from sayso.core.workspace.conflicts import ConflictError
 from sayso.core.workspace.listing import Choice
 
-Card = e.ApprovalRequested
 _MOST_ECHOED = 8000
-
-
-@dataclass(frozen=True)
-class _Proposal:
-    card: Card
-    """As it stands before the call is performed."""
-    action: Action
-    rule_allows: bool
 
 
 class Gate:
@@ -51,8 +39,8 @@ class Gate:
         stop: asyncio.Event,
     ) -> None:
         self._journal, self._state = journal, journal.state
-        self._requests, self._toolbox, self._rulebook = requests, toolbox, rulebook
-        self._keeper, self._stop = keeper, stop
+        self._requests, self._rulebook, self._keeper, self._stop = requests, rulebook, keeper, stop
+        self._proposals = Proposals(journal.state, toolbox, rulebook)
 
     async def handle(self, call: Call) -> e.Effects:
         """Take a call to its result, and record that. A Stop, or a fault of the task, leaves it open."""
@@ -86,46 +74,71 @@ class Gate:
                 allowed_by=progress.allowed_by,
                 shell_state=effects.shell_state,
                 full_output=effects.full_output,
+                images=effects.images,
+                sources=effects.sources,
             )
         )
 
     async def _propose(self, call: Call, conflicts: tuple[e.Caution, ...] = ()) -> Card | e.Effects:
-        proposal = await self._describe(call)
+        proposal = await self._proposals.describe(call)
         risk, mode = proposal.card.risk, self._state.mode
         consent = policy.consent_without_asking(risk, mode, rule_allows=proposal.rule_allows)
         if conflicts or self._state.progress_of(call.id).edited is not None:
             consent, risk = None, "open" if risk == "none" else risk  # the user expects to see it again
         if policy.asks_before(risk, mode, consent):
-            step: Card | e.Effects = proposal.card
+            step: Card | e.Effects = await proposal.presented()
         else:
             step = await self._perform(call, proposal, consent)
-        return _warned(step, conflicts) if isinstance(step, Card) else step
+        return warned(step, conflicts) if isinstance(step, Card) else step
 
     async def _follow(self, call: Call, card: Card, decision: Decision | None) -> Card | e.Effects:
-        if isinstance(decision, Approve) and decision.always:
-            await self._rulebook.allow(card.rules, decision.always)
+        if isinstance(decision, Approve):
+            self._rulebook.permit(offer for offer in card.offers if offer.key in decision.permits)
+            if decision.always:
+                await self._rulebook.allow(card.rules, decision.always)
         match decision:
             case Reject(reason=reason):
-                why = (
-                    f"Their reason: {reason}"
-                    if reason
-                    else "They gave no reason. Ask if it is not clear why."
-                )
-                return e.Effects(
-                    status="rejected", output=f"The user rejected this call; nothing changed. {why}"
-                )
+                acted = card.risk == "open" and card.effects is not None
+                return e.Effects(status="rejected", output=wording.rejection(reason, acted=acted))
             case Edit():
                 return await self._propose(call)
             case Approve() if card.effects:
                 return await self._keep(call, card, decision.only)
             case Approve() | Rehearse():
-                proposal = await self._describe(call)
-                if _terms(proposal.card) != _terms(card):
-                    return proposal.card  # it would no longer do what the user was shown
-                return await self._perform(call, proposal, "user" if isinstance(decision, Approve) else None)
+                proposal = await self._proposals.describe(call)
+                if not (same_terms(proposal.card, card) or proposal.action.permitted):
+                    return await proposal.presented()  # it would no longer do what the user was shown
+                if isinstance(decision, Rehearse):
+                    return await self._perform(call, proposal, None)
+                self._rulebook.permit(proposal.action.earns)
+                return await self._perform(call, proposal, "user")
         return e.Effects(status="cancelled", output="Not run: the user removed its step from the plan.")
 
-    async def _perform(self, call: Call, proposal: _Proposal, consent: e.Consent | None) -> Card | e.Effects:
+    async def _perform(self, call: Call, proposal: Proposal, consent: e.Consent | None) -> Card | e.Effects:
+        card, risk = proposal.card, proposal.card.risk
+        try:
+            effects = await self._act(proposal, consent)
+        except AskAgain:
+            return await self._propose(call)
+        if effects.status == "cancelled" and consent is None:
+            raise Stopped  # a rehearsal's output is not for the model
+        if effects.landed or effects.status == "cancelled":
+            return effects
+        if effects.change_set and not proposal.action.runs_code:
+            risk, consent = (
+                "write",
+                policy.consent_without_asking("write", self._state.mode, rule_allows=False),
+            )
+        changes, cautions = await self._keeper.appraise(effects.change_set)
+        output = None if card.risk == "write" else effects.output
+        card = warned(card, cautions).model_copy(
+            update={"effects": effects, "changes": changes, "output": output}
+        )
+        if policy.asks_after(risk, self._state.mode, consent, card.warnings):
+            return card
+        return await self._keep(call, card)
+
+    async def _act(self, proposal: Proposal, consent: e.Consent | None) -> e.Effects:
         card = proposal.card
         async with nullcontext() if card.risk == "none" else self._keeper.turn:
             if self._stop.is_set():
@@ -142,60 +155,20 @@ class Gate:
             if card.risk == "open":
                 await self._journal.flush()
             effects = await proposal.action.perform()
-            if effects.landed:
-                return await self._keeper.adopt(card.call_id, effects)
-        if effects.status == "cancelled":
-            return (
-                effects
-                if consent
-                else e.Effects(status="cancelled", output="Not run: the user stopped the task.")
-            )
-        changes, cautions = await self._keeper.appraise(effects.change_set)
-        output = None if card.risk == "write" else effects.output
-        card = _warned(card, cautions).model_copy(
-            update={"effects": effects, "changes": changes, "output": output}
-        )
-        if policy.asks_after(card.risk, self._state.mode, consent, card.warnings):
-            return card
-        return await self._keep(call, card)
+            return await self._keeper.adopt(card.call_id, effects) if effects.landed else effects
 
     async def _keep(self, call: Call, card: Card, only: Choice | None = None) -> Card | e.Effects:
         try:
-            return await self._keeper.keep(card, only) or _warned(card, ())
+            return await self._keeper.keep(card, only) or warned(card, ())
         except ConflictError as error:
             causes = {conflict.cause for conflict in error.conflicts}
             conflicts = tuple(map(e.Caution.about, error.conflicts))
             if causes == {"in_use"}:
-                return _warned(card, conflicts)
+                return warned(card, conflicts)
             if "changed" in causes:
                 with suppress(CallError):  # the call may no longer fit the file
                     return await self._propose(call, conflicts)
             raise CallError(f"Nothing was written. {error}") from error
-
-    async def _describe(self, call: Call, edited: dict[str, Any] | None = None) -> _Proposal:
-        if edited is None:
-            edited = self._state.progress_of(call.id).edited
-        arguments = parse_arguments(call.arguments) if edited is None else edited
-        step, by_model = self._state.plan.current, call.id in self._state.open_calls
-
-        def work() -> _Proposal:
-            rules = self._rulebook.read()
-            action = self._toolbox.describe(call.tool, arguments, call.id, by_model=by_model)
-            card = Card(
-                call_id=call.id,
-                tool=call.tool,
-                arguments=arguments,
-                warnings=action.cautions,
-                risk=action.risk,
-                boundary=self._state.boundary,
-                step_id=step and step.id,
-                steps=action.steps,
-                rules=literal.rules_for(action.command) if action.command else (),
-            )
-            allowed = action.command is not None and literal.allowed(action.command, rules.allow_commands)
-            return _Proposal(card, action, allowed)
-
-        return await asyncio.to_thread(work)
 
     async def _vet(self, call: Call, card: Card, decision: Decision) -> None:
         match decision:
@@ -205,22 +178,12 @@ class Gate:
                 raise SaysoError(tr("Only code that stays inside the sandbox can be rehearsed."))
             case Approve() if decision.always and not card.rules:
                 raise SaysoError(tr("Only plain, literal commands can be allowed for good."))
+            case Approve() if set(decision.permits) - {offer.key for offer in card.offers}:
+                raise SaysoError(tr("This card does not offer that permit."))
             case Approve() if decision.only is not None:
                 await self._keeper.chosen(card, decision.only)
             case Edit():
                 try:
-                    await self._describe(call, decision.arguments)
+                    await self._proposals.describe(call, decision.arguments)
                 except OSError as error:
                     raise SaysoError(explain(error)) from error
-
-
-def _warned(card: Card, cautions: tuple[e.Caution, ...]) -> Card:
-    """A new request for the same call, with further warnings in place of any earlier conflict."""
-    earlier = tuple(caution for caution in card.warnings if caution.kind != "conflict")
-    return card.model_copy(update={"request_id": new_id(), "warnings": cautions + earlier})
-
-
-def _terms(card: Card) -> object:
-    """What the user agrees to in approving a call whose effects are not known."""
-    cautions = [caution for caution in card.warnings if caution.kind != "conflict"]
-    return card.boundary == "host", card.risk, cautions, card.steps and [step.wish for step in card.steps]

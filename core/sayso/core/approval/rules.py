@@ -1,10 +1,11 @@
 """The user's standing rules for a task. They come from Settings and the log, never from the workspace."""
 
 import asyncio
+from collections.abc import Iterable
 from pathlib import Path
 
 from sayso.core.commands import Scope
-from sayso.core.events import RulesChanged
+from sayso.core.events import Permit, PermitsChanged, RulesChanged
 from sayso.core.settings import Rules, SettingsFile
 from sayso.core.store.journal import Journal
 
@@ -18,6 +19,11 @@ class Rulebook:
         return self._settings.load().rules_for(self._workspace) | Rules(
             allow_commands=self._journal.state.rules
         )
+
+    def permit(self, permits: Iterable[Permit]) -> None:
+        held = self._journal.state.permits
+        if new := [permit for permit in permits if permit.key not in held]:
+            self._journal.record(PermitsChanged(permits=(*held.values(), *new)))
 
     async def allow(self, rules: tuple[str, ...], scope: Scope) -> None:
         if scope == "task":

@@ -36,6 +36,8 @@ def headline(card: e.ApprovalRequested) -> str:
         return count(len(card.steps), tr("Proposes a plan of {n} step"), tr("Proposes a plan of {n} steps"))
     if card.changes is not None:
         return effects(card.changes)
+    if card.presentation:
+        return card.presentation.headline
     if card.arguments.get("background"):
         return tr("Wants to leave a command running")
     return {
@@ -67,6 +69,8 @@ def terms(card: e.ApprovalRequested) -> str:
         )
     if card.effects:
         return tr("Your folder is untouched until you apply.")
+    if card.presentation:
+        return card.presentation.terms
     if code(card.tool, card.arguments) is None:
         return tr("It changes nothing.")
     if card.boundary == "host":
@@ -101,6 +105,15 @@ def subject(tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
         case "str_replace_editor":
             verbs = {"view": tr("View"), "create": tr("Create"), "move": tr("Move"), "delete": tr("Delete")}
             return verbs.get(command, tr("Edit")), path
+        case "web_search":
+            return tr("Search"), str(arguments.get("query", ""))
+        case "browser_use":
+            about = (arguments.get(name) for name in ("action", "url", "ref", "text", "script"))
+            return tr("Browser"), " ".join(str(part) for part in about if part)
+        case "preview_page":
+            return tr("Preview"), path
+        case "install_packages" if isinstance(names := arguments.get("packages"), list):
+            return tr("Install"), ", ".join(map(str, names))
         case "planning":
             return tr("Plan"), ""
         case "ask_human":

@@ -19,7 +19,7 @@ _NESTED = {"changes": _CHANGES, "steps": _STEPS, "warnings": _WARNINGS}
 OFFERED = {
     "task_started": "task_id mode boundary",
     "plan_updated": "version by steps",
-    "approval_requested": "request_id call_id tool arguments changes warnings output rules",
+    "approval_requested": "request_id call_id tool arguments changes warnings output rules offers",
     "question_asked": "request_id question",
     "request_withdrawn": "request_id reason",
     "model_streamed": "kind text",

@@ -49,6 +49,8 @@ class Said:
 class CallResult:
     call_id: str
     text: str
+    images: tuple[str, ...] = ()
+    """Paths of image files."""
 
 
 Message = Said | Reply | CallResult

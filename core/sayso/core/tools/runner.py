@@ -28,6 +28,7 @@ class Runner:
             partial(self.run, job, call_id),
             self.cautions(job),
             command=job.code if is_bash and not job.network else None,
+            runs_code=True,
         )
 
     def cautions(self, job: Job) -> tuple[e.Caution, ...]:

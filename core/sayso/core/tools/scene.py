@@ -6,7 +6,9 @@ from pathlib import Path
 
 from sayso.core.home import Home
 from sayso.core.sandbox.boundary import Boundary
+from sayso.core.services import Services
 from sayso.core.store.journal import Journal
+from sayso.core.store.log import Setup
 from sayso.core.workspace.contents import Contents
 from sayso.core.workspace.secrets import is_secret
 from sayso.core.workspace.tree import Tree
@@ -18,13 +20,21 @@ _RECENT_OUTPUTS = 8
 @dataclass(frozen=True)
 class Scene:
     root: Path
-    home: Home
+    setup: Setup
+    services: Services
     folder: Path
     """The task's own, in Sayso's storage."""
-    contents: Contents
     journal: Journal
     boundary: Boundary
     stop: asyncio.Event
+
+    @property
+    def home(self) -> Home:
+        return self.services.home
+
+    @property
+    def contents(self) -> Contents:
+        return self.services.contents
 
     @property
     def tree(self) -> Tree:

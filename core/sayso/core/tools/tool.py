@@ -11,13 +11,17 @@ from pydantic import ConfigDict, ValidationError
 
 from sayso.core.agent.plan import Step
 from sayso.core.errors import CallError
-from sayso.core.events import Caution, Effects, Risk
+from sayso.core.events import Caution, Effects, Permit, Presentation, Risk
 from sayso.core.models.model import ToolSpec
 from sayso.core.values import Value, faults
 
 
 class Arguments(Value):
     model_config = ConfigDict(extra="forbid")
+
+
+class AskAgain(Exception):
+    """Raised while performing a call that now needs more consent, as after a redirect."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,15 @@ class Action:
     """The shell text, if a rule may allow this call."""
     steps: tuple[Step, ...] | None = None
     """The plan that it proposes."""
+    permitted: bool = False
+    """The task already holds a permit for it."""
+    earns: tuple[Permit, ...] = ()
+    """What approving it permits from then on. Its card must say so."""
+    offers: tuple[Permit, ...] = ()
+    present: Callable[[], Awaitable[Presentation]] | None = None
+    """Called only if it gets a card before it is performed. May raise `CallError`."""
+    runs_code: bool = False
+    """Approving code is approving what it writes. Any other call's changes get a card of their own."""
 
     @classmethod
     def ready(cls, risk: Risk, effects: Effects, cautions: tuple[Caution, ...] = ()) -> "Action":

@@ -1,7 +1,7 @@
 """The change sets that the file tools propose. Nothing here writes to the workspace."""
 
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
 from sayso.core.errors import CallError
@@ -48,6 +48,17 @@ class Writing:
         after = tree.contents.put(data, before.mode if before else new_mode(0o666))
         return self._action([*tree.missing_folders(path), Delta(path=path, before=before, after=after)])
 
+    def files(self, files: Mapping[str, bytes]) -> ChangeSet:
+        """Put these bytes at these names, whatever is there now. For what a call has fetched."""
+        tree, deltas = self._scene.tree, list[Delta]()
+        for name, data in files.items():
+            before = tree.entry(path := self._inside(name))
+            if before and before.kind != "file":
+                raise CallError(f"{name} is a {before.kind}, not a file.")
+            after = tree.contents.put(data, before.mode if before else new_mode(0o666))
+            deltas += (*tree.missing_folders(path), Delta(path=path, before=before, after=after))
+        return ChangeSet.of({delta.path: delta for delta in deltas}.values())
+
     def move(self, name: str, new_name: str) -> Action:
         tree, source, target = self._scene.tree, self._existing(name), self._inside(new_name, follow=False)
         if tree.glance(target):
@@ -68,7 +79,7 @@ class Writing:
         )
 
     def undo_edit(self, name: str) -> Action:
-        """Take back the latest edit that led to the file's present contents, so that repeats go further back."""
+        """Take back the latest edit that led to the present contents, so that repeats go further back."""
         tree, path = self._scene.tree, self._inside(name)
         now = tree.entry(path, needed=True)
         for call, change_set in reversed(self._scene.journal.state.writes):

@@ -112,22 +112,22 @@ class Applier:
         self, deltas: Sequence[Delta], change_id: str, before_swap: Callable[[], None] = lambda: None
     ) -> None:
         """Stage beside the targets, where a full disk does no harm; then swap by renaming."""
-        folders = {self._root / folder for delta in deltas for folder in ("", *ancestors(delta.path))}
+        folders = self._folders(deltas)
         staged = self._staging_places(deltas, change_id)
-        with _writable(folders) as modes:
-            try:
+        try:
+            with _writable(folders):
                 for delta in deltas:
                     if delta.after and delta.path in staged:
                         self._stage(delta.after, staged[delta.path], replacing=self._root / delta.path)
-                kept = [self._contents.path(d.before.digest) for d in deltas if d.before and d.before.digest]
-                flush([*staged.values(), *kept, *{path.parent for path in kept}])
-                before_swap()
+            kept = [self._contents.path(d.before.digest) for d in deltas if d.before and d.before.digest]
+            flush([*staged.values(), *kept, *{path.parent for path in kept}])
+            before_swap()
+            with _writable(folders) as modes:
                 self._swap(deltas, staged)
-            finally:
-                for path in staged.values():
-                    with suppress(OSError):
-                        path.unlink()
-            modes |= {self._root / d.path: d.after.mode for d in deltas if d.after and is_folder(d.after)}
+                modes |= {self._root / d.path: d.after.mode for d in deltas if d.after and is_folder(d.after)}
+        except (OSError, ConflictError):
+            self._clear_staged(deltas, change_id)
+            raise
         flush(folders)
 
     def _swap(self, deltas: Sequence[Delta], staged: dict[str, Path]) -> None:
@@ -171,9 +171,12 @@ class Applier:
         }
 
     def _clear_staged(self, deltas: Sequence[Delta], change_id: str) -> None:
-        for folder in {folder for delta in deltas for folder in ("", *ancestors(delta.path))}:
-            for path in (self._root / folder).glob(f".sayso-{change_id}-*"):
+        with _writable(folders := self._folders(deltas)):
+            for path in (path for folder in folders for path in folder.glob(f".sayso-{change_id}-*")):
                 path.unlink()
+
+    def _folders(self, deltas: Sequence[Delta]) -> set[Path]:
+        return {self._root / name for name in {"", *(above for d in deltas for above in ancestors(d.path))}}
 
 
 def _mode_only(delta: Delta) -> bool:

@@ -1,6 +1,7 @@
 """The Access tab: where this task's code runs, what it can reach, and what the user has granted it."""
 
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
@@ -32,11 +33,11 @@ class AccessPane(QWidget):
     def showEvent(self, event: QShowEvent) -> None:
         self._reload()
 
-    def grant(self, path: object, granted: bool = True) -> None:
-        self._task.send(c.Grant(path=str(path), granted=granted))
+    def grant(self, folder: Path) -> None:
+        self._task.send(c.Grant(path=str(folder)))
 
     def _hear(self, event: e.Event) -> None:
-        if self.isVisible() and isinstance(event, e.TaskStarted | e.GrantsChanged):
+        if self.isVisible() and isinstance(event, e.TaskStarted | e.GrantsChanged | e.PermitsChanged):
             self._reload()
 
     def _reload(self) -> None:
@@ -58,7 +59,7 @@ class AccessPane(QWidget):
         add = Button(tr("Add a folder…"), lambda: pick_folder(self, self.grant), "link")
         body.addLayout(row(Label(tr("ALSO READABLE"), "section"), STRETCH, add, margins=(0, GAP, 0, 0)))
         for path in task.state.grants:
-            body.addLayout(self._line(path, tr("Revoke"), granted=False))
+            body.addLayout(self._line(path, tr("Revoke"), c.Grant(path=path, granted=False)))
         if not task.state.grants:
             body.addWidget(
                 Label(
@@ -67,15 +68,19 @@ class AccessPane(QWidget):
                     wrap=True,
                 )
             )
+        if task.state.permits:
+            body.addLayout(row(Label(tr("ALLOWED IN THIS TASK"), "section"), margins=(0, GAP, 0, 0)))
+        for permit in task.state.permits.values():
+            body.addLayout(self._line(permit.text, tr("Revoke"), c.RevokePermit(key=permit.key)))
         masked = [
             path for path in await task.task.secrets() if str(task.workspace / path) not in task.state.grants
         ]
         if masked:
             body.addLayout(row(Label(tr("MASKED AS LIKELY SECRETS"), "section"), margins=(0, GAP, 0, 0)))
         for path in masked[:_MOST_SECRETS]:
-            body.addLayout(self._line(path, tr("Grant"), granted=True))
+            body.addLayout(self._line(path, tr("Grant"), c.Grant(path=path)))
 
-    def _line(self, path: str, action: str, *, granted: bool) -> QHBoxLayout:
-        button = Button(action, partial(self.grant, path, granted), "link")
-        button.setAccessibleName(f"{action} {path}")
-        return row((ElidedLabel(visible(path)), 1), button)
+    def _line(self, text: str, action: str, command: c.Command) -> QHBoxLayout:
+        button = Button(action, partial(self._task.send, command), "link")
+        button.setAccessibleName(f"{action} {text}")
+        return row((ElidedLabel(visible(text)), 1), button)

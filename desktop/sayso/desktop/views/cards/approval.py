@@ -1,8 +1,9 @@
 """A call, a plan or a draft that waits: effects in plain words, then the call, then the diff."""
 
 from functools import partial
+from pathlib import Path
 
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from sayso.core import commands as c
 from sayso.core import events as e
@@ -19,6 +20,7 @@ from sayso.desktop.views.cards.card import EDIT, NO, REHEARSE, YES, Card, ChordB
 from sayso.desktop.views.cards.editors import Editing, start_editing
 from sayso.desktop.views.changes import ChangesView
 from sayso.desktop.views.inputs import LineInput
+from sayso.desktop.views.picture import Picture
 from sayso.desktop.views.widgets import STRETCH, Button, Frame, Label, Part, column, row, scrolling
 
 
@@ -29,6 +31,7 @@ class ApprovalCard(Card):
         self._jobs = Jobs(self, self.problem.say)
         self.changes = ChangesView(card.changes, task.contents, tickable=True) if card.changes else None
         self.editing: Editing | None = None
+        self.permits: dict[str, QCheckBox] = {}
         self._proposal = Frame("clear", column(*self._parts()))
         self.body.addWidget(self._proposal)
 
@@ -79,6 +82,10 @@ class ApprovalCard(Card):
             parts.append(CallBox(card, self._task.state.plan))
         if card.rules and card.changes is None:
             parts.append(row(self._always(), STRETCH))
+        if card.changes is None:
+            parts += (row(self._permitting(offer), STRETCH) for offer in card.offers)
+            if card.presentation and card.presentation.picture:
+                return [*parts, (Picture(Path(card.presentation.picture), tr("The page")), 1)]
         return [*parts, (self.changes, 1) if self.changes else STRETCH]
 
     def _choices(self) -> list[Part]:
@@ -108,6 +115,12 @@ class ApprovalCard(Card):
             lambda: menu.popup(self.always.mapToGlobal(self.always.rect().bottomLeft()))
         )
         return self.always
+
+    def _permitting(self, offer: e.Permit) -> QCheckBox:
+        box = self.permits[offer.key] = QCheckBox(
+            tr("For this task, also allow: {what}").format(what=visible(offer.text).replace("&", "&&"))
+        )
+        return box
 
     def _bar_of(self, *parts: Part) -> QWidget:
         self.buttons.addWidget(bar := Frame("clear", row(*parts)))
@@ -144,7 +157,10 @@ class ApprovalCard(Card):
 
     def _approve(self, always: c.Scope | None = None) -> None:
         only = self.changes.choice() if self.changes else None
-        self._task.send(c.Approve(request_id=self.request.request_id, only=only, always=always))
+        permits = tuple(key for key, box in self.permits.items() if box.isChecked())
+        self._task.send(
+            c.Approve(request_id=self.request.request_id, only=only, always=always, permits=permits)
+        )
 
     def _rehearse(self) -> None:
         self._task.send(c.Rehearse(request_id=self.request.request_id))

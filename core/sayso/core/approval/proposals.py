@@ -1,0 +1,76 @@
+"""From a call, as the model wrote it or the user edited it, to the card that would ask for it."""
+
+import asyncio
+from dataclasses import dataclass
+from typing import Any
+
+from sayso.core import events as e
+from sayso.core.agent.state import TaskState
+from sayso.core.approval import literal
+from sayso.core.approval.rules import Rulebook
+from sayso.core.models.model import Call
+from sayso.core.tools.tool import Action, Toolbox, parse_arguments
+from sayso.core.values import new_id
+
+Card = e.ApprovalRequested
+
+
+@dataclass(frozen=True)
+class Proposal:
+    card: Card
+    """As it stands before the call is performed."""
+    action: Action
+    rule_allows: bool
+
+    async def presented(self) -> Card:
+        present = self.action.present
+        return self.card.model_copy(update={"presentation": await present()}) if present else self.card
+
+
+class Proposals:
+    def __init__(self, state: TaskState, toolbox: Toolbox, rulebook: Rulebook) -> None:
+        self._state, self._toolbox, self._rulebook = state, toolbox, rulebook
+
+    async def describe(self, call: Call, edited: dict[str, Any] | None = None) -> Proposal:
+        """Has no effects. Raises `CallError` for a call that cannot go ahead."""
+        if edited is None:
+            edited = self._state.progress_of(call.id).edited
+        arguments = parse_arguments(call.arguments) if edited is None else edited
+        return await asyncio.to_thread(self._describe, call, arguments)
+
+    def _describe(self, call: Call, arguments: dict[str, Any]) -> Proposal:
+        state, rules = self._state, self._rulebook.read()
+        action = self._toolbox.describe(call.tool, arguments, call.id, by_model=call.id in state.open_calls)
+        step = state.plan.current
+        card = Card(
+            call_id=call.id,
+            tool=call.tool,
+            arguments=arguments,
+            warnings=action.cautions,
+            risk=action.risk,
+            boundary=state.boundary,
+            step_id=step.id if step else None,
+            steps=action.steps,
+            rules=literal.rules_for(action.command) if action.command else (),
+            offers=action.offers,
+        )
+        allowed = action.command is not None and literal.allowed(action.command, rules.allow_commands)
+        return Proposal(card, action, allowed or action.permitted)
+
+
+def warned(card: Card, cautions: tuple[e.Caution, ...]) -> Card:
+    """A new request for the same call, with further warnings in place of any earlier conflict."""
+    return card.model_copy(update={"request_id": new_id(), "warnings": cautions + _lasting(card)})
+
+
+def same_terms(one: Card, other: Card) -> bool:
+    """Whether approving one of these, before its effects are known, is approving the other."""
+
+    def terms(card: Card) -> object:
+        return card.boundary == "host", card.risk, _lasting(card), [step.wish for step in card.steps or ()]
+
+    return terms(one) == terms(other)
+
+
+def _lasting(card: Card) -> tuple[e.Caution, ...]:
+    return tuple(caution for caution in card.warnings if caution.kind != "conflict")

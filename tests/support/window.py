@@ -1,0 +1,106 @@
+"""The real window, used with clicks and keys, against a scripted endpoint."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QInputMethodEvent, QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QTextBrowser
+
+from sayso.core.home import Home
+from sayso.core.services import Services
+from sayso.desktop.app import open_window
+from support import until
+from support.driving import Workspace
+
+
+def words(widget):
+    """All the text that a user can read in a widget's labels and prose."""
+    labels = [label.text() for label in widget.findChildren(QLabel) if label.isVisible()]
+    prose = [text.toPlainText() for text in widget.findChildren(QTextBrowser) if text.isVisible()]
+    return "\n".join(labels + prose)
+
+
+def compose(widget, preedit="", commit=""):
+    """What an input method sends."""
+    event = QInputMethodEvent(preedit, [])
+    event.setCommitString(commit)
+    QApplication.sendEvent(widget, event)
+
+
+class User(Workspace):
+    def __init__(self, folder, model, theme, qtbot):
+        super().__init__(folder, model)
+        self._theme, self._qtbot = theme, qtbot
+        self.window, self._decided = None, None
+
+    @property
+    def page(self):
+        return self.window.page
+
+    @property
+    def state(self):
+        return self.window.desk.current.state
+
+    async def launch(self, *, with_model=True):
+        services = Services(Home.locate())
+        if with_model:
+            services.settings.save_profile("default", self.profile)
+        self.window = open_window(services, self._theme)
+        self.window.resize(1280, 720)
+        self.window.activateWindow()
+        await until(self.window.isActiveWindow)
+        await until(self.window.start.model.count if with_model else lambda: self.window.welcome)
+
+    async def quit(self):
+        if window := self.window:
+            self.window = None
+            window.close()
+            await window.desk.close()
+            window.deleteLater()
+
+    async def start(self, *script, text="Do the job.", mode=0):
+        self.model.script += script
+        if self.window is None:
+            await self.launch()
+        self.window.desk.show(None)
+        self.window.start.choose_folder(self.folder)
+        self.window.start.mode.setCurrentIndex(mode)
+        self.type(text)
+        self.press("Return")
+        await until(lambda: self.page)
+
+    async def card(self):
+        """The next card, once it listens."""
+        pane = (await until(lambda: self.page)).review
+        await until(lambda: pane.card not in (None, self._decided) and pane.card.listening)
+        self._decided = pane.card
+        return pane.card
+
+    async def finished(self):
+        return await until(lambda: self.state.finished)
+
+    async def button(self, name, within=None):
+        def find():
+            buttons = (within or self.window).findChildren(QAbstractButton)
+            named = (each for each in buttons if name in (each.text(), each.accessibleName()))
+            return next((each for each in named if each.isVisible() and each.isEnabled()), None)
+
+        return await until(find)
+
+    async def click(self, target, within=None):
+        """Click a widget, or the button with this name."""
+        widget = await self.button(target, within) if isinstance(target, str) else target
+        self._qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
+
+    def type(self, text):
+        """Into whatever has the focus. What is not ASCII arrives as from an input method."""
+        if text.isascii():
+            self._qtbot.keyClicks(QApplication.focusWidget(), text)
+        else:
+            compose(QApplication.focusWidget(), commit=text)
+
+    def press(self, *keys):
+        for key in keys:
+            QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(key))
+
+    async def reads(self, text, widget=None):
+        await until(lambda: text in words(widget or self.window))
