@@ -48,7 +48,7 @@ class NoBrowser(CallError):
 def find_browser(settings: Settings, home: Home) -> str | None:
     """Blocks. Raises `NoBrowser` if the settings name one that is not there, rather than use another."""
     if chosen := settings.browser.executable:
-        if found := shutil.which(os.path.expanduser(chosen)):  # noqa: PTH111
+        if found := shutil.which(os.path.expanduser(chosen)):
             return found
         message = tr("There is no browser at {path}. Correct or clear that path in Settings.")
         raise NoBrowser(message.format(path=chosen))
