@@ -6,6 +6,7 @@ import docx
 import openpyxl
 import pypdf
 from openpyxl.chart import BarChart, Reference
+from PIL import Image
 from pypdf.generic import DecodedStreamObject, DictionaryObject, NameObject
 
 from sayso.core.workspace.changes import ChangeSet, Delta, Entry
@@ -75,3 +76,7 @@ def pdf(*pages, password=None):
 def _saved(save):
     save(out := io.BytesIO())
     return out.getvalue()
+
+
+def picture(size=(40, 30), kind="PNG", mode="RGB", colour="red", **options):
+    return _saved(lambda out: Image.new(mode, size, colour).save(out, kind, **options))

@@ -1,5 +1,6 @@
 """A scripted Chat Completions server on loopback, as strict about requests as a hosted one."""
 
+import base64
 import json
 import re
 import threading
@@ -87,8 +88,15 @@ class Endpoint:
         """What a request told the model since the model's own last message."""
         told = []
         for message in self.requests[index]["messages"]:
-            told = [] if message["role"] == "assistant" else [*told, message["content"]]
+            told = [] if message["role"] == "assistant" else [*told, *_parts(message, "text")]
         return "\n".join(told)
+
+    def pictures(self, index=-1):
+        """The contents of every picture in a request."""
+        parts = [
+            part for message in self.requests[index]["messages"] for part in _parts(message, "image_url")
+        ]
+        return [base64.b64decode(part["url"].partition(",")[2], validate=True) for part in parts]
 
     def answer(self, request, headers):
         if faults := list(_faults(request)):
@@ -158,6 +166,12 @@ def _halves(text):
     return filter(None, (text[: len(text) // 2], text[len(text) // 2 :]))
 
 
+def _parts(message, kind):
+    content = message["content"] or ""
+    parts = [{"type": "text", "text": content}] if isinstance(content, str) else content
+    return [part[kind] for part in parts if part["type"] == kind]
+
+
 def _faults(request):
     messages = request["messages"]
     roles = [message["role"] for message in messages]
@@ -175,6 +189,11 @@ def _faults(request):
         calls = message.get("tool_calls")
         if calls == [] or not (calls or message["content"]):
             yield f"a message is empty: {message}"
+        if message["role"] != "user" and isinstance(message["content"], list):
+            yield f"only a user's message may have parts, not the {message['role']}'s"
+        for picture in _parts(message, "image_url"):
+            if not picture["url"].startswith(("data:image/png;base64,iVBOR", "data:image/jpeg;base64,/9j/")):
+                yield f"a picture is not the PNG or JPEG that it should be: {picture['url'][:40]}"
         if message["role"] != "tool":
             yield from (f"call {id_} has no result" for id_ in unanswered)
             unanswered = [made["id"] for made in calls or ()]

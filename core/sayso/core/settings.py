@@ -40,7 +40,7 @@ class Profile(Value):
     base_url: WebAddress = Field("", description="The address of an OpenAI-compatible server")
     context_tokens: int | None = Field(None, gt=0, description="The size of the model's context")
     max_tokens: int | None = Field(None, gt=0, description="The most that one reply may hold")
-    vision: bool = Field(False, description="Whether the model can see images")
+    sees_images: bool | None = Field(None, description="Whether the model can see; unset, it is tried")
     gguf: str = Field("", description="Built-in: a GGUF file to use in place of the default model")
     chat_template: str = Field("", description="Built-in: a Jinja file to use in place of the model's own")
 

@@ -19,7 +19,7 @@ def reply(arguments="{}", origin="here"):
 
 def test_turns_of_a_kind_are_joined_and_empty_ones_left_out():
     said = [Said("system", "a"), Said("system", "b"), Said("user", "c"), Reply(reasoning="hm", cut=True)]
-    assert wire_messages([*said, Said("user", ""), Said("system", "d"), Reply(text="e")], "here") == [
+    assert wire_messages([*said, Said("user", ""), Said("system", "d"), Reply(text="e")], "here", {}) == [
         {"role": "system", "content": "a\n\nb"},
         {"role": "user", "content": "c\n\nd"},
         {"role": "assistant", "content": "e"},
@@ -40,19 +40,19 @@ def test_turns_of_a_kind_are_joined_and_empty_ones_left_out():
     ],
 )
 def test_vendor_fields_go_back_only_to_their_origin(origin, reasoning, signature):
-    [message] = wire_messages([reply()], origin)
+    [message] = wire_messages([reply()], origin, {})
     assert message.get("reasoning_content") == reasoning
     assert message["tool_calls"][0].get("extra_content") == signature
 
 
 @pytest.mark.parametrize("written", ['{"a": ', "[1]", "", '{"a": NaN}', "[" * 100_000], ids=lambda s: s[:9])
 def test_arguments_that_are_no_object_are_sent_as_an_empty_one(written):
-    assert wire_messages([reply(written)], "here")[0]["tool_calls"][0]["function"]["arguments"] == "{}"
+    assert wire_messages([reply(written)], "here", {})[0]["tool_calls"][0]["function"]["arguments"] == "{}"
 
 
 def test_lone_surrogates_are_replaced_even_when_escaped_in_arguments():
     history = [reply(r'{"path": "\udc80"}'), CallResult("a", "名\udc80")]
-    called, result = json.loads(encode({"messages": wire_messages(history, "here")}))["messages"]
+    called, result = json.loads(encode({"messages": wire_messages(history, "here", {})}))["messages"]
     assert json.loads(called["tool_calls"][0]["function"]["arguments"]) == {"path": "\ufffd"}
     assert result["content"] == "名\ufffd"
 
@@ -72,7 +72,7 @@ def test_a_strict_server_accepts_any_history(turns):
         history += [Said(role, text), Reply(text=text[1:], calls=calls)]
         history += [CallResult(call.id, text) for call in calls]
     endpoint = Endpoint()
-    endpoint.answer(json.loads(encode({"messages": wire_messages(history, "here"), "stream": True})), {})
+    endpoint.answer(json.loads(encode({"messages": wire_messages(history, "here", {}), "stream": True})), {})
     assert endpoint.faults == []
 
 

@@ -65,3 +65,20 @@ async def test_models_are_listed_where_there_is_a_list():
         endpoint.models = ["qwen3", "gemma", "qwen3"]
         assert await trial.list_models(endpoint.url, "") == ["gemma", "qwen3"]
         assert await trial.list_models(endpoint.url + "/elsewhere", "") == []
+
+
+@pytest.mark.parametrize(
+    ("turn", "sees"),
+    [
+        (Turn("It is 4,827."), True),
+        (Turn("I see no picture."), False),
+        (Turn("This model does not support image input", status=400), False),
+        (Turn("Slow down", status=429), None),
+        (Turn(reasoning="Let me think", finish="length"), None),
+    ],
+)
+async def test_a_model_sees_only_if_it_reads_the_picture(turn, sees):
+    with Endpoint(turn) as endpoint:
+        assert await trial.try_sight(Profile(base_url=endpoint.url, model="scripted"), "") is sees
+    assert len(endpoint.pictures()) == 1
+    assert "4827" not in endpoint.heard()

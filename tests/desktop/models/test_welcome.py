@@ -63,7 +63,7 @@ async def test_the_tour_is_only_asked_for(welcome, home):
 
 async def test_a_server_is_listed_tested_and_saved_with_its_key_in_the_keyring(ring, welcome, settings, home):
     finished = QSignalSpy(welcome.finished)
-    with Endpoint(call("save_note", text="Hello")) as endpoint:
+    with Endpoint(call("save_note", text="Hello"), Turn("4827")) as endpoint:
         form = await server_form(welcome, endpoint.url + "/chat/completions")
         QTest.keyClicks(form.key, "sk-secret")
         assert "has 1 model" in await press(form, form.test_button)
@@ -72,7 +72,9 @@ async def test_a_server_is_listed_tested_and_saved_with_its_key_in_the_keyring(r
         assert not ring.held
         await press(form, form.save_button)
     assert finished.count() == 1
-    assert settings.load().llm == {"default": Profile(base_url=endpoint.url, model="scripted")}
+    assert settings.load().llm == {
+        "default": Profile(base_url=endpoint.url, model="scripted", sees_images=True)
+    }
     assert list(ring.held.values()) == ["sk-secret"]
     assert not any(b"sk-secret" in path.read_bytes() for path in home.config.iterdir())
 
@@ -192,10 +194,18 @@ async def test_tab_goes_through_the_form_in_order(welcome):
     form = await server_form(welcome, "")
     await until(form.address.hasFocus)
     names = []
-    for _ in range(6):
+    for _ in range(7):
         QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Tab)
         names.append(QApplication.focusWidget().accessibleName() or QApplication.focusWidget().text())
-    assert names == ["API key", "Model", "Context size", "Back", "Test connection", "Start using Sayso"]
+    assert names == [
+        "API key",
+        "Model",
+        "Images",
+        "Context size",
+        "Back",
+        "Test connection",
+        "Start using Sayso",
+    ]
 
 
 async def test_arrow_keys_choose_between_the_default_model_and_a_file(welcome):

@@ -11,8 +11,9 @@ from pydantic import ValidationError
 
 from sayso.core.language import tr
 from sayso.core.models import http
-from sayso.core.models.complaints import Complaint
-from sayso.core.models.history import Json, encode, wire_messages, wire_name, wire_tool
+from sayso.core.models.album import Album
+from sayso.core.models.complaints import Complaint, PicturesRefused
+from sayso.core.models.history import Json, Shown, encode, wire_messages, wire_name, wire_tool
 from sayso.core.models.model import Fragment, Message, ModelError, Reply, ToolSpec
 from sayso.core.models.stream import Assembly, Chunk
 from sayso.core.settings import Profile
@@ -39,6 +40,7 @@ class ChatModel:
         self._model, self._key, self._url = profile.model, key, _public_address(profile.base_url)
         self._patience = LOCAL_PATIENCE if http.is_local(self._url) else HOSTED_PATIENCE
         self._reached = False
+        self._album = Album(blind=profile.sees_images is False)
         self._options: Json = {"stream": True, "stream_options": {"include_usage": True}}
         if profile.max_tokens:
             self._options["max_tokens"] = profile.max_tokens
@@ -64,18 +66,31 @@ class ChatModel:
         self, messages: Sequence[Message], tools: Sequence[ToolSpec], on_fragment: Callable[[Fragment], None]
     ) -> Reply:
         origin = f"{self._url} {self._model}"
-        body: Json = {"model": self._model, "messages": wire_messages(messages, origin)}
+        body: Json = {"model": self._model}
         if tools:
             body["tools"] = [wire_tool(tool) for tool in tools]
-        assembly = Assembly(origin, {wire_name(tool.name): tool.name for tool in tools}, on_fragment)
+        wanted, *fewer = self._album.choices(messages)
+        sent = wanted
         while True:
+            body["messages"] = wire_messages(
+                messages, origin, await self._album.parts(messages, sent, wanted)
+            )
+            assembly = Assembly(origin, {wire_name(tool.name): tool.name for tool in tools}, on_fragment)
             try:
                 await self._receive(encode(body | self._options), assembly)
+                self._album.settle(sent, wanted)
                 return assembly.reply()
             except _Refused as refused:
                 complaint = refused.complaint
-            if not self._adapt(complaint):
-                raise complaint.explain(url=self._url, model=self._model, key=self._key)
+            if self._adapt(complaint):
+                continue
+            if fewer and complaint.may_be_about_pictures():
+                sent = fewer.pop(0)
+                continue
+            error = complaint.explain(url=self._url, model=self._model, key=self._key)
+            if isinstance(messages[-1], Shown) and complaint.may_be_about_pictures():
+                raise PicturesRefused(str(error))
+            raise error
 
     async def close(self) -> None:
         await self._client.close()

@@ -23,6 +23,11 @@ _UNKNOWN_MODEL = (
     r"|\bmodels?\b.{0,120}(not found|not exist)"
 )
 _NO_TOOLS = "not support tool|support tool use|enable-auto-tool-choice|--jinja"
+_PICTURES = r"image|multi.?modal|\bvision|mmproj|图片|图像"
+
+
+class PicturesRefused(ModelError):
+    """The server would not take a request that is about a picture."""
 
 
 @dataclass(frozen=True)
@@ -35,6 +40,12 @@ class Complaint:
 
     def mentions(self, pattern: str) -> bool:
         return bool(re.search(pattern, json.dumps(self.body, ensure_ascii=False), re.IGNORECASE))
+
+    def may_be_about_pictures(self) -> bool:
+        """Generous, as servers share no wording for it, and a wrong guess costs only one more request."""
+        if self.status == 429 or self.mentions(_RATE_LIMIT):
+            return False
+        return self.status in (400, 413, 415, 422, 500) or self.mentions(_PICTURES)
 
     def explain(self, *, url: str, model: str, key: str) -> ModelError:
         advice, passing = self._advice(has_key=bool(key))

@@ -1,13 +1,18 @@
 """Test connection: ask a model for one small tool call, and say in plain words how that went."""
 
 import asyncio
+import re
+import tempfile
 from dataclasses import dataclass
 from http import HTTPStatus
+from pathlib import Path
 from typing import Literal
 
 from sayso.core.language import tr
 from sayso.core.models import http
 from sayso.core.models.chat import ChatModel
+from sayso.core.models.complaints import PicturesRefused
+from sayso.core.models.history import Shown
 from sayso.core.models.model import Model, ModelError, Reply, Said, ToolSpec
 from sayso.core.settings import Profile
 
@@ -21,6 +26,7 @@ _TOOL = ToolSpec(
     {"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]},
 )
 _REQUEST = Said("user", 'Call the save_note tool with the text "Sayso is connected and ready to work".')
+_NUMBER = "4827"
 
 
 @dataclass(frozen=True)
@@ -57,6 +63,27 @@ async def try_endpoint(profile: Profile, key: str) -> Verdict:
         await model.close()
 
 
+async def try_sight(profile: Profile, key: str) -> bool | None:
+    """Whether the model can read a number in a picture, or None if a fault left that open.
+
+    It is asked to, because some servers take a picture and silently drop it.
+    """
+    model = await asyncio.to_thread(ChatModel, profile, key)
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            await asyncio.to_thread(_draw_number, file := Path(folder, "number.png"))
+            request = Shown("user", "Which number is in this picture? Answer in digits.", (str(file),))
+            async with asyncio.timeout(PATIENCE):
+                reply = await model.reply([request], [], lambda _: None)
+    except PicturesRefused:
+        return False
+    except (ModelError, TimeoutError):
+        return None
+    finally:
+        await model.close()
+    return _NUMBER in re.sub(r"\D", "", reply.text) or (None if reply.cut else False)
+
+
 async def list_models(base_url: str, key: str) -> list[str]:
     """The names that a server offers, if it has a list. Raises `ModelError` if it is absent or refuses."""
     client = await asyncio.to_thread(http.client, base_url)
@@ -74,6 +101,14 @@ async def list_models(base_url: str, key: str) -> list[str]:
         raise ModelError(message.format(url=base_url)) from error
     except (ValueError, LookupError, TypeError):
         return []
+
+
+def _draw_number(file: Path) -> None:
+    from PIL import Image, ImageDraw
+
+    image = Image.new("RGB", (384, 192), "white")
+    ImageDraw.Draw(image).text((192, 96), _NUMBER, "black", anchor="mm", font_size=120)
+    image.save(file)
 
 
 def _success(reply: Reply) -> str:

@@ -1,16 +1,21 @@
 """The form for a model on a server: Ollama, LM Studio or a hosted service."""
 
+import asyncio
+
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from sayso.core.errors import SaysoError
 from sayso.core.language import tr
+from sayso.core.models.trial import try_sight
 from sayso.core.settings import Profile
 from sayso.desktop.state.model_profiles import Profiles
 from sayso.desktop.state.model_setup import EndpointSetup, server_address
 from sayso.desktop.views.models.form import Choice, ContextSize, ProfileForm, Save, text_field
+from sayso.desktop.views.widgets import Choices
 
 _ADDRESSES = ("http://localhost:11434/v1", "http://localhost:1234/v1", "")
 _OLLAMA, _LM_STUDIO, _OTHER = range(3)
+_SIGHT = (None, True, False)
 
 
 class EndpointForm(ProfileForm):
@@ -18,6 +23,7 @@ class EndpointForm(ProfileForm):
 
     def __init__(self, profiles: Profiles, profile: Profile | None, save_text: str, on_save: Save) -> None:
         super().__init__(save_text, on_save)
+        self._keys = profiles.models.keys
         self._original = start = profile or Profile(base_url=_ADDRESSES[_OLLAMA])
         self.server = Choice("Ollama", "LM Studio", tr("Hosted or other"), chosen=_kind_of(start.base_url))
         self.address = text_field(start.base_url, "https://example.com/v1")
@@ -29,6 +35,13 @@ class EndpointForm(ProfileForm):
         self.model.setEditText(start.model)
         if editor := self.model.lineEdit():
             editor.setPlaceholderText(tr("Type a name, or test the connection to get a list"))
+        sights = [
+            tr("Not known yet: Test connection finds out"),
+            tr("Can see images"),
+            tr("Cannot see images"),
+        ]
+        self.sight = Choices(tr("Images"), sights)
+        self.sight.setCurrentIndex(_SIGHT.index(start.sees_images))
         self.context = ContextSize(start.context_tokens, tr("Optional: how many tokens the model can hold"))
 
         self.add_field(tr("Server"), self.server)
@@ -37,6 +50,7 @@ class EndpointForm(ProfileForm):
         self.add_field(tr("API key"), self.key)
         self._key_note = self.add_note()
         self.add_field(tr("Model"), self.model)
+        self.add_field(tr("Images"), self.sight)
         self.add_field(tr("Context size"), self.context)
         self.setFocusProxy(self.address)
 
@@ -45,6 +59,8 @@ class EndpointForm(ProfileForm):
         self.server.group.idClicked.connect(self._choose_server)
         for edited in (self.address.textChanged, self.key.textChanged, self.model.editTextChanged):
             edited.connect(self.setup.cancel)
+        for renamed in (self.address.textChanged, self.model.editTextChanged):
+            renamed.connect(lambda: self.sight.setCurrentIndex(_SIGHT.index(None)))
 
     def refresh(self) -> None:
         super().refresh()
@@ -58,7 +74,13 @@ class EndpointForm(ProfileForm):
         return True
 
     async def test(self) -> None:
-        await self.setup.test(self._profile(), self._key())
+        profile, key = self._profile(), self._key()
+        await self.setup.test(profile, key)
+        if profile.sees_images is None and self.setup.status.tone != "bad" and profile.model:
+            key = key or await asyncio.to_thread(self._keys.get, profile.base_url)
+            sees = await try_sight(profile, key)
+            if self.sight.currentIndex() == _SIGHT.index(None):  # or the user has chosen meanwhile
+                self.sight.setCurrentIndex(_SIGHT.index(sees))
 
     async def finished_profile(self) -> Profile:
         if not (profile := self._profile()).model:
@@ -71,6 +93,7 @@ class EndpointForm(ProfileForm):
             "base_url": server_address(self.address.text()),
             "model": self.model.currentText().strip(),
             "context_tokens": self.context.tokens(),
+            "sees_images": _SIGHT[self.sight.currentIndex()],
         }
         return self._original.model_copy(update=fields)
 

@@ -139,7 +139,9 @@ class ModelsPage(QWidget):
 
     def _open(self, kind: type[BuiltinForm | EndpointForm], entry: Entry | None) -> None:
         named = entry.name if entry and entry.name != DEFAULT_PROFILE else ""
-        self.name = text_field(named, tr("Optional: for --profile on the command line"))
+        self.name = text_field(
+            named, tr("Optional: for --profile, or “vision” to describe images for others")
+        )
         self.form = kind(
             self._profiles, entry.profile if entry else None, tr("Save"), partial(self._save, entry)
         )
