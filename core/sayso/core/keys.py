@@ -1,14 +1,18 @@
 """API keys. They live in the system's keyring, or in memory where there is none."""
 
 import os
+from typing import Literal
 from urllib.parse import urlsplit
 
 KEY_VARIABLE = "SAYSO_API_KEY"
 _SERVICE = "sayso"
 
+Use = Literal["model", "search"]
+
 
 class Keys:
     """A key is filed under its server, so that changing a profile's address cannot send it elsewhere.
+    A search service's key is filed apart, so that it never gets a model's, even from the same server.
 
     Every method may block on the keyring's unlock prompt: call them from a worker thread.
     """
@@ -21,34 +25,36 @@ class Keys:
 
         return keyring.get_keyring().priority > 0
 
-    def get(self, base_url: str) -> str:
-        server = _server(base_url)
-        if key := os.environ.get(KEY_VARIABLE) or self._in_memory.get(server):
+    def get(self, base_url: str, use: Use = "model") -> str:
+        entry = _entry(base_url, use)
+        override = os.environ.get(KEY_VARIABLE) if use == "model" else None
+        if key := override or self._in_memory.get(entry):
             return key.strip()
         import keyring.errors
 
         try:
-            return keyring.get_password(_SERVICE, server) or ""
+            return keyring.get_password(_SERVICE, entry) or ""
         except keyring.errors.KeyringError:
             return ""
 
-    def set(self, base_url: str, key: str) -> bool:
+    def set(self, base_url: str, key: str, use: Use = "model") -> bool:
         """Store a key, or forget it if it is empty. False means that it lasts only until Sayso closes."""
         import keyring.errors
 
-        server, key = _server(base_url), key.strip()
-        self._in_memory.pop(server, None)
+        entry, key = _entry(base_url, use), key.strip()
+        self._in_memory.pop(entry, None)
         try:
             if key:
-                keyring.set_password(_SERVICE, server, key)
+                keyring.set_password(_SERVICE, entry, key)
             else:
-                keyring.delete_password(_SERVICE, server)
+                keyring.delete_password(_SERVICE, entry)
         except keyring.errors.KeyringError:
-            self._in_memory[server] = key
+            self._in_memory[entry] = key
             return False
         return True
 
 
-def _server(base_url: str) -> str:
+def _entry(base_url: str, use: Use) -> str:
     address = urlsplit(base_url.strip().lower())
-    return f"{address.scheme}://{address.netloc}"
+    server = f"{address.scheme}://{address.netloc}"
+    return server if use == "model" else f"{use} {server}"

@@ -1,0 +1,1 @@
+"""Searching the web, through the engine that the user chose."""

@@ -1,0 +1,78 @@
+"""The engine that Settings name: where a query goes, and asking it."""
+
+import asyncio
+import re
+from dataclasses import dataclass
+
+from sayso.core.keys import Keys
+from sayso.core.language import tr
+from sayso.core.search import failures, hosted, keyless
+from sayso.core.search.results import Found, Hit, Query
+from sayso.core.settings import Search
+
+NAMES = {"ddgs": "ddgs", "searxng": "SearXNG", "tavily": "Tavily", "brave": "Brave Search"}
+PATIENCE_SECONDS = 40.0
+
+_KEYED = {"tavily": "https://api.tavily.com", "brave": "https://api.search.brave.com"}
+_HOSTED = {"searxng": hosted.searxng, "tavily": hosted.tavily, "brave": hosted.brave}
+
+
+@dataclass(frozen=True)
+class SearchEngine:
+    settings: Search
+    keys: Keys
+
+    @property
+    def name(self) -> str:
+        return NAMES[self.settings.engine]
+
+    @property
+    def needs_key(self) -> bool:
+        return self.settings.engine in _KEYED
+
+    @property
+    def url(self) -> str:
+        engine = self.settings.engine
+        return (self.settings.url or _KEYED.get(engine, "")) if engine in _HOSTED else ""
+
+    @property
+    def address(self) -> str:
+        """The `url` without its login, fit to be shown and logged."""
+        return re.sub("//.*@", "//", self.url)
+
+    @property
+    def destination(self) -> str:
+        """Where a query goes, for the user."""
+        if self.settings.engine == "ddgs":
+            return tr("public search engines such as DuckDuckGo, Brave, Startpage, Yahoo and Wikipedia")
+        return tr("{name} at {address}").format(name=self.name, address=self.address)
+
+    def check(self) -> None:
+        """Raises `SearchError` if there is nowhere to send a query."""
+        if self.settings.engine in _HOSTED and not self.url:
+            raise failures.no_address()
+
+    async def search(self, query: Query) -> Found:
+        """At most `query.count` hits, each with an address of its own. Raises `SaysoError`."""
+        self.check()
+        try:
+            async with asyncio.timeout(PATIENCE_SECONDS):
+                found = await self._ask(query)
+        except TimeoutError:
+            raise failures.timed_out(self.name) from None
+        distinct: dict[str, Hit] = {}
+        for hit in found.hits:
+            if address := hit.image if query.images else hit.page:
+                distinct.setdefault(address, hit)
+        return Found(list(distinct.values())[: query.count], found.silent[:400])
+
+    async def _ask(self, query: Query) -> Found:
+        if self.settings.engine == "ddgs":
+            return await keyless.search(self.name, query)
+        key = await asyncio.to_thread(self.keys.get, self.url, "search") if self.needs_key else ""
+        if self.needs_key and not key:
+            raise failures.no_key(self.name)
+        try:
+            return await _HOSTED[self.settings.engine](hosted.Server(self.name, self.url, key), query)
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+            raise failures.not_results(self.name) from error  # not JSON, or not of the engine's shape

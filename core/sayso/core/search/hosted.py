@@ -1,0 +1,109 @@
+"""The engines that answer in JSON: SearXNG, Tavily and Brave."""
+
+import asyncio
+import html
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from sayso.core.models.http import client
+from sayso.core.search import failures
+from sayso.core.search.results import Found, Hit, Query
+
+_MOST_BYTES = 5_000_000
+_OUT_OF_CREDIT = (402, 432, 433)  # the last two are Tavily's own
+
+
+@dataclass(frozen=True)
+class Server:
+    name: str
+    url: str
+    key: str
+
+    async def ask(self, method: str, path: str, **request: Any) -> Any:
+        """Follows no redirect, which would take the query and the key where the user did not agree to."""
+        import httpx2
+
+        body = bytearray()
+        try:
+            async with (
+                await asyncio.to_thread(client, self.url) as http,
+                http.stream(method, self.url + path, follow_redirects=False, **request) as response,
+            ):
+                async for piece in response.aiter_bytes():
+                    body += piece
+                    if len(body) > _MOST_BYTES:
+                        raise failures.not_results(self.name)
+        except (httpx2.HTTPError, httpx2.InvalidURL) as error:
+            raise failures.unreachable(self.name, type(error).__name__) from None
+        if response.has_redirect_location:
+            raise failures.moved(self.name, response.headers["Location"].partition("?")[0])
+        if response.status_code != 200:
+            raise self._refusal(response.status_code, body)
+        return await asyncio.to_thread(json.loads, body)
+
+    def _refusal(self, status: int, body: bytearray) -> failures.SearchError:
+        if status == 401 or b"SUBSCRIPTION_TOKEN_INVALID" in body:  # Brave sends that with 422
+            return failures.wrong_key(self.name) if self.key else failures.login_needed(self.name)
+        if status == 403:
+            return failures.blocked(self.name, "HTTP 403") if self.key else failures.json_off(self.name)
+        if status in _OUT_OF_CREDIT or b"QUOTA_LIMITED" in body:  # and that with 429
+            return failures.out_of_credit(self.name)
+        return failures.rate_limited(self.name) if status == 429 else failures.broken(self.name, status)
+
+
+async def searxng(server: Server, query: Query) -> Found:
+    fields = {"q": query.text, "format": "json", "categories": "images" if query.images else "general"}
+    if query.region:
+        fields["language"] = f"zh-{query.region}"
+    answer = await server.ask("GET", "" if server.url.endswith("/search") else "/search", params=fields)
+    silent = ", ".join(f"{engine}: {why}" for engine, why in answer.get("unresponsive_engines", ()))
+    if silent and not answer["results"]:
+        raise failures.blocked(server.name, silent)
+    hits = [
+        Hit.of(row.get("title"), row.get("url"), image=row.get("img_src"), size=row.get("resolution"))
+        if query.images
+        else Hit.of(row.get("title"), row.get("url"), row.get("content"))
+        for row in answer["results"]
+    ]
+    return Found(hits, silent)
+
+
+async def tavily(server: Server, query: Query) -> Found:
+    fields: dict[str, object] = {"query": query.text, "max_results": query.count}
+    if query.region:
+        fields["country"] = {"CN": "china", "TW": "taiwan"}[query.region]
+    if query.images:
+        fields |= {"include_images": True, "include_image_descriptions": True}
+    answer = await server.ask(
+        "POST", "/search", json=fields, headers={"Authorization": f"Bearer {server.key}"}
+    )
+    if query.images:
+        return Found([Hit.of(row.get("description"), "", image=row.get("url")) for row in answer["images"]])
+    return Found([Hit.of(row.get("title"), row.get("url"), row.get("content")) for row in answer["results"]])
+
+
+async def brave(server: Server, query: Query) -> Found:
+    fields: dict[str, object] = {"q": query.text, "count": query.count}
+    if query.region:
+        fields |= {"country": query.region, "search_lang": {"CN": "zh-hans", "TW": "zh-hant"}[query.region]}
+    path = "/res/v1/images/search" if query.images else "/res/v1/web/search"
+    headers = {"X-Subscription-Token": server.key, "Accept": "application/json"}
+    answer = await server.ask("GET", path, params=fields, headers=headers)
+    if query.images:
+        return Found([_brave_image(row) for row in answer["results"]])
+    if answer["type"] != "search":
+        raise failures.not_results(server.name)
+    rows = answer["web"]["results"] if answer.get("web") else ()  # it is left out when nothing is found
+    return Found([Hit.of(_plain(r.get("title")), r.get("url"), _plain(r.get("description"))) for r in rows])
+
+
+def _brave_image(row: dict[str, Any]) -> Hit:
+    image = row.get("properties") or {}
+    size = f"{image.get('width')}x{image.get('height')}"
+    return Hit.of(row.get("title"), row.get("url"), image=image.get("url"), size=size)
+
+
+def _plain(marked_up: str | None) -> str:
+    return html.unescape(re.sub("</?strong>", "", marked_up or ""))

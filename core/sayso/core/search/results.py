@@ -1,0 +1,69 @@
+"""What every engine is asked, and what it gives back."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+Region = Literal["CN", "TW"]
+
+_HAN = re.compile(r"[\u4e00-\u9fff]")
+_KANA_OR_HANGUL = re.compile(r"[\u3041-\u30fa\uac00-\ud7af]")
+_ADDRESS = re.compile(r"https?://[^<>]{1,2000}", re.IGNORECASE)
+_LONGEST_TITLE, _LONGEST_SNIPPET = 200, 500
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    count: int
+    images: bool = False
+
+    @property
+    def region(self) -> Region | None:
+        """For simplified or traditional Chinese. Other languages are left to the engine."""
+        han = "".join(_HAN.findall(self.text))
+        if not han or _KANA_OR_HANGUL.search(self.text):
+            return None
+        return "TW" if len(han.encode("big5", "ignore")) > len(han.encode("gb2312", "ignore")) else "CN"
+
+
+@dataclass(frozen=True)
+class Hit:
+    title: str
+    page: str
+    snippet: str = ""
+    image: str = ""
+    size: str = ""
+
+    @classmethod
+    def of(
+        cls, title: object, page: object, snippet: object = "", *, image: object = "", size: object = ""
+    ) -> "Hit":
+        """From an engine's fields, any of which may be missing, overlong or of the wrong type."""
+        pixels = re.fullmatch(r"(\d+) ?[x×] ?(\d+)", _line(size, 20))
+        return cls(
+            _line(title, _LONGEST_TITLE),
+            _address(page),
+            _line(snippet, _LONGEST_SNIPPET),
+            _address(image),
+            "x".join(pixels.groups()) if pixels else "",
+        )
+
+
+@dataclass(frozen=True)
+class Found:
+    hits: list[Hit]
+    silent: str = ""
+    """The engines behind a metasearch that did not answer, and why."""
+
+
+def _line(text: object, most: int) -> str:
+    line = " ".join(text.split()) if isinstance(text, str) else ""
+    return (line if len(line) <= most else line[:most] + "…").encode(errors="replace").decode()
+
+
+def _address(text: object) -> str:
+    if not isinstance(text, str):
+        return ""
+    address = ("https:" + text if text.startswith("//") else text).strip().replace(" ", "%20")
+    return address if _ADDRESS.fullmatch(address) and address.isprintable() else ""
