@@ -1,6 +1,7 @@
 """API keys. They live in the system's keyring, or in memory where there is none."""
 
 import os
+import re
 from typing import Literal
 from urllib.parse import urlsplit
 
@@ -52,6 +53,11 @@ class Keys:
             self._in_memory[entry] = key
             return False
         return True
+
+
+def without_login(url: str) -> str:
+    """An address that is fit to be shown and logged."""
+    return re.sub("//[^/]*@", "//", url, count=1)
 
 
 def _entry(base_url: str, use: Use) -> str:

@@ -5,8 +5,10 @@ import shlex
 import shutil
 import subprocess
 import sys
+import sysconfig
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path, PurePath
 
 from filelock import FileLock
@@ -16,11 +18,15 @@ from sayso.core.errors import CallError
 from sayso.core.home import Home
 from sayso.core.sandbox.boundary import Job
 from sayso.core.sandbox.process import NO_WINDOW
-from sayso.core.sandbox.stamps import stamp_of
+from sayso.core.sandbox.stamps import remove_tree, stamp_of
 
 SCRIPTS = resources.FOLDER / "sandbox"
 
 _MAX_STATE_BYTES = 1_000_000
+_PIP_COMMANDS = dict.fromkeys(("pip", "pip3"), b'#!/bin/sh\nexec "${0%/*}/python" -m pip "$@"\n')
+"""Without them, `pip` would find the user's own, and install into the wrong Python."""
+if sys.platform == "win32":
+    _PIP_COMMANDS |= dict.fromkeys(("pip.cmd", "pip3.cmd"), b'@"%~dp0python.exe" -m pip %*\r\n')
 
 
 def host_bash() -> str | None:
@@ -36,30 +42,48 @@ class AgentPython:
         self._lock = home.locks / "python.lock"
         self.folder = home.python
         self.executable = self.folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+        self.packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(self.folder)}))
 
     def ensure(self) -> None:
-        """Make it if it is missing, or if its interpreter has gone. Blocks, and needs no network."""
-        ready = self.folder / "ready"
-        if ready.exists() and self.executable.exists():
+        """Make it if it is missing or its interpreter has gone, and keep Sayso's own files in it current.
+
+        Blocks, and needs no network.
+        """
+        if self._is_made() and not self._outdated():
             return
         with FileLock(self._lock):
-            if ready.exists() and self.executable.exists():
-                return
-            for link in self.executable.parent.glob("python*"):
-                link.unlink()
-            command = [
-                os.path.realpath(sys.executable),
-                "-I",
-                "-m",
-                "venv",
-                "--without-pip",
-                str(self.folder),
-            ]
-            made = subprocess.run(command, capture_output=True, check=False, creationflags=NO_WINDOW)
-            if made.returncode:
-                cause = made.stderr.decode(errors="replace").strip()
-                raise CallError(f"The Python environment could not be made: {cause}")
-            ready.touch()
+            if not self._is_made():
+                self._make()
+            for path, content in self._outdated().items():
+                staged = path.with_name(path.name + ".new")
+                staged.write_bytes(content)
+                staged.chmod(0o755)
+                staged.replace(path)
+
+    def reset(self) -> None:
+        """Remove every package. Blocks."""
+        with FileLock(self._lock):
+            (self.folder / "ready").unlink(missing_ok=True)
+            remove_tree(self.folder)
+        self.ensure()
+
+    def _is_made(self) -> bool:
+        return (self.folder / "ready").exists() and self.executable.exists() and self.packages.exists()
+
+    def _make(self) -> None:
+        for link in self.executable.parent.glob("python*"):
+            link.unlink()
+        command = [os.path.realpath(sys.executable), "-I", "-m", "venv", "--without-pip", str(self.folder)]
+        made = subprocess.run(command, capture_output=True, check=False, creationflags=NO_WINDOW)
+        if made.returncode:
+            cause = made.stderr.decode(errors="replace").strip()
+            raise CallError(f"The Python environment could not be made: {cause}")
+        (self.folder / "ready").touch()
+
+    def _outdated(self) -> dict[Path, bytes]:
+        wanted = {self.packages / name: content for name, content in _agent_files().items()}
+        wanted |= {self.executable.parent / name: content for name, content in _PIP_COMMANDS.items()}
+        return {path: new for path, new in wanted.items() if not path.exists() or path.read_bytes() != new}
 
     def activated(self, environment: Mapping[str, str]) -> dict[str, str]:
         return {
@@ -72,6 +96,11 @@ class AgentPython:
             "PYTHONIOENCODING": "utf-8:backslashreplace",
             "MPLBACKEND": "Agg",
         }
+
+
+@cache
+def _agent_files() -> dict[str, bytes]:
+    return {path.name: path.read_bytes() for path in (SCRIPTS / "agent").iterdir() if path.is_file()}
 
 
 @dataclass(frozen=True)

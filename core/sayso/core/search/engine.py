@@ -1,10 +1,9 @@
 """The engine that Settings name: where a query goes, and asking it."""
 
 import asyncio
-import re
 from dataclasses import dataclass
 
-from sayso.core.keys import Keys
+from sayso.core.keys import Keys, without_login
 from sayso.core.language import tr
 from sayso.core.search import failures, hosted, keyless
 from sayso.core.search.results import Found, Hit, Query
@@ -37,8 +36,7 @@ class SearchEngine:
 
     @property
     def address(self) -> str:
-        """The `url` without its login, fit to be shown and logged."""
-        return re.sub("//.*@", "//", self.url)
+        return without_login(self.url)
 
     @property
     def destination(self) -> str:

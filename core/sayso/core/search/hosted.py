@@ -36,7 +36,9 @@ class Server:
                     if len(body) > _MOST_BYTES:
                         raise failures.not_results(self.name)
         except (httpx2.HTTPError, httpx2.InvalidURL) as error:
-            raise failures.unreachable(self.name, type(error).__name__) from None
+            # Others may quote the request, and so its key.
+            cause = str(error) if isinstance(error, httpx2.ConnectError) else ""
+            raise failures.unreachable(self.name, cause or type(error).__name__) from None
         if response.has_redirect_location:
             raise failures.moved(self.name, response.headers["Location"].partition("?")[0])
         if response.status_code != 200:

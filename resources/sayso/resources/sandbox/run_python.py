@@ -25,6 +25,7 @@ def report(error: Exception) -> None:
     while frames and frames.tb_frame.f_code.co_filename != NAME:
         frames = frames.tb_next
     traceback.print_exception(type(error), error, frames)
+    sys.modules["sayso_startup"].advise(error)
 
 
 def main() -> None:

@@ -1,0 +1,165 @@
+"""`install_packages`."""
+
+import asyncio
+import json
+import re
+import sys
+from functools import cache, partial
+from typing import Annotated, Literal
+
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from pydantic import AfterValidator, Field
+
+from sayso import resources
+from sayso.core import events as e
+from sayso.core.agent.wording import untrusted
+from sayso.core.keys import without_login
+from sayso.core.language import count, tr
+from sayso.core.sandbox import packages
+from sayso.core.tools.output import Output
+from sayso.core.tools.scene import Scene
+from sayso.core.tools.tool import Action, Arguments, Tool
+
+Cause = Literal["login", "unreachable", "no_package", "no_wheel", "no_version", "other"]
+
+_PLAIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9._\-\[\],<>=!~*+ ]{0,199}")
+_ARCHIVES = (".whl", ".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zst", ".txt", ".toml")
+_MOST_QUOTED = 1500
+_SIGNS: dict[Cause, str] = {
+    "login": "401 Unauthorized|403 Forbidden",
+    "unreachable": "Failed to fetch|Failed to download|Request failed",
+    "no_wheel": "no usable wheels|no wheels with",
+    "no_package": "was not found in the package registry",
+    "no_version": "No solution found",
+}
+"""In uv's words. The first that is found decides."""
+
+
+@cache
+def _odd_names() -> dict[str, str]:
+    """Modules whose package is called something else. One under the module's name is often a stranger's."""
+    listed = json.loads(resources.read("sandbox/agent/sayso_distributions.json"))
+    return {canonicalize_name(module): package for module, package in listed.items()}
+
+
+def _plain_requirement(text: str) -> str:
+    try:
+        requirement = Requirement(text)
+    except ValueError:
+        requirement = None
+    if not requirement or not _PLAIN.fullmatch(text.strip()) or requirement.name.lower().endswith(_ARCHIVES):
+        raise ValueError("must be one name, perhaps with extras and a version: no address, path or option")
+    if requirement.name in sys.stdlib_module_names:
+        raise ValueError(f"{requirement.name} is part of Python, so just import it")
+    requirement.name = canonicalize_name(requirement.name)  # with no dots, it cannot pass for a file
+    if package := _odd_names().get(requirement.name):
+        raise ValueError(f"that is the module's name. Its package is {package}")
+    return str(requirement)
+
+
+class PackageArguments(Arguments):
+    packages: list[Annotated[str, AfterValidator(_plain_requirement)]] = Field(
+        min_length=1, max_length=30, description='Such as ["pandas", "matplotlib>=3.8"]'
+    )
+
+
+class InstallPackages(Tool[PackageArguments]):
+    name = "install_packages"
+    description = (
+        "Add Python packages for python_execute and the shell, in place of pip. Name all you need at once."
+    )
+    arguments = PackageArguments
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+
+    def describe(self, arguments: PackageArguments, call_id: str) -> Action:
+        wanted = list(dict.fromkeys(arguments.packages))
+        if not (needed := packages.missing(self._scene.home, wanted)):
+            output = f"Already installed: {self._listed(wanted)}."
+            return Action.ready("none", e.Effects(output=output, gist=tr("Already installed")))
+        index = self._scene.services.settings.load().packages.index
+        source = tr("Downloads them from {index}. Anybody can publish a package, so check the names.").format(
+            index=without_login(index) or tr("the public Python Package Index")
+        )
+        return Action(
+            "open",
+            partial(self._install, wanted, index, call_id),
+            (e.Caution(kind="network", text=source),),
+            present=partial(_present, needed),
+        )
+
+    async def _install(self, wanted: list[str], index: str, call_id: str) -> e.Effects:
+        scene = self._scene
+        output = Output(lambda text: scene.journal.announce(e.OutputStreamed(call_id=call_id, text=text)))
+        try:
+            ended = await packages.install(scene.home, wanted, index, output.add, scene.stop)
+        finally:
+            output.end()
+        if ended.ending == "stopped":
+            return e.Effects(status="cancelled", output="The user stopped the install.", gist=tr("Stopped"))
+        if ended.ending == "timed_out":
+            advice = "The install took too long. Try again: finished downloads are kept."
+            return e.Effects(status="error", output=advice, gist=tr("Timed out"))
+        said = output.excerpt(scene.most_shown)
+        if ended.code:
+            gist, advice = _failure(cause_of(said))
+            quoted = untrusted(output.excerpt(_MOST_QUOTED))
+            return e.Effects(status="error", output=f"{advice}\n{quoted}", gist=gist)
+        listed = await asyncio.to_thread(self._listed, wanted)
+        warnings = "\n".join(re.findall(r"^warning: .*", said, re.MULTILINE))[:_MOST_QUOTED]
+        return e.Effects(
+            output=f"Installed: {listed}." + (f"\n{untrusted(warnings)}" if warnings else ""), gist=listed
+        )
+
+    def _listed(self, wanted: list[str]) -> str:
+        names = {Requirement(text).name for text in wanted}
+        present = packages.versions(self._scene.home)
+        return ", ".join(f"{name} {version}" for name, version in present.items() if name in names)
+
+
+async def _present(needed: list[str]) -> e.Presentation:
+    headline = count(
+        len(needed), tr("Wants to install {names}"), tr("Wants to install {n} packages: {names}")
+    )
+    return e.Presentation(
+        headline=headline.format(names=tr(", ").join(needed)),
+        terms=tr(
+            "Runs outside the sandbox, with the network. These packages and what they depend on go into the"
+            " agent's own Python, which all tasks share. Undo does not remove them: Settings, Web can."
+        ),
+    )
+
+
+def cause_of(said: str) -> Cause:
+    return next((cause for cause, sign in _SIGNS.items() if re.search(sign, said)), "other")
+
+
+def _failure(cause: Cause) -> tuple[str, str]:
+    """A gist for the user, and advice for the model."""
+    return {
+        "login": (
+            tr("The index refused"),
+            "The package index refused access. The user can give a login with its address in Settings, Web.",
+        ),
+        "unreachable": (
+            tr("Index unreachable"),
+            "The package index cannot be reached. The user can check the network or set a mirror in"
+            " Settings, Web. Until then, use the standard library.",
+        ),
+        "no_package": (
+            tr("No such package"),
+            "The index has no such package, so nothing was installed. Check the name; do not guess.",
+        ),
+        "no_wheel": (
+            tr("No wheel"),
+            "There is no ready-built wheel for this Python and system, and nothing is built from source, so"
+            " nothing was installed. Use another package or version.",
+        ),
+        "no_version": (
+            tr("No fitting version"),
+            "No version fits, so nothing was installed. Try without a version.",
+        ),
+        "other": (tr("Install failed"), "The install failed."),
+    }[cause]
