@@ -1,0 +1,75 @@
+"""`download` and `download_images`: files by their addresses, with one card for all the new sites."""
+
+import asyncio
+
+from sayso.core.browser import downloads, pictures
+from sayso.core.browser.downloads import Fetched
+from sayso.core.browser.fetching import Detour, Fetcher
+from sayso.core.browser.progress import Progress
+from sayso.core.browser.report import Report
+from sayso.core.browser.session import Session
+from sayso.core.browser.sites import web_address
+from sayso.core.errors import CallError
+from sayso.core.events import Source
+from sayso.core.language import byte_size, count, tr
+from sayso.core.tools.tool import AskAgain
+
+_AT_ONCE = 6
+
+
+async def fetch(session: Session, progress: Progress, report: Report) -> None:
+    arguments, slots = progress.arguments, asyncio.Semaphore(_AT_ONCE)
+    progress.fetched = progress.fetched or {url: url for url in arguments.addresses}
+    progress.detours = {}
+
+    async def get(asked: str, url: str) -> None:
+        try:
+            async with slots:
+                found = await _get(fetcher, url, session.found_on.get(asked), arguments.action == "download")
+        except CallError as error:
+            progress.fetched[asked] = error
+            return
+        progress.fetched[asked] = found.url if isinstance(found, Detour) else found
+        if isinstance(found, Detour):
+            progress.detours[found.site] = session.passwords.hide(found.url)
+
+    async with await asyncio.to_thread(Fetcher, session) as fetcher:
+        await asyncio.gather(*(get(a, url) for a, url in progress.fetched.items() if isinstance(url, str)))
+    if progress.detours:
+        raise AskAgain
+    await asyncio.to_thread(_file_one if arguments.action == "download" else _file_pictures, progress, report)
+
+
+async def _get(fetcher: Fetcher, url: str, page: str | None, any_file: bool) -> Fetched | Detour:
+    if any_file:
+        return await fetcher.get(web_address(url), page, downloads.MOST_BYTES, downloads.MOST_SECONDS, "*/*")
+    found = await fetcher.get(
+        web_address(url), page, pictures.MOST_BYTES, pictures.MOST_SECONDS, pictures.ACCEPTED
+    )
+    return pictures.named(found) if isinstance(found, Fetched) else found
+
+
+def _file_one(progress: Progress, report: Report) -> None:
+    [found] = progress.fetched.values()
+    if isinstance(found, Fetched):
+        report.keep(found, progress.arguments.save_to)
+        report.gist = byte_size(len(found.data))
+    else:
+        report.status = "error"
+        report.quote(f"The download failed. {found}")
+
+
+def _file_pictures(progress: Progress, report: Report) -> None:
+    arrived = {url: found for url, found in progress.fetched.items() if isinstance(found, Fetched)}
+    folder, paths = progress.arguments.save_to or pictures.FOLDER, dict[str, str]()
+    if arrived:
+        report.files, paths = pictures.filed(report.scene.tree, folder, arrived, report.session.found_on)
+    lines = (
+        f"{number}. {paths.get(url) or f'Failed: {url[:100]} {progress.fetched[url]}'}"
+        for number, url in enumerate(progress.arguments.addresses, 1)
+    )
+    report.show("\n".join(lines), more=f"The rest are in {pictures.SOURCES}.")
+    report.say(f"[{len(arrived)} of {len(progress.fetched)} pictures arrived, numbered as you gave them.]")
+    report.status = "ok" if arrived else "error"
+    report.gist = count(len(arrived), tr("{n} picture"), tr("{n} pictures"))
+    report.sources = [Source(url=url) for url in arrived]

@@ -1,0 +1,31 @@
+"""How far a call of `browser_use` has come. One that meets a new site is performed again after its card."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from sayso.core.browser.arguments import BrowserArguments
+from sayso.core.browser.downloads import Fetched
+from sayso.core.browser.sites import Site
+
+if TYPE_CHECKING:
+    from sayso.core.browser.report import Report
+    from sayso.core.browser.target import Target
+
+
+@dataclass
+class Progress:
+    call_id: str
+    arguments: BrowserArguments
+    detours: dict[Site, str] = field(default_factory=dict)
+    """The sites that it was led to, each with the address there."""
+    shown: "Target | None" = None
+    """What its card showed."""
+    in_foreign_frame: bool = False
+    """Its target belongs to another site than the page, so the page's permit does not cover it."""
+    begun: bool = False
+    """Its step was taken, and must never be taken again."""
+    result: str | None = None
+    fetched: dict[str, Fetched | Exception | str] = field(default_factory=dict)
+    """For each address: the file, why there is none, or the address to go on from."""
+    report: "Report | None" = None
+    """Once it is over, in case its files have to be proposed again."""

@@ -1,0 +1,104 @@
+"""A call's result as the model gets it: Sayso's words outside the fence, and the web's inside."""
+
+from dataclasses import dataclass, field
+
+from sayso.core.agent.wording import untrusted
+from sayso.core.browser import reading
+from sayso.core.browser.downloads import Fetched, free_path
+from sayso.core.browser.session import Session
+from sayso.core.browser.sites import is_web, site_of
+from sayso.core.events import CallStatus, Effects, Source
+from sayso.core.tools.scene import Scene
+from sayso.core.tools.writing import Writing
+
+_EXCERPT_BYTES = 1200
+_OWN_WORDS_BYTES = 300
+_LONGEST_LINE = 300
+_MOST_SOURCES = 2000
+
+
+@dataclass
+class Report:
+    """Every method blocks."""
+
+    scene: Scene
+    session: Session
+    status: CallStatus = "ok"
+    gist: str = ""
+    files: dict[str, bytes] = field(default_factory=dict)
+    sources: list[Source] = field(default_factory=list)
+    images: tuple[str, ...] = ()
+    _said: list[str] = field(default_factory=list)
+    _quoted: list[str] = field(default_factory=list)
+    _url: str = ""
+
+    def say(self, text: str) -> None:
+        self._said.append(text)
+
+    def quote(self, line: str) -> None:
+        """A line above the page's text. Together they get a fixed share of the result."""
+        room = self.scene.most_shown - self._part_bytes - _OWN_WORDS_BYTES - self._used
+        if room > 20:
+            self._quoted.append(reading.parts(self.session.passwords.hide(line), min(room, _LONGEST_LINE))[0])
+
+    def name_page(self, url: str, title: str) -> None:
+        self._url, title = map(self.session.passwords.hide, (url, title))
+        self.quote(f"Page: {title}")
+        self.quote(f"Address: {url}")
+        self.gist = title[:60] or (site.name if (site := site_of(url)) else "")
+        if is_web(url) and self.status == "ok":
+            self.sources.append(Source(url=self._url, title=title, read=True))
+
+    def show(self, text: str, *, number: int | None = None, near: str | float = 0.0, more: str) -> None:
+        """One part of the text: by its number, or else the one with this ref or at this share of the way."""
+        pieces = reading.parts(self.session.passwords.hide(text), self._part_bytes)
+        if number is None and isinstance(near, str):
+            number = next((n for n, piece in enumerate(pieces, 1) if f"[ref={near}]" in piece), 1)
+        elif number is None:
+            number = min(int(float(near) * len(pieces)) + 1, len(pieces))
+        self._quoted.append(shown := reading.part(pieces, number).rstrip("\n"))
+        self._notice(shown)
+        if len(pieces) > 1:
+            self.say(f"[Part {number} of {len(pieces)}. {more}]")
+
+    def save(self, text: str, path: str) -> None:
+        text = self.session.passwords.hide(text)
+        self.files[path] = data = text.encode(errors="replace")
+        excerpt = reading.parts(text[:_EXCERPT_BYTES], min(_EXCERPT_BYTES, self._part_bytes))[0]
+        self._quoted.append(excerpt)
+        self._notice(text)
+        self.say(f"[{len(data):,} bytes for {path}{'' if excerpt == text else ', which begin as above'}.]")
+
+    def keep(self, download: Fetched, path: str | None) -> None:
+        tree = self.scene.tree
+        if path is None or path in self.files:
+            path = free_path("downloads", download.name, lambda path: path in self.files or tree.glance(path))
+        self.files[path] = download.data
+        self.say(f"[Downloaded {len(download.data):,} bytes.]")
+        if is_web(download.url):
+            self.sources.append(Source(url=self.session.passwords.hide(download.url), read=True))
+
+    def effects(self) -> Effects:
+        quoted = [untrusted("\n".join(self._quoted))] if self._quoted else []
+        return Effects(
+            output="\n".join([*quoted, *self._said]),
+            status=self.status,
+            gist=self.gist,
+            change_set=Writing(self.scene).files(self.files),
+            sources=tuple(self.sources),
+            images=self.images,
+        )
+
+    @property
+    def _part_bytes(self) -> int:
+        """The same whatever else is said, so that the next call's part follows on."""
+        return self.scene.most_shown * 3 // 4
+
+    @property
+    def _used(self) -> int:
+        return sum(len(line.encode()) + 1 for line in self._quoted)
+
+    def _notice(self, text: str) -> None:
+        found = reading.addresses(text)[:_MOST_SOURCES]
+        self.sources += (Source(url=url) for url in found)
+        self.session.found_on |= dict.fromkeys(found, self._url)

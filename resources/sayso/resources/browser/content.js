@@ -1,0 +1,57 @@
+// What a reader sees of an element, as plain HTML with absolute addresses and nothing that was typed.
+// A whole page loses its menus and footer, and what stands above its main part is moved to the end.
+(root) => {
+  const KEPT = /^(h[1-6]|p|ul|ol|li|dl|dt|dd|table|thead|tbody|tfoot|tr|td|th|caption|blockquote|pre|code|b|strong|i|em|del)$/;
+  const SKIPPED = "script, style, noscript, template, svg, iframe, input, textarea, select";
+  const DEEPEST = 60;
+  const whole = root.matches("html");
+  const start = whole && document.querySelector("main, [role=main], h1");
+  const escape = (text) => text.replace(/[&<>"]/g, (character) => `&#${character.charCodeAt(0)};`);
+  const absolute = (address) => {
+    const found = address && URL.parse(address, document.baseURI);
+    return found && /^(https?|mailto):$/.test(found.protocol) ? escape(found.href) : "";
+  };
+
+  const picture = (image) => {
+    const lazy = ["data-original", "data-actualsrc", "data-src", "data-lazy-src"].map((name) => image.getAttribute(name));
+    const address = [...lazy, image.currentSrc, image.getAttribute("src")].map(absolute).find(Boolean);
+    return address ? `<img src="${address}" alt="${escape(image.alt)}">` : escape(image.alt);
+  };
+
+  const isMenu = (element) =>
+    element.matches("nav, footer, [role=navigation], [role=contentinfo]") &&
+    !element.parentElement?.closest("main, article, section, li") &&
+    !element.querySelector("ol, table");
+
+  const childrenOf = (element) => {
+    const assigned = element.assignedNodes?.();
+    return assigned?.length ? assigned : [...(element.shadowRoot ?? element).childNodes];
+  };
+
+  const write = (node, depth, inline, table) => {
+    if (node.nodeType === Node.TEXT_NODE) return escape(node.data);
+    if (node.nodeType !== Node.ELEMENT_NODE || node.matches(SKIPPED) || (whole && isMenu(node))) return "";
+    const style = getComputedStyle(node);
+    if (style.display === "none" || style.visibility === "hidden") return "";
+    let name = node.localName;
+    if (name === "img") return picture(node);
+    if (name === "br" || name === "hr") return `<${name}>`;
+    if (name === "table") table = !node.querySelector("table"); // one that holds another is only layout
+    const link = name === "a" && absolute(node.getAttribute("href"));
+    const block = !/^(inline|contents|ruby)/.test(style.display);
+    const kept = KEPT.test(name) && (table || !/^t/.test(name)) && !(inline && /^(h\d|p)$/.test(name));
+    name = depth > DEEPEST ? "" : link ? "a" : kept ? name : block && !inline ? "div" : "";
+
+    const children = childrenOf(node);
+    const row = /flex/.test(style.display) && /row/.test(style.flexDirection) && node.textContent.length < 300;
+    const pieces = children.map((child) => write(child, depth + Boolean(name), inline || link || row, table));
+    // Neighbouring elements are set apart by style alone, and "Top 10" must not run into "5万".
+    const apart = (index) => children[index].localName && children[index - 1]?.localName && !node.closest("pre, code");
+    const inner = pieces.map((piece, index) => (apart(index) ? " " : "") + piece).join("");
+    const spans = ["colspan", "start"].filter((key) => /^\d{1,3}$/.test(node.getAttribute(key)));
+    const attributes = link ? ` href="${link}"` : spans.map((key) => ` ${key}="${node.getAttribute(key)}"`).join("");
+    const html = name ? `<${name}${attributes}>${inner}</${name}>` : block ? ` ${inner} ` : inner;
+    return node === start && !node.closest("li, td, a") ? `<p>\uE000</p>${html}` : html;
+  };
+  return write(root, 0, false, true);
+}
