@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -61,15 +62,20 @@ class _Survey(Value):
 async def render(tree: Tree, path: str, settings: Settings, home: Home) -> Rendering:
     """Raises `Unreadable` for the file, or `CallError` with a message that suits the user too.
 
-    It has a thread and a loop of its own, since Playwright encodes each file and picture where it runs. That
-    also lets the browser close in good order after a cancellation, even if Sayso is quitting.
+    It has a thread and a loop of its own, since Playwright encodes each file and picture where it runs. The
+    browser has closed by the time that this returns or is cancelled.
     """
     site = await asyncio.to_thread(OfflineSite, tree, path)
     options, unwanted = await launch_options(settings, home), threading.Event()
+    options["args"] += [*_NO_NETWORK, _AS_A_FILE]
+    work = asyncio.get_running_loop().run_in_executor(None, asyncio.run, _run(site, options, unwanted))
     try:
-        rendering = await asyncio.to_thread(lambda: asyncio.run(_run(site, options, unwanted)))
+        rendering = await asyncio.shield(work)
     finally:
         unwanted.set()
+        while not work.done():
+            with suppress(CallError, asyncio.CancelledError):  # quitting cancels it once more
+                await asyncio.shield(work)
     if rendering is None:
         message = tr("The page was still busy after {n} seconds. Look for a script that never stops.")
         raise CallError(message.format(n=MOST_SECONDS))
@@ -84,8 +90,7 @@ async def _run(site: OfflineSite, options: dict[str, Any], unwanted: threading.E
 
     playwright, browser = await start_playwright(), None
     try:
-        arguments = [*options["args"], *_NO_NETWORK, _AS_A_FILE]
-        browser = await playwright.chromium.launch(**options | {"args": arguments})
+        browser = await playwright.chromium.launch(**options)
         return await unless(given_up(), _look(browser, site))
     except (Error, ValidationError) as error:
         message = (

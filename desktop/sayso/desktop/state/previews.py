@@ -1,0 +1,119 @@
+"""A file of the workspace, read into the form in which the Results tab shows it."""
+
+import asyncio
+import html
+import posixpath
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from sayso.core.browser.preview import PAGE_SUFFIXES, Rendering, render
+from sayso.core.compare.limits import MAX_FILE_BYTES, Unreadable
+from sayso.core.compare.pages import DOCUMENT_SUFFIXES, read_pages
+from sayso.core.compare.sheets import CSV_SUFFIXES, XLSX_SUFFIXES, Workbook, read_workbook
+from sayso.core.home import Home
+from sayso.core.language import tr
+from sayso.core.settings import SettingsFile
+from sayso.core.workspace.links import read_local, web_links
+from sayso.core.workspace.text import Text
+from sayso.core.workspace.tree import Tree
+
+MOST_CHARACTERS = 100_000
+
+_MARKDOWN = (".md", ".markdown")
+_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".ico", ".tif", ".tiff")
+_MOST_REPORT_LIKE = (
+    (".html", ".htm"), _MARKDOWN, DOCUMENT_SUFFIXES, XLSX_SUFFIXES, (*_PICTURES, ".svg"), CSV_SUFFIXES,
+    (".txt",),
+)  # fmt: skip
+_MOST_PICTURES = 40
+
+
+@dataclass(frozen=True)
+class Article:
+    html: str
+    """Made from Markdown. The `src` of each image is a key of `pictures`."""
+    pictures: dict[str, bytes]
+    unshown: tuple[str, ...]
+    """The images that are missing, remote or out of bounds."""
+    links: tuple[str, ...]
+    cut: bool
+
+
+@dataclass(frozen=True)
+class Writing:
+    text: str
+    is_document: bool
+    cut: bool
+
+
+Preview = Rendering | Article | Workbook | Writing | bytes
+"""Bytes are an image."""
+
+
+def report_first(path: str) -> tuple[int, int, bool]:
+    """A sort key: by kind, then the nearest to the top of the workspace, then by what it is called."""
+    name = path.lower()
+    kind = next((at for at, kinds in enumerate(_MOST_REPORT_LIKE) if name.endswith(kinds)), 99)
+    return kind, path.count("/"), not any(word in name for word in ("report", "index", "报告"))
+
+
+def uses_other_files(path: str) -> bool:
+    return path.lower().endswith(PAGE_SUFFIXES + _MARKDOWN)
+
+
+async def load(tree: Tree, path: str, home: Home) -> Preview:
+    """Raises `SaysoError` or `CallError`, worded for the user."""
+    if path.lower().endswith(PAGE_SUFFIXES):
+        return await render(tree, path, await asyncio.to_thread(SettingsFile(home.settings).load), home)
+    return await asyncio.to_thread(_read, tree, path)
+
+
+def _read(tree: Tree, path: str) -> Preview:
+    data, name = read_local(tree, path), path.lower()
+    if not data:
+        raise Unreadable(tr("It is empty."))
+    if name.endswith(_PICTURES):
+        return data
+    if name.endswith(CSV_SUFFIXES + XLSX_SUFFIXES):
+        return read_workbook(name, data)
+    if is_document := name.endswith(DOCUMENT_SUFFIXES):
+        text = _joined(read_pages(name, data))
+    elif decoded := Text.decode(data):
+        text = decoded.text.replace("\r\n", "\n")
+    else:
+        raise Unreadable(tr("It is of a kind that needs its own program. Open it from the list."))
+    text, cut = text[:MOST_CHARACTERS], len(text) > MOST_CHARACTERS
+    return _article(tree, path, text, cut) if name.endswith(_MARKDOWN) else Writing(text, is_document, cut)
+
+
+def _joined(pages: Sequence[str]) -> str:
+    if len(pages) == 1:
+        return pages[0]
+    return "\n\n".join(f"{tr('— Page {n} —').format(n=n)}\n{page}" for n, page in enumerate(pages, 1))
+
+
+def _article(tree: Tree, path: str, text: str, cut: bool) -> Article:
+    from markdown_it import MarkdownIt
+
+    parser, pictures, unshown = MarkdownIt("js-default"), dict[str, bytes](), []
+    blocks = parser.parse(text)
+    tokens = [token for block in blocks for token in block.children or ()]
+    targets = [str(token.attrs["href"]) for token in tokens if token.type == "link_open"]
+    links = web_links(targets, " ".join(token.content for token in tokens if token.type == "text"))
+    for image in (token for token in tokens if token.type == "image"):
+        source, data = unquote(str(image.attrs["src"])), b""
+        has_room = len(pictures) < _MOST_PICTURES and sum(map(len, pictures.values())) < MAX_FILE_BYTES
+        if has_room and source.lower().endswith(_PICTURES):
+            with suppress(Unreadable):
+                data = read_local(tree, posixpath.join(posixpath.dirname(path), source))
+        image.type = "html_inline"
+        if data:
+            pictures[key := f"picture:{len(pictures)}"] = data
+            image.content = f'<img src="{key}" style="max-width: 100%">'
+        else:
+            unshown.append(source[:300])
+            words = tr("[Picture not shown: {name}]").format(name=image.content or unshown[-1])
+            image.content = f"<i>{html.escape(words)}</i>"
+    return Article(parser.renderer.render(blocks, parser.options, {}), pictures, tuple(unshown), links, cut)

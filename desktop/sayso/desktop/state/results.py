@@ -1,0 +1,157 @@
+"""What a task has made so far, the file of it that is being looked at, and where its links come from."""
+
+import asyncio
+from collections.abc import Sequence
+
+from PySide6.QtCore import QObject, Signal
+
+from sayso.core import events as e
+from sayso.core.browser.offline import Problem
+from sayso.core.browser.preview import Rendering
+from sayso.core.home import Home
+from sayso.core.language import tr
+from sayso.core.workspace.changes import ChangeSet, is_folder
+from sayso.core.workspace.links import Seen, Standing
+from sayso.core.workspace.listing import in_git_store
+from sayso.core.workspace.tree import Tree
+from sayso.desktop.state.jobs import Jobs
+from sayso.desktop.state.live_task import LiveTask
+from sayso.desktop.state.previews import Article, Preview, load, report_first, uses_other_files
+from sayso.desktop.state.transcript import Message
+
+
+class Made(QObject):
+    """It only takes note of events until it is watched, so a hidden tab reads and starts nothing."""
+
+    files_changed = Signal()
+    preview_changed = Signal()
+    sources_changed = Signal()
+
+    def __init__(self, task: LiveTask, home: Home, parent: QObject) -> None:
+        super().__init__(parent)
+        self.files: list[str] = []
+        self.chosen: str | None = None
+        self.preview: Preview | None = None
+        """Stays while the same file is read again."""
+        self.loading, self.failure = False, ""
+        self.links: dict[str, Standing] = {}
+        self._task, self._home = task, home
+        self._watched = self._picked = self._stale = False
+        self._listing, self._loading, self._judging = (Jobs(self, self._fail) for _ in range(3))
+        task.heard.connect(self._hear)
+
+    @property
+    def pages_read(self) -> list[e.Source]:
+        return [source for source in self._task.state.sources.values() if source.read]
+
+    @property
+    def problems(self) -> dict[str, Sequence[str]]:
+        """Each in words, with the files, addresses or messages concerned."""
+        match self.preview:
+            case Rendering(problems=problems):
+                return {_worded(problem): examples for problem, examples in problems.items()}
+            case Article(unshown=unshown) if unshown:
+                return {tr("Pictures not shown"): unshown}
+        return {}
+
+    def in_draft(self, path: str) -> bool:
+        return path in self._task.state.draft.by_path
+
+    def watch(self, watched: bool) -> None:
+        self._watched = watched
+        if watched:
+            self._list()
+            self._judge()
+        else:
+            self._stale |= self.loading
+            for jobs in (self._listing, self._loading):
+                jobs.cancel()
+
+    def choose(self, path: str) -> None:
+        """The user's choice lasts as long as its file does."""
+        self._picked = True
+        self._show(path)
+
+    def reload(self) -> None:
+        self._loading.cancel()
+        self._stale, self.loading, self.failure = False, self.chosen is not None, ""
+        if self.chosen is not None:
+            self._loading.start(self._load(self.chosen))
+        self.preview_changed.emit()
+
+    def _hear(self, event: e.Event) -> None:
+        match event:
+            case e.ChangesApplied() | e.DraftChanged() | e.DraftReplaced():
+                path = self.chosen or ""
+                concerned = isinstance(event, e.DraftReplaced) or path in event.change_set.by_path
+                self._stale |= concerned or uses_other_files(path)
+                if self._watched:
+                    self._list()
+            case e.CallFinished(sources=(_, *_)) | e.UserSaid() | e.RequestSettled() if self._watched:
+                self._judge()
+
+    def _list(self) -> None:
+        self._listing.cancel()
+        self._listing.start(self._find_files())
+
+    async def _find_files(self) -> None:
+        self.files = await asyncio.to_thread(_listed, await self._task.task.files(), self._task.state.draft)
+        self._picked &= self.chosen in self.files
+        self._show(self.chosen if self._picked else next(iter(self.files), None))
+        self.files_changed.emit()
+
+    def _show(self, path: str | None) -> None:
+        if path != self.chosen:
+            self.chosen, self.preview, self.links, self._stale = path, None, {}, True
+            self._judging.cancel()
+        if self._stale:
+            self.reload()
+
+    async def _load(self, path: str) -> None:
+        task = self._task
+        self.preview = await load(Tree(task.workspace, task.contents, task.state.draft), path, self._home)
+        self.loading = False
+        self.preview_changed.emit()
+        self._judge()
+
+    def _fail(self, message: str) -> None:
+        self.preview, self.loading, self.failure, self.links = None, False, message, {}
+        self.preview_changed.emit()
+
+    def _judge(self) -> None:
+        self._judging.cancel()
+        self._judging.start(self._judge_links())
+
+    async def _judge_links(self) -> None:
+        links = self.preview.links if isinstance(self.preview, Rendering | Article) else ()
+        said = [entry.text for entry in self._task.transcript.entries if isinstance(entry, Message)]
+        sources = [*self._task.state.sources.values()]
+        self.links = await asyncio.to_thread(_standings, links, sources, said) if links else {}
+        self.sources_changed.emit()
+
+
+def _listed(applied: Sequence[str], draft: ChangeSet) -> list[str]:
+    drafted = (
+        d.path for d in draft.deltas if d.after and not is_folder(d.after) and not in_git_store(d.path)
+    )
+    return sorted(sorted({*applied} - draft.by_path.keys() | {*drafted}), key=report_first)
+
+
+def _standings(links: Sequence[str], sources: list[e.Source], said: list[str]) -> dict[str, Standing]:
+    seen = Seen(sources, said)
+    return {url: seen.standing(url) for url in links}
+
+
+def _worded(problem: Problem) -> str:
+    return {
+        "blank": tr("The page is blank"),
+        "script_error": tr("Script errors"),
+        "broken_image": tr("Broken images"),
+        "missing": tr("Missing files"),
+        "outside": tr("Will not work offline"),
+        "withheld": tr("Outside, secret or oversized files were not loaded"),
+        "needs_server": tr("Cannot load when opened as a file"),
+        "redirect": tr("Leaves for another address"),
+        "no_charset": tr("No encoding is declared, so text may be garbled"),
+        "overflow": tr("Overflows sideways"),
+    }[problem]

@@ -1,0 +1,179 @@
+"""The outcome on top, the files beneath it, and the chosen file and its sources in the rest."""
+
+import html
+from collections.abc import Sequence
+from functools import partial
+from typing import get_args
+
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QDesktopServices, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
+
+from sayso.core import events as e
+from sayso.core.compare.visible import visible_line
+from sayso.core.home import Home
+from sayso.core.language import tr
+from sayso.core.workspace.links import Standing, is_web
+from sayso.desktop.state.live_task import LiveTask
+from sayso.desktop.state.results import Made
+from sayso.desktop.state.words import task_status
+from sayso.desktop.theme import GAP, TIGHT, Tone
+from sayso.desktop.views.conversation.entries import summary_text
+from sayso.desktop.views.opening import open_file, open_folder
+from sayso.desktop.views.prose import Prose
+from sayso.desktop.views.results.preview import PreviewView, readable
+from sayso.desktop.views.results.rows import MOST_ROWS, Row, Rows
+from sayso.desktop.views.widgets import STRETCH, Button, Frame, Label, clear, column, row
+
+_FILES_IN_VIEW = 3.5
+"""The half row shows that the list goes on."""
+_TALLEST_SUMMARY = 84
+
+
+class Results(QWidget):
+    def __init__(self, task: LiveTask) -> None:
+        super().__init__()
+        self._task, self.made = task, Made(task, Home.locate(), self)
+        self._outcome, self._summary = Label(role="headline"), column()
+        self._note = Label(role="muted", wrap=True)
+        self._folder = Button(tr("Open the folder"), partial(open_folder, task.workspace), "link")
+        self.files, self.links, self.pages = Rows(tr("Files")), Rows(tr("Links")), Rows(tr("Pages read"))
+        self.preview, self.problems = PreviewView(self.made), Prose(tr("Problems"))
+        self._files_box = Frame("box", column(self.files, margins=TIGHT))
+        self.tabs = QTabWidget()
+        self.tabs.tabBar().setAccessibleName(tr("About the results"))
+        self.tabs.addTab(self.preview, tr("Preview"))
+        for content, explanation in (
+            (readable(self.problems, GAP), tr("To have these mended, ask for it in the conversation.")),
+            (
+                self.links,
+                tr("“Never seen” was in no page, search result or message of yours. It may be made up."),
+            ),
+            (self.pages, tr("The task opened these. Double-click one to open it in your browser.")),
+        ):
+            box, note = Frame("box", column(content, margins=TIGHT)), Label(explanation, "muted", wrap=True)
+            self.tabs.addTab(Frame("clear", column((box, 1), note, margins=(0, GAP, 0, 0))), "")
+        top = row(self._outcome, STRETCH, self._folder)
+        parts = (top, self._summary, self._files_box, self._note, (self.tabs, 100), STRETCH)
+        self.setLayout(column(*parts, spacing=6, margins=(0, GAP, 0, 0)))
+        self._files_box.hide()
+        self.files.moved.connect(self._choose)
+        self.files.opened.connect(self._open)
+        self.links.opened.connect(_browse)
+        self.pages.opened.connect(_browse)
+        self.made.files_changed.connect(self._show_files)
+        self.made.preview_changed.connect(self._show_findings)
+        self.made.sources_changed.connect(self._show_findings)
+        task.heard.connect(self._hear)
+        self._show_outcome()
+        self._show_findings()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.made.watch(True)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.made.watch(False)
+
+    def _hear(self, event: e.Event) -> None:
+        if isinstance(event, e.TaskStarted | e.TaskFinished):
+            self._show_outcome()
+            if self.isVisible():
+                self._show_files()
+
+    def _show_outcome(self) -> None:
+        finished = self._task.state.finished
+        self._outcome.setText(task_status(finished.outcome)[0] if finished else tr("So far"))
+        clear(self._summary)
+        if finished and finished.summary:
+            self._summary.addWidget(summary := _summary(finished))
+            self.setTabOrder(self._folder, summary)
+
+    def _show_files(self) -> None:
+        made = self.made
+        rows = [
+            Row(path, path, tr("In the draft"), "warn")
+            if made.in_draft(path)
+            else Row(path, path, tr("Open"))
+            for path in made.files[:MOST_ROWS]
+        ]
+        self.files.fill(rows, made.chosen)
+        self._files_box.setVisible(bool(rows))
+        if rows:
+            height = round(self.files.sizeHintForRow(0) * min(len(rows), _FILES_IN_VIEW))
+            self.files.setFixedHeight(height + 2 * self.files.frameWidth())
+            more = len(made.files) - len(rows)
+            self._note.say(tr("…and {n:,} more.").format(n=more) if more else "")
+        elif self._task.state.finished:
+            self._note.say(tr("No file was added or changed."))
+        else:
+            self._note.say(tr("Files appear here as the task makes them, and its summary when it ends."))
+        self._show_findings()
+
+    def _show_findings(self) -> None:
+        made = self.made
+        problems, pages = made.problems, made.pages_read
+        self.problems.setHtml("".join(_listed(*problem) for problem in problems.items()))
+        links = sorted(made.links.items(), key=lambda link: get_args(Standing).index(link[1]))
+        self.links.fill([Row(url, _spelled(url), *_verdict(standing)) for url, standing in links])
+        self.pages.fill(
+            [
+                Row(page.url, page.title or _spelled(page.url), QUrl(page.url).host()[-40:], "plain")
+                for page in pages
+            ]
+        )
+        tabs = (
+            (tr("Preview"), len(made.files)),
+            (tr("Problems ({n})"), len(problems)),
+            (tr("Links ({n})"), len(links)),
+            (tr("Pages read ({n})"), len(pages)),
+        )
+        kept = self.tabs.currentIndex() if self.tabs.isTabVisible(0) else 0  # the first file comes forward
+        for index, (title, n) in enumerate(tabs):
+            self.tabs.setTabText(index, title.format(n=n))
+            self.tabs.setTabVisible(index, n > 0)
+        self.tabs.setCurrentIndex(next((at for at in (kept, *range(len(tabs))) if tabs[at][1]), 0))
+        self.tabs.setVisible(bool(made.files or pages))
+
+    def _choose(self, path: str) -> None:
+        self.tabs.setCurrentWidget(self.preview)
+        self.made.choose(path)
+
+    def _open(self, path: str) -> None:
+        if not self.made.in_draft(path):
+            open_file(self._task.workspace / path)
+
+
+def _summary(finished: e.TaskFinished) -> QWidget:
+    """As tall as its text, up to a few lines."""
+    text = summary_text(finished.outcome, finished.summary)
+    area = readable(text)
+    area.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+    text.document().documentLayout().documentSizeChanged.connect(
+        lambda: area.setFixedHeight(min(text.sizeHint().height(), _TALLEST_SUMMARY) + 2 * area.frameWidth())
+    )
+    return area
+
+
+def _listed(problem: str, examples: Sequence[str]) -> str:
+    lines = (f"<br>{html.escape(visible_line(example))}" for example in examples)
+    return f"<p><b>{html.escape(problem)}</b>{''.join(lines)}</p>"
+
+
+def _verdict(standing: Standing) -> tuple[str, Tone]:
+    verdicts: dict[Standing, tuple[str, Tone]] = {
+        "unseen": (tr("Never seen"), "bad"),
+        "listed": (tr("Found, not opened"), "warn"),
+        "given": (tr("From you"), "plain"),
+        "read": (tr("Read"), "good"),
+    }
+    return verdicts[standing]
+
+
+def _spelled(url: str) -> str:
+    """With Chinese in its path readable."""
+    return QUrl(url).toDisplayString() or url
+
+
+def _browse(url: str) -> None:
+    if is_web(url):
+        QDesktopServices.openUrl(QUrl(url))
