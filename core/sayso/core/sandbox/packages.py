@@ -8,9 +8,6 @@ from importlib.metadata import Distribution
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from packaging.requirements import InvalidRequirement, Requirement
-from packaging.utils import canonicalize_name
-
 from sayso.core.home import Home
 from sayso.core.keys import KEY_VARIABLE, without_login
 from sayso.core.models.http import is_local
@@ -30,6 +27,11 @@ _OPTIONS = (
 )
 
 
+def canonical(name: str) -> str:
+    """As an index spells it."""
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
 def installed(home: Home) -> list[str]:
     """The names of the packages there, in order. Blocks briefly on the disk."""
     return list(versions(home))
@@ -41,10 +43,12 @@ def versions(home: Home) -> dict[str, str]:
 
 def missing(home: Home, requirements: Sequence[str]) -> list[str]:
     """Those that are not there in a fitting version, with all that they and their extras depend on."""
+    from packaging.requirements import InvalidRequirement, Requirement
+
     records, present = _records(home), versions(home)
 
     def is_met(requirement: Requirement, seen: set[tuple[str, str]]) -> bool:
-        name = canonicalize_name(requirement.name)
+        name = canonical(requirement.name)
         if name not in records or not requirement.specifier.contains(present[name], prereleases=True):
             return False
         extras = [extra for extra in ("", *requirement.extras) if (name, extra) not in seen]
@@ -90,7 +94,7 @@ async def reset(home: Home) -> None:
 
 def _records(home: Home) -> dict[str, Path]:
     folders = AgentPython(home).packages.glob("*.dist-info")
-    return dict(sorted((canonicalize_name(f.stem.partition("-")[0]), f) for f in folders if _is_whole(f)))
+    return dict(sorted((canonical(f.stem.partition("-")[0]), f) for f in folders if _is_whole(f)))
 
 
 def _is_whole(record: Path) -> bool:

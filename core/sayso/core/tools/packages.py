@@ -7,8 +7,6 @@ import sys
 from functools import cache, partial
 from typing import Annotated, Literal
 
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 from pydantic import AfterValidator, Field
 
 from sayso import resources
@@ -40,10 +38,12 @@ _SIGNS: dict[Cause, str] = {
 def _odd_names() -> dict[str, str]:
     """Modules whose package is called something else. One under the module's name is often a stranger's."""
     listed = json.loads(resources.read("sandbox/agent/sayso_distributions.json"))
-    return {canonicalize_name(module): package for module, package in listed.items()}
+    return {packages.canonical(module): package for module, package in listed.items()}
 
 
 def _plain_requirement(text: str) -> str:
+    from packaging.requirements import Requirement
+
     try:
         requirement = Requirement(text)
     except ValueError:
@@ -52,7 +52,7 @@ def _plain_requirement(text: str) -> str:
         raise ValueError("must be one name, perhaps with extras and a version: no address, path or option")
     if requirement.name in sys.stdlib_module_names:
         raise ValueError(f"{requirement.name} is part of Python, so just import it")
-    requirement.name = canonicalize_name(requirement.name)  # with no dots, it cannot pass for a file
+    requirement.name = packages.canonical(requirement.name)  # with no dots, it cannot pass for a file
     if package := _odd_names().get(requirement.name):
         raise ValueError(f"that is the module's name. Its package is {package}")
     return str(requirement)
@@ -80,9 +80,10 @@ class InstallPackages(Tool[PackageArguments]):
             output = f"Already installed: {self._listed(wanted)}."
             return Action.ready("none", e.Effects(output=output, gist=tr("Already installed")))
         index = self._scene.services.settings.load().packages.index
-        source = tr("Downloads them from {index}. Anybody can publish a package, so check the names.").format(
-            index=without_login(index) or tr("the public Python Package Index")
-        )
+        source = tr(
+            "Downloads from {index}. Check the names: anybody can publish a package, and its code can run"
+            " with your full rights."
+        ).format(index=without_login(index) or tr("the public Python Package Index"))
         return Action(
             "open",
             partial(self._install, wanted, index, call_id),
@@ -114,7 +115,7 @@ class InstallPackages(Tool[PackageArguments]):
         )
 
     def _listed(self, wanted: list[str]) -> str:
-        names = {Requirement(text).name for text in wanted}
+        names = {re.split(r"[^\w-]", text)[0] for text in wanted}
         present = packages.versions(self._scene.home)
         return ", ".join(f"{name} {version}" for name, version in present.items() if name in names)
 

@@ -82,8 +82,8 @@ async def _present(query: Query) -> e.Presentation:
     return e.Presentation(
         headline=tr("Wants to search for pictures") if query.images else tr("Wants to search the web"),
         terms=tr(
-            "Approving also allows this task's later searches there, which appear in the conversation."
-            " A query can hold words from your files, and cannot be taken back."
+            "Approving also allows this task's later searches in the same place, which appear in the"
+            " conversation. A query can hold words from your files, and cannot be taken back."
         ),
     )
 

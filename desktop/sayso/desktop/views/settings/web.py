@@ -108,7 +108,7 @@ class _Search(_Section):
         self._trial.cancel()
         if engine != self._chosen.settings.engine:  # one engine's address is no use to another
             await self._save("search", engine=engine, url="")
-            self.address.clear()
+            self.address.setText("")  # unlike `clear`, this does not count as typing
             self.key.clear()
 
     async def _keep_typed(self) -> None:
@@ -245,8 +245,8 @@ def _program(name: str) -> str:
     path = Path(os.path.expanduser(name))
     if path.suffix == ".app":  # a macOS bundle, which the user sees as the program
         path = path / "Contents" / "MacOS" / path.stem
-    if found := shutil.which(path):
-        return str(found)
+    if found := shutil.which(str(path)):
+        return found
     raise SaysoError(
         tr("There is no program at {path}. Choose another, or leave it empty.").format(path=name)
     )
