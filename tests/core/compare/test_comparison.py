@@ -99,7 +99,7 @@ def test_a_pdf_is_compared_by_page(compared):
         ("a.pdf", lambda: pdf("x", password="secret"), "protected by a password"),
         ("a.pdf", lambda: b"%PDF-1.7 and no more", "damaged"),
         ("a.docx", lambda: xlsx({"S": []}), "not the kind of file"),
-        ("a.xlsx", lambda: b"\xd0\xcf\x11\xe0" + bytes(99), "protected by a password"),
+        ("a.xlsx", lambda: b"\xd0\xcf\x11\xe0" + bytes(99), "old Office format"),
         ("a.xlsx", lambda: archive("xl/workbook.xml", bytes(MAX_UNPACKED_BYTES + 1)), "unpacks to more than"),
         ("a.xlsx", lambda: xlsx({"S": [[1] * 2001]}), "more than 2,000 columns"),
         ("a.bin", lambda: b"\0\1", "not text"),

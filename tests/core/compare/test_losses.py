@@ -80,10 +80,20 @@ def test_ordinary_workbook_edits_raise_no_alarm(lost, sheets):
     assert lost("a.xlsx", xlsx({"Sales": SALES, "Blank": []}), xlsx(sheets)) == []
 
 
-def test_other_broken_and_missing_files_give_nothing(lost, contents):
+def test_other_and_deleted_files_give_nothing(lost):
+    assert lost("a.txt", "\ufeff007", "7") == []
+    assert lost("a.xlsx", xlsx({"Sales": SALES}), None) == []
+
+
+def test_a_file_that_cannot_be_checked_says_so(lost, contents):
     book = xlsx({"Sales": SALES})
     missing = contents.put(book, 0o644).model_copy(update={"digest": "0" * 64})
-    assert lost("a.txt", "\ufeff007", "7") == []
-    assert lost("a.xlsx", book, book[:900]) == []
-    assert lost("a.xlsx", missing, book) == []
-    assert lost("a.xlsx", book, None) == []
+    for name, old, new, reason in [
+        ("a.xlsx", book, book[:900], "damaged"),
+        ("a.xlsx", missing, book, "no copy"),
+        ("a.csv", ("," * 999 + "\n") * 1001, "7", "more than 1,000,000 cells"),
+        ("a.csv", "007", bytes(32_000_001), "larger than 32 MB"),
+    ]:
+        (sentence,) = lost(name, old, new)
+        assert sentence.startswith(f"{name} could not be checked")
+        assert reason in sentence

@@ -15,7 +15,8 @@ MAX_CELLS = 1_000_000
 MAX_COLUMNS = 2_000
 MAX_PAGES = 500
 
-_LOCKED_OFFICE_FILE = b"\xd0\xcf\x11\xe0"
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+"""How the old Office formats begin, and the new ones once they have a password."""
 
 
 class Unreadable(SaysoError):
@@ -34,6 +35,16 @@ def too_many_cells() -> Unreadable:
     return Unreadable(tr("It has more than {n} cells.").format(n=f"{MAX_CELLS:,}"))
 
 
+def locked() -> Unreadable:
+    return Unreadable(tr("It is protected by a password. A copy saved without one can be read."))
+
+
+def compound_file(data: bytes) -> Unreadable:
+    if "EncryptedPackage".encode("utf-16-le") in data:
+        return locked()
+    return Unreadable(tr("It is in an old Office format. A copy saved as XLSX, DOCX or PDF can be read."))
+
+
 @contextmanager
 def parsing() -> Iterator[None]:
     """A parser that meets a damaged file may raise anything at all."""
@@ -47,8 +58,8 @@ def parsing() -> Iterator[None]:
 
 def open_office_file(data: bytes) -> ZipFile:
     """An archive that is safe to unpack."""
-    if data.startswith(_LOCKED_OFFICE_FILE):
-        raise Unreadable(tr("It is protected by a password, or in an older Office format."))
+    if data.startswith(COMPOUND_FILE):
+        raise compound_file(data)
     archive = ZipFile(io.BytesIO(data))
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
         raise too_large_unpacked(MAX_UNPACKED_BYTES)

@@ -4,10 +4,9 @@ import codecs
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
 from decimal import ROUND_DOWN, ROUND_HALF_UP, Context, Decimal
 
-from sayso.core.compare.limits import MAX_FILE_BYTES, Unreadable
+from sayso.core.compare.limits import MAX_FILE_BYTES, Unreadable, too_large
 from sayso.core.compare.sheets import CSV_SUFFIXES, XLSX_SUFFIXES, Formula, read_workbook
 from sayso.core.compare.tables import Table, compare_workbooks
 from sayso.core.compare.visible import visible_line
@@ -26,22 +25,27 @@ _Damage = list[tuple[str, str, str]]
 
 
 def losses(change: Change, contents: Contents) -> list[str]:
-    """A sentence for each kind of loss. Blocks. A file that cannot be read gives none."""
+    """A sentence for each kind of loss. A file that cannot be checked gives one that says so. Blocks."""
     before, after = change.before, change.after
     if change.kind != "modify" or not change.path.lower().endswith(CSV_SUFFIXES + XLSX_SUFFIXES):
         return []
     if not (before and after and before.size and after.size) or before.digest == after.digest:
         return []
     name, found = visible_line(change.path), []
-    with suppress(Unreadable, OSError):
+    try:
         with contents.path(before.digest).open("rb") as old, contents.path(after.digest).open("rb") as new:
             if old.read(3).startswith(_MARKS) and not new.read(3).startswith(_MARKS):
                 lost_mark = tr(
                     "{file} loses its byte-order mark, so Excel may garble Chinese and accented text."
                 )
                 found.append(lost_mark.format(file=name))
-        if max(before.size, after.size) <= MAX_FILE_BYTES:
-            found += _lost_contents(name, contents.read(before), contents.read(after))
+        if max(before.size, after.size) > MAX_FILE_BYTES:
+            raise too_large(MAX_FILE_BYTES)
+        found += _lost_contents(name, contents.read(before), contents.read(after))
+    except (Unreadable, OSError) as error:
+        unchecked = tr("{file} could not be checked for lost formulas, zeros or digits. {reason}")
+        reason = tr("Sayso has kept no copy to compare.") if isinstance(error, OSError) else error
+        found.append(unchecked.format(file=name, reason=reason))
     return found
 
 

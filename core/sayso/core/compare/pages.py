@@ -1,21 +1,33 @@
 """Reads DOCX and PDF files as pages of text."""
 
 import io
+import logging
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
-from sayso.core.compare.limits import MAX_PAGES, Unreadable, open_office_file, parsing, too_large_unpacked
+from sayso.core.compare.limits import (
+    MAX_PAGES,
+    Unreadable,
+    locked,
+    open_office_file,
+    parsing,
+    too_large_unpacked,
+)
 from sayso.core.language import tr
+
+if TYPE_CHECKING:
+    from pypdf import PageObject, PdfReader
 
 PDF_SUFFIX = ".pdf"
 DOCUMENT_SUFFIXES = (".docx", PDF_SUFFIX)
 
 _MAX_PARSED_BYTES = 20_000_000
 """Of a document's text and layout, without its pictures and fonts."""
-_WORD_PARTS = ("document", "footnotes", "endnotes", "header", "footer", "comments")
-_CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
-_NOT_TEXT = {"pPr", "del", "moveFrom", "Fallback"}
+WORD_PARTS = ("document", "footnotes", "endnotes", "header", "footer", "comments")
+CHARACTERS = {"tab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+NOT_TEXT = {"pPr", "del", "moveFrom", "Fallback"}
 
 
 def read_pages(name: str, data: bytes) -> list[str]:
@@ -24,17 +36,39 @@ def read_pages(name: str, data: bytes) -> list[str]:
         return _read_pdf(data) if name.lower().endswith(PDF_SUFFIX) else [_read_docx(data)]
 
 
-def _read_pdf(data: bytes) -> list[str]:
+def open_pdf(data: bytes) -> "PdfReader":
     from pypdf import PdfReader
 
+    logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # or each flaw that it mends reaches the terminal
     reader = PdfReader(io.BytesIO(data))
     if reader.is_encrypted and not reader.decrypt(""):
-        raise Unreadable(tr("It is protected by a password."))
+        raise locked()
+    return reader
+
+
+def content_size(page: "PageObject") -> int:
+    return 0 if (content := page.get_contents()) is None else len(content.get_data())
+
+
+def word_parts(data: bytes, kinds: Sequence[str]) -> list[tuple[str, ElementTree.Element]]:
+    """The XML itself, since python-docx passes over tracked insertions, text boxes and footnotes."""
+    with open_office_file(data) as archive:
+        names = sorted(archive.namelist())
+        parts = {n: kind for kind in kinds for n in names if re.fullmatch(rf"word/{kind}\d*\.xml", n)}
+        if "document" not in parts.values():
+            raise ValueError("not a Word document")
+        if sum(archive.getinfo(name).file_size for name in parts) > _MAX_PARSED_BYTES:
+            raise too_large_unpacked(_MAX_PARSED_BYTES)
+        return [(kind, ElementTree.fromstring(archive.read(name))) for name, kind in parts.items()]
+
+
+def _read_pdf(data: bytes) -> list[str]:
+    reader = open_pdf(data)
     if len(reader.pages) > MAX_PAGES:
         raise Unreadable(tr("It has more than {n} pages.").format(n=MAX_PAGES))
     size = 0
     for page in reader.pages:
-        size += 0 if (content := page.get_contents()) is None else len(content.get_data())
+        size += content_size(page)
         if size > _MAX_PARSED_BYTES:
             raise too_large_unpacked(_MAX_PARSED_BYTES)
     pages = [page.extract_text() for page in reader.pages]
@@ -44,18 +78,8 @@ def _read_pdf(data: bytes) -> list[str]:
 
 
 def _read_docx(data: bytes) -> str:
-    """From the XML, since python-docx passes over tracked insertions, text boxes and footnotes."""
-    with open_office_file(data) as archive:
-        names = sorted(archive.namelist())
-        parts = [
-            name for part in _WORD_PARTS for name in names if re.fullmatch(rf"word/{part}\d*\.xml", name)
-        ]
-        if not parts:
-            raise ValueError("not a Word document")
-        if sum(archive.getinfo(name).file_size for name in parts) > _MAX_PARSED_BYTES:
-            raise too_large_unpacked(_MAX_PARSED_BYTES)
-        texts = ("".join(_text_of(ElementTree.fromstring(archive.read(name)))) for name in parts)
-        return "\n\n".join(text.strip("\n") for text in texts if text.strip())
+    texts = ("".join(_text_of(root)) for _, root in word_parts(data, WORD_PARTS))
+    return "\n\n".join(text.strip("\n") for text in texts if text.strip())
 
 
 def _text_of(element: ElementTree.Element) -> Iterator[str]:
@@ -66,6 +90,6 @@ def _text_of(element: ElementTree.Element) -> Iterator[str]:
         elif tag == "tr":
             cells = ("".join(_text_of(cell)) for cell in child.iterfind("{*}tc"))
             yield " | ".join(cell.strip("\n").replace("\n", " ") for cell in cells) + "\n"
-        elif tag not in _NOT_TEXT:
+        elif tag not in NOT_TEXT:
             yield from _text_of(child)
-            yield "\n" if tag == "p" else _CHARACTERS.get(tag, "")
+            yield "\n" if tag == "p" else CHARACTERS.get(tag, "")

@@ -6,14 +6,17 @@ import io
 import re
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sayso.core.compare.limits import MAX_CELLS, Unreadable, open_office_file, parsing, too_many_cells
 from sayso.core.language import tr
 from sayso.core.workspace.text import Text
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 CSV_SUFFIXES = (".csv", ".tsv")
 XLSX_SUFFIXES = (".xlsx", ".xlsm")
@@ -74,34 +77,47 @@ class _Allowance:
 def _read_csv(data: bytes) -> Workbook:
     if (decoded := Text.decode(data)) is None:
         raise Unreadable(tr("It is not text."))
-    text = decoded.text
+    delimiter, start = find_separator(decoded.text)
+    return Workbook((_Allowance().sheet("", records(decoded.text[start:], delimiter)),))
+
+
+def find_separator(text: str) -> tuple[str, int]:
+    """It, and where the rows start, which is after a line that states it."""
     if stated := re.match(r'"?sep=(.)"?(?:\r\n?|\n)', text):
-        text, delimiter = text[stated.end() :], stated[1]
-    else:
-        delimiter = max(_DELIMITERS, key=lambda candidate: _even_rows(text[:64_000], candidate))
-    return Workbook((_Allowance().sheet("", _records(text, delimiter)),))
+        return stated[1], stated.end()
+    return max(_DELIMITERS, key=lambda candidate: _even_rows(text[:64_000], candidate)), 0
 
 
-def _records(text: str, delimiter: str) -> Iterator[list[str]]:
+def records(text: str, delimiter: str) -> "Reader":
     return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
 
 
 def _even_rows(sample: str, delimiter: str) -> int:
     """How many rows split into the same number of cells. `csv.Sniffer` is misled by a title line."""
-    widths = Counter(len(cells) for cells in islice(_records(sample, delimiter), 200) if len(cells) > 1)
+    widths = Counter(len(cells) for cells in islice(records(sample, delimiter), 200) if len(cells) > 1)
     return max(widths.values(), default=0)
 
 
-def _read_xlsx(data: bytes) -> Workbook:
+def load_xlsx(data: bytes, *, results: bool = False) -> Any:
+    """With its formulas, or with their stored `results`. Check the data with `open_office_file` first."""
     from openpyxl import load_workbook
 
+    warnings.filterwarnings("ignore", module="openpyxl")  # they are about what saving would drop
+    return load_workbook(io.BytesIO(data), read_only=True, keep_links=False, data_only=results)
+
+
+def formula_of(cell: Any) -> Formula:
+    return Formula(
+        cell.value if isinstance(cell.value, str) else getattr(cell.value, "text", None) or "=TABLE()"
+    )
+
+
+def _read_xlsx(data: bytes) -> Workbook:
     with open_office_file(data) as archive:
         charts = sum(bool(_CHART.fullmatch(name)) for name in archive.namelist())
-    warnings.filterwarnings("ignore", module="openpyxl")  # they are about what saving would drop
-    book = load_workbook(io.BytesIO(data), read_only=True, keep_links=False)
+    book = load_xlsx(data)
     allowance = _Allowance()
     sheets = {name: Sheet(name, {}) for name in book.sheetnames}  # a sheet may hold only a chart
-    page: Any
     for page in book.worksheets:
         page.reset_dimensions()  # many programs state a wrong size
         sheets[page.title] = allowance.sheet(page.title, ([*map(_shown, row)] for row in page.iter_rows()))
@@ -114,7 +130,7 @@ def _shown(cell: Any) -> str:
         case None:
             return ""
         case _ if cell.data_type == "f":
-            return Formula(value if isinstance(value, str) else getattr(value, "text", None) or "=TABLE()")
+            return formula_of(cell)
         case bool():
             return str(value).upper()
         case int() | float():

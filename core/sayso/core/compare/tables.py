@@ -118,7 +118,7 @@ class _Side:
         self.numbers, self.rows = list(rows), list(rows.values())
 
     def name(self, column: int | None) -> str:
-        return "" if column is None else self.names[column] or _letters(column)
+        return "" if column is None else self.names[column] or letters(column)
 
     def values(self, column: int) -> Set[Hashable]:
         return {row[column] for row in self.rows} - {""}
@@ -154,7 +154,7 @@ def _compare_sheets(before: Sheet | None, after: Sheet | None) -> Table:
 
 def _sides(old: Sheet, new: Sheet) -> tuple[_Side, _Side]:
     """Headers count only if both sides have one, and neither is an ordinary row of the other side."""
-    a, b = _header(old), _header(new)
+    a, b = header_row(old), header_row(new)
     if a and b:
         headed = old.rows[a] == new.rows[b] or not (
             old.rows[a] in new.rows.values() or new.rows[b] in old.rows.values()
@@ -164,7 +164,7 @@ def _sides(old: Sheet, new: Sheet) -> tuple[_Side, _Side]:
     return _Side(old, a if headed else None), _Side(new, b if headed else None)
 
 
-def _header(sheet: Sheet) -> int | None:
+def header_row(sheet: Sheet) -> int | None:
     """The first row that is well filled, as a title is not, unless it is mostly numbers and dates."""
     filled = {n: [*filter(None, cells)] for n, cells in islice(sheet.rows.items(), _HEADER_SEARCH)}
     most = max(map(len, filled.values()), default=0)
@@ -224,5 +224,5 @@ def _values(sheet: Sheet) -> Set[Hashable]:
     return {cell for cells in sheet.rows.values() for cell in cells if cell}
 
 
-def _letters(column: int) -> str:
-    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)
+def letters(column: int) -> str:
+    return (letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)

@@ -6,15 +6,14 @@ from pathlib import Path
 
 from sayso.core.errors import CallError
 from sayso.core.events import Caution, Effects
-from sayso.core.language import byte_size, count, tr
+from sayso.core.language import count, tr
+from sayso.core.tools.documents.reading import read_file
 from sayso.core.tools.scene import Scene
 from sayso.core.tools.tool import Action
 from sayso.core.workspace.changes import NO_CHANGES, is_folder
-from sayso.core.workspace.text import MAX_TEXT_BYTES, Text, split_lines
 from sayso.core.workspace.tree import Tree
 
 _MOST_ENTRIES = 200
-_LONGEST_LINE = 2000
 _NOT_OPENED = {"node_modules", "__pycache__", "venv"}
 _SANDBOX_TMP = Path("/tmp")
 
@@ -34,7 +33,7 @@ def view(scene: Scene, name: str, lines: list[int] | None) -> Action:
             text = tr("{path} is outside the workspace. Its contents would be sent to the model.")
             caution = Caution(kind="outside", path=str(place), text=text.format(path=place))
         tree, place = Tree(place.parent, scene.contents, NO_CHANGES), place.name
-    read = partial(asyncio.to_thread, _read, tree, place, name, lines, scene.most_shown)
+    read = partial(_read, scene, tree, place, name, lines)
     return Action("open", read, (caution,)) if caution else Action("none", read)
 
 
@@ -72,47 +71,16 @@ def _entry_line(tree: Tree, path: str, name: str) -> str:
     return name + {"folder": "/", "link": f" -> {entry.target}", "pipe": " (not a regular file)"}[entry.kind]
 
 
-def _read(tree: Tree, path: str, name: str, lines: list[int] | None, most: int) -> Effects:
-    entry = tree.glance(path)
+async def _read(scene: Scene, tree: Tree, path: str, name: str, lines: list[int] | None) -> Effects:
+    entry = await asyncio.to_thread(tree.glance, path)
     if entry is None:
         raise CallError(f"{name} does not exist. View its folder to see what does.")
     if is_folder(entry):
-        listing = list_folder(tree, path)
+        listing = await asyncio.to_thread(list_folder, tree, path)
         return Effects(
             output="\n".join(listing) or "[An empty folder.]",
             gist=count(len(listing), tr("{n} item"), tr("{n} items")),
         )
     if entry.kind != "file":
         raise CallError(f"{name} is not a regular file.")
-    if entry.size > MAX_TEXT_BYTES:
-        raise CallError(f"{name} has {entry.size:,} bytes, too many to view. Use head, grep or Python.")
-    if (file := Text.decode(tree.file(path).read_bytes())) is None:
-        raise CallError(f"{name} is not a text file ({byte_size(entry.size)}). Read it with Python.")
-    every = split_lines(file.text)
-    encoding = "" if file.encoding == "utf_8" else f"\n[Encoded as {file.encoding}.]"
-    return Effects(
-        output=_page(every, lines, most) + encoding, gist=count(len(every), tr("{n} line"), tr("{n} lines"))
-    )
-
-
-def _page(every: list[str], wanted: list[int] | None, most: int) -> str:
-    if not every:
-        return "[An empty file.]"
-    first, last = wanted or (1, -1)
-    last = len(every) if last == -1 else min(last, len(every))
-    if not 1 <= first <= last:
-        raise CallError(f"view_range must be [first, last], within 1 to {len(every)}.")
-    page: list[str] = []
-    for number in range(first, last + 1):
-        line = every[number - 1].rstrip("\r\n")
-        longest = most if first == last else _LONGEST_LINE
-        if len(line) > longest:
-            line = f"{line[:longest]}[... {len(line) - longest:,} more characters]"
-        most -= len(line.encode()) + 8
-        if most < 0 and page:
-            page.append(
-                f"[Lines {first}-{number - 1} of {len(every)}. Go on with view_range [{number}, {last}].]"
-            )
-            break
-        page.append(f"{number}\t{line}")
-    return "\n".join(page)
+    return await read_file(scene, tree.file(path), path, lines)

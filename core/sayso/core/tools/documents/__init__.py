@@ -1,0 +1,1 @@
+"""Documents as the model reads them: a part at a time."""
