@@ -1,10 +1,11 @@
 """Text boxes in which Enter commits, unless it belongs to an input method."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFocusEvent, QInputMethodEvent, QKeyEvent
+from PySide6.QtGui import QDragEnterEvent, QFocusEvent, QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
 from sayso.desktop.theme import GAP
+from sayso.desktop.views.attachments import local_paths
 
 
 def _is_enter(event: QKeyEvent) -> bool:
@@ -32,6 +33,13 @@ class LineInput(QLineEdit):
             super().keyPressEvent(event)
         elif not (self._composing or event.isAutoRepeat()):
             (self.committed if _is_enter(event) else self.cancelled).emit()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        """Files are left to the window, which attaches them."""
+        if local_paths(event.mimeData()):
+            event.ignore()
+        else:
+            super().dragEnterEvent(event)
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
@@ -74,6 +82,13 @@ class MessageInput(QPlainTextEdit):
             self.insertPlainText("\n")
         else:
             self.committed.emit()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        """Files are left to the window, which attaches them."""
+        if local_paths(event.mimeData()):
+            event.ignore()
+        else:
+            super().dragEnterEvent(event)
 
     def _fit(self) -> None:
         lines = min(max(int(self.document().size().height()), self._lines), 10)

@@ -2,6 +2,7 @@
 
 import asyncio
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -18,6 +19,7 @@ from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.words import MODES, boundary_status, mode_meaning, mode_name
 from sayso.desktop.theme import MARGIN
+from sayso.desktop.views.attachments import Attachments
 from sayso.desktop.views.inputs import MessageInput
 from sayso.desktop.views.opening import pick_folder, short_path
 from sayso.desktop.views.widgets import STRETCH, Button, Choices, ElidedLabel, Frame, Label, column, row
@@ -33,6 +35,8 @@ class StartPage(Frame):
         self.problem = Label(role="banner", tone="bad")
         self._looking, self._starting = Jobs(self, self.problem.say), Jobs(self, self.problem.say)
         self.box = MessageInput(tr("Describe the task, in any language"), lines=5)
+        self.attachments = Attachments(desk.services.home, self.box)
+        self._dropping = Jobs(self, self.problem.say)
         self._folder_name = ElidedLabel()
         self._folder_name.elide = Qt.TextElideMode.ElideMiddle
         self._forget = Button(tr("Use a new folder"), lambda: self.choose_folder(None), "link")
@@ -47,10 +51,10 @@ class StartPage(Frame):
             "clear",
             column(
                 Label(tr("What would you like done?"), "hero"),
-                self.box,
+                column(self.box, self.attachments),
                 Frame("box", self._options()),
                 self.problem,
-                row(self.start, STRETCH, self.tour),
+                row(self.start, self.attachments.button, STRETCH, self.tour),
                 spacing=12,
             ),
         )
@@ -74,6 +78,17 @@ class StartPage(Frame):
         self._refresh()
         self._looking.cancel()
         self._looking.start(self._look())
+
+    def drop(self, paths: Sequence[Path]) -> None:
+        """A lone folder becomes the workspace, and anything else is attached."""
+        self._dropping.start(self._place(paths))
+
+    async def _place(self, paths: Sequence[Path]) -> None:
+        if len(paths) == 1 and await asyncio.to_thread(paths[0].is_dir):
+            self.choose_folder(paths[0])
+            self.box.setFocus()
+        else:
+            self.attachments.add(paths)
 
     def _options(self) -> QGridLayout:
         choose = Button(tr("Choose…"), lambda: pick_folder(self, self.choose_folder))
@@ -131,8 +146,10 @@ class StartPage(Frame):
         self._refresh()
         try:
             profile = self.model.currentData() or DEFAULT_PROFILE
-            await self._desk.start(self.box.message(), self.folder, MODES[self.mode.currentIndex()], profile)
+            mode = MODES[self.mode.currentIndex()]
+            await self._desk.start(self.box.message(), self.folder, mode, profile, self.attachments.paths)
             self.box.clear()
+            self.attachments.clear()
         finally:
             self.box.setReadOnly(False)
             self._refresh()

@@ -1,13 +1,18 @@
 """The box in which the user steers a task, answers it, or follows it up."""
 
+from collections.abc import Sequence
+from pathlib import Path
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from sayso.core import commands as c
 from sayso.core import events as e
+from sayso.core.home import Home
 from sayso.core.language import tr
 from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.theme import MARGIN
+from sayso.desktop.views.attachments import Attachments
 from sayso.desktop.views.inputs import MessageInput
 from sayso.desktop.views.widgets import STRETCH, Button, column, row
 
@@ -21,16 +26,20 @@ class Composer(QWidget):
         self._question_seen: str | None = None
         """A question that arrives while the user types is not what they are answering."""
         self.box = MessageInput(tr("Message"))
+        self.attachments = Attachments(Home.locate(), self.box)
         self.reject = Button(tr("Reject and send"), self._reject)
         self.send = Button(tr("Send"), self._send, "primary")
-        self.setLayout(
-            column(self.box, row(STRETCH, self.reject, self.send), margins=(MARGIN, 0, MARGIN, MARGIN))
-        )
+        buttons = row(self.attachments.button, STRETCH, self.reject, self.send)
+        self.setLayout(column(self.box, self.attachments, buttons, margins=(MARGIN, 0, MARGIN, MARGIN)))
         self.setFocusProxy(self.box)
         self.box.committed.connect(self._send)
         self.box.textChanged.connect(self._refresh)
+        self.attachments.changed.connect(self._refresh)
         task.changed.connect(self._refresh)
         self._refresh()
+
+    def drop(self, paths: Sequence[Path]) -> None:
+        self.attachments.add(paths)
 
     def _refresh(self) -> None:
         request, typed = self._task.request, bool(self.box.message())
@@ -43,21 +52,27 @@ class Composer(QWidget):
         self.reject.setText(
             tr("Send back with this") if request and request.call_id == e.REVIEW else tr("Reject and send")
         )
-        self.send.setVisible(typed)
+        self.send.setVisible(typed or bool(self.attachments.paths))
 
     def _send(self) -> None:
         if self._question_seen and self._question_seen in self._task.state.requests:
-            self._deliver(c.Answer(request_id=self._question_seen, text=self.box.message()))
+            self._deliver(c.Answer(request_id=self._question_seen, text=self._answer()))
         else:
-            self._deliver(c.Say(text=self.box.message()))
+            self._deliver(c.Say(text=self.box.message(), attachments=self.attachments.paths))
+
+    def _answer(self) -> str:
+        return self.box.message() or tr("See what I attached.")
 
     def _reject(self) -> None:
         if request := self._task.request:
             self._deliver(c.Reject(request_id=request.request_id, reason=self.box.message()))
 
     def _deliver(self, command: c.Command) -> None:
-        if self.box.message():
+        if self.box.message() or self.attachments.paths:
+            if self.attachments.paths and not isinstance(command, c.Say):  # which alone can carry them
+                self._task.send(c.Say(text="", attachments=self.attachments.paths))
             self._task.send(command)
             self.box.setFocus()
             self.box.clear()
+            self.attachments.clear()
             self.sent.emit()
