@@ -1,11 +1,258 @@
-from support.driving import bash
+import threading
+from dataclasses import replace
+
+import pytest
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QAbstractButton, QApplication
+
+from sayso.desktop.views.changes.files import FileList
+from sayso.desktop.views.changes.lines import LinesView
+from sayso.desktop.views.code import CodeView
+from support import until
+from support.driving import bash, editor, plan, python, save, view
+from support.endpoint import call
+from support.window import compose, words
+
+LINES = "".join(f"line {n}\n" for n in range(30))
 
 
 async def test_a_command_runs_only_once_it_is_approved(user):
-    await user.start(bash("echo hi > a.txt", purpose="<b>Greet</b>"))
+    await user.start(bash("echo hi > a.txt # \u202e", purpose="<b>Greet</b>"))
     card = await user.card()
-    await user.reads("The model says: “<b>Greet</b>”", card)
+    assert "The model says: “<b>Greet</b>”" in words(card)
+    assert "U+202E" in card.findChild(CodeView).toPlainText()
     assert user.tree() == {}
     await user.click("Approve")
     assert (await user.finished()).files == ("a.txt",)
     assert user.read("a.txt") == "hi\n"
+
+
+async def test_a_rejection_carries_its_reason(user):
+    await user.start(bash("touch a"))
+    await user.card()
+    user.press("Ctrl+Shift+N")
+    user.type("不要这样")
+    user.press("Return")
+    await user.finished()
+    assert (user.tree(), "不要这样" in user.model.heard()) == ({}, True)
+    await user.reads("Rejected")
+
+
+async def test_a_message_typed_while_a_card_waits_can_reject_it(user):
+    await user.start(bash("touch a"))
+    await user.card()
+    user.type("Use b")
+    await user.click("Reject and send")
+    await user.finished()
+    assert (user.tree(), "Use b" in user.model.heard()) == ({}, True)
+
+
+async def test_code_is_edited_and_shown_again_before_it_runs(user):
+    await user.start(bash("touch a"))
+    card = await user.card()
+    await user.click("Edit")
+    await until(lambda: card.editing)
+    user.press("Ctrl+End")
+    user.type("2")
+    user.press("Ctrl+Shift+Y")
+    assert (await user.card()).request.arguments["command"] == "touch a2"
+    assert user.tree() == {}
+    user.press("Ctrl+Shift+Y")
+    await user.reads("Edited, approved")
+    assert set(user.tree()) == {"a2"}
+
+
+async def test_typing_into_the_proposed_side_keeps_the_files_encoding_and_line_ends(user):
+    user.write({"a": "名称=旧\r\nrate=5\r\n".encode("gbk")})
+    await user.start(editor("str_replace", "a", old_str="5", new_str="6"))
+    card = await user.card()
+    await user.click("Edit")
+    await until(lambda: card.editing)
+    user.press("Ctrl+End")
+    user.type("备注")
+    await user.click("Use my edit")
+    await user.card()
+    await user.click("Apply")
+    await user.finished()
+    assert (user.folder / "a").read_bytes() == "名称=旧\r\nrate=6\r\n备注".encode("gbk")
+
+
+async def test_other_arguments_are_validated_on_the_card(user):
+    await user.start(view("/etc/hostname"))
+    card = await user.card()
+    await user.click("Edit")
+    await until(lambda: card.editing)
+    for text, complaint in (("{", "not valid JSON"), ('{"command": "view"}', "path: Field required")):
+        user.press("Ctrl+A")
+        user.type(text)
+        await user.click("Use my edit")
+        await user.reads(complaint, card)
+
+
+async def test_only_the_ticked_hunk_is_written(user):
+    user.write({"a": LINES})
+    await user.start(save("a", LINES.replace("line 2\n", "two\n").replace("line 25", "late")))
+    await user.card()
+    await user.tick(LinesView, 0)
+    await user.click("Apply ticked parts")
+    await user.finished()
+    assert user.read("a") == LINES.replace("line 25", "late")
+
+
+async def test_a_rehearsal_shows_a_deletion_which_is_left_out(user):
+    user.write({"a": "1\n", "notes": "keep\n"})
+    await user.start(
+        python("import os; os.remove('notes'); open('a', 'w').write('2\\n'); print('do' + 'ne')")
+    )
+    await user.card()
+    user.press("Ctrl+Shift+R")
+    card = await user.card()
+    assert "Changes 1 file, deletes 1" in words(card)
+    assert "Deletes notes (1 line) without keeping a copy." in words(card)
+    await user.click("Exit 0 · Output ▸")
+    assert (card.findChild(CodeView).toPlainText(), user.read("a")) == ("done", "1\n")
+    await user.tick(FileList, 1)
+    await user.click("Apply 1 of 2")
+    await user.finished()
+    assert (user.read("a"), user.read("notes")) == ("2\n", "keep\n")
+
+
+async def test_a_draft_is_sent_back_and_then_applied(user):
+    await user.start(
+        save("a", "1"), bash("cp a b"), call("terminate", status="success"), save("c", "3"), mode=2
+    )
+    await user.card()
+    await user.reads("IN THE DRAFT")
+    await user.click("Send back…")
+    user.type("Add c")
+    user.press("Return")
+    assert "Adds 3 files" in words(await user.card())
+    assert user.tree() == {}
+    await user.click("Apply")
+    assert (await user.finished()).files == ("a", "b", "c")
+
+
+async def test_undo_and_redo_are_previewed_after_a_restart(user):
+    user.write({"a": "0\n"})
+    await user.start(save("a", "1\n"))
+    await user.card()
+    await user.click("Apply")
+    await user.finished()
+    await user.quit()
+    await user.launch()
+    user.press("Ctrl+K")
+    await until(user.window.drawer.list.count)
+    user.press("Return")
+    await user.click("Undo a")
+    card = await user.card()
+    assert ("Undo: changes 1 file" in words(card), user.read("a")) == (True, "1\n")
+    await user.click("Undo", card)
+    await user.click("Redo…")
+    assert user.read("a") == "0\n"
+    await user.click("Redo", await user.card())
+    await until(lambda: user.read("a") == "1\n")
+
+
+async def test_a_waiting_card_is_there_again_after_a_restart(user):
+    await user.start(bash("echo x >> log"))
+    await user.card()
+    await user.quit()
+    await user.launch()
+    await user.card()
+    assert user.tree() == {}
+    await user.click("Approve")
+    await user.finished()
+    assert (user.read("log"), len(user.model.requests)) == ("x\n", 2)
+
+
+async def test_keys_pressed_as_a_card_arrives_approve_nothing(user):
+    await user.start(replace(bash("touch a"), hold=(hold := threading.Event())))
+    await until(lambda: user.model.requests)
+    box = user.page.composer.box
+    pressed = []
+
+    def press_at_once():
+        user.press("Return", "Enter", "Space", "Y", "Ctrl+Shift+Y")
+        pressed.append(user.page.review.card)
+
+    user.window.desk.request_arrived.connect(press_at_once)
+    hold.set()
+    card = await user.card()
+    assert pressed == [card]
+    assert box.hasFocus()
+    box.clear()
+    user.press("Return")
+    card.approve.setFocus()
+    user.press("Return", "Enter")
+    chord = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.ShiftModifier
+    QApplication.sendEvent(box, QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_Y, chord, autorep=True))
+    await user.window.desk.current.task.starved()
+    assert (user.tree(), user.page.review.card) == ({}, card)
+    assert not any(button.property("default") for button in card.findChildren(QAbstractButton))
+
+
+async def test_the_next_card_does_not_inherit_the_focus(user):
+    await user.start(bash("true") + bash("touch a"))
+    (await user.card()).approve.setFocus()
+    user.press("Space")
+    await user.card()
+    assert user.page.composer.box.hasFocus()
+
+
+@pytest.mark.parametrize("place", ["message", "reason", "step"])
+async def test_enter_during_composition_commits_nothing(user, place):
+    await user.start(bash("touch a"))
+    card = await user.card()
+    if place != "message":
+        await user.click("Reject…" if place == "reason" else "Add a step")
+    user.type("x")
+    compose(box := QApplication.focusWidget(), preedit="ni'hao")
+    user.press("Return")
+    task = user.window.desk.current.task
+    await task.starved()
+    assert (task.state.steers, list(task.state.requests), user.tree()) == (1, [card.request.request_id], {})
+    compose(box, commit="你好")
+    user.press("Return")
+    await user.reads("x你好", user.page.history)
+
+
+async def test_a_proposed_plan_can_be_edited_before_it_is_approved(user):
+    await user.start(plan("A", "B"))
+    card = await user.card()
+    await user.click("Edit")
+    await user.click("Add a step", card)
+    user.type("C")
+    await user.click("Use my edit")
+    await user.card()
+    await user.click("Approve the plan")
+    await user.finished()
+    assert [step.title for step in user.state.plan.steps] == ["A", "B", "C"]
+
+
+async def test_always_allow_shows_its_scope_and_is_revoked_in_settings(user):
+    await user.start(bash("ls -a"), bash("ls -a ."))
+    card = await user.card()
+    await user.click("Always allow…")
+    actions = {action.text().strip(): action for action in card.always_menu.actions()}
+    assert "ls -a" in actions
+    card.always_menu.close()
+    actions["Approve, and allow in this folder"].trigger()
+    await user.reads("Allowed by your rule")
+    await user.click("Settings")
+    user.window.settings.tabs.setCurrentWidget(user.window.settings.rules)
+    await user.click("Revoke ls -a")
+    await until(lambda: not user.window.desk.settings.rules_for(user.folder).allow_commands)
+
+
+async def test_on_the_host_the_card_says_so_and_offers_no_rehearsal(user, no_sandbox):
+    user.write({"a": "1"})
+    await user.start(bash("rm a"))
+    card = await user.card()
+    assert "your full rights" in words(card)
+    assert not card.rehearse.isVisible()
+    await user.click("Approve")
+    await user.reads("Changed while this ran: Deletes a")
+    await user.click("Undo…")
+    await user.click("Undo", await user.card())
+    await until(user.tree)

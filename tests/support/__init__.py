@@ -5,7 +5,7 @@ import os
 import stat
 import time
 
-PATIENCE = 30
+PATIENCE = int(os.environ.get("SAYSO_TEST_PATIENCE", "30"))
 
 
 async def until(condition):

@@ -1,6 +1,6 @@
 """The real window, used with clicks and keys, against a scripted endpoint."""
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QInputMethodEvent, QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QTextBrowser
@@ -90,6 +90,14 @@ class User(Workspace):
         """Click a widget, or the button with this name."""
         widget = await self.button(target, within) if isinstance(target, str) else target
         self._qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
+
+    async def tick(self, kind, row):
+        """Click the tick in a row of the card's list of files, or of its diff."""
+        view = await until(
+            lambda: next((v for v in self.page.review.card.findChildren(kind) if v.isVisible()), None)
+        )
+        top = view.visualRect(view.model().index(row, 0)).top()
+        self._qtbot.mouseClick(view.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(16, top + 14))
 
     def type(self, text):
         """Into whatever has the focus. What is not ASCII arrives as from an input method."""

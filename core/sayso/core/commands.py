@@ -55,6 +55,8 @@ class Say(Value):
 
     type: Literal["say"] = "say"
     text: str
+    attachments: tuple[str, ...] = ()
+    """Files and folders that the message is about. The agent is granted them."""
 
 
 class SetMode(Value):

@@ -119,6 +119,7 @@ class TaskFinished(Value):
 class UserSaid(Value):
     type: Literal["user_said"] = "user_said"
     text: str
+    attachments: tuple[str, ...] = ()
 
 
 class ModelReplied(Value):

@@ -1,5 +1,6 @@
 """The `sayso` command. It imports Qt only to open the window."""
 
+import os
 import sys
 
 from sayso.core.cli import main as cli
@@ -7,9 +8,14 @@ from sayso.core.cli import main as cli
 
 def main() -> None:
     words = sys.argv[1:]
-    if len(words) > 1 or (words and (words[0] in cli.SUBCOMMANDS or words[0].startswith("-"))):
+    if words and (len(words) > 1 or words[0] in cli.SUBCOMMANDS or not _names_a_folder(words[0])):
         sys.exit(cli.main(words))
 
     from sayso.desktop.app import run
 
     sys.exit(run(words[0] if words else None))
+
+
+def _names_a_folder(word: str) -> bool:
+    """A path that does not exist is for the window to explain. Any other word is a mistyped subcommand."""
+    return os.path.isdir(word) or os.sep in word

@@ -103,6 +103,7 @@ asyncio.run(main())
     assert list(recovered.by_path) == (["a.txt"] if desk.name == "host" else [])
     desk.apply(recovered.inverse())
     assert tree(desk.workspace) == original
+    desk.boundary.release()
     assert not await desk.boundary.recover()
 
 

@@ -14,7 +14,8 @@ class Context:
     def fold(self, event: e.Event) -> None:
         match event:
             case e.UserSaid():
-                self._held.append(Said("user", event.text))
+                attached = "".join(f"\n<sayso>Attached: {path}</sayso>" for path in event.attachments)
+                self._held.append(Said("user", event.text + attached))
             case e.ModelTold():
                 self._held.append(Said("user", f"<sayso>{event.text}</sayso>"))
             case e.ModelReplied(reply=reply):

@@ -15,6 +15,7 @@ from sayso.core.approval.keeper import Keeper
 from sayso.core.approval.requests import Requests
 from sayso.core.approval.review import DraftReview
 from sayso.core.approval.rules import Rulebook
+from sayso.core.browser.browsing import Browsing
 from sayso.core.events import ModelTold
 from sayso.core.models.model import Model
 from sayso.core.sandbox.choice import open_boundary
@@ -22,13 +23,17 @@ from sayso.core.services import Services
 from sayso.core.store.journal import Journal
 from sayso.core.store.log import TaskRecord
 from sayso.core.tools.background import Background, BackgroundJobs
+from sayso.core.tools.browser import BrowserUse
 from sayso.core.tools.check import RunCheck
 from sayso.core.tools.code import Python, Shell
 from sayso.core.tools.conversation import AskHuman, Terminate
 from sayso.core.tools.files import Editor, Saver
+from sayso.core.tools.packages import InstallPackages
 from sayso.core.tools.planning import Planning
+from sayso.core.tools.preview import PreviewPage
 from sayso.core.tools.runner import Runner
 from sayso.core.tools.scene import Scene
+from sayso.core.tools.search import WebSearch
 from sayso.core.tools.tool import Toolbox
 from sayso.core.tools.viewing import list_folder
 
@@ -41,6 +46,7 @@ class Engine:
     loop: Loop
     keeper: Keeper
     background: BackgroundJobs
+    browser: Browsing
 
     @classmethod
     async def build(
@@ -58,9 +64,10 @@ class Engine:
         boundary = await open_boundary(
             setup.boundary, root, folder=folder, home=home, contents=services.contents, limits=limits
         )
-        scene = Scene(root, home, folder, services.contents, journal, boundary, stop)
+        scene = Scene(root, setup, services, folder, journal, boundary, stop)
         runner = Runner(scene)
         background = BackgroundJobs(scene, runner)
+        browser = Browsing(scene)
         toolbox = Toolbox(
             [
                 Planning(journal),
@@ -69,13 +76,17 @@ class Engine:
                 Shell(journal, runner, background),
                 Python(runner),
                 Background(background),
+                WebSearch(scene),
+                BrowserUse(scene, browser),
+                PreviewPage(scene),
+                InstallPackages(scene),
                 AskHuman(requests),
                 Terminate(journal),
                 RunCheck(scene, runner),
             ]
         )
         rulebook = Rulebook(services.settings, root, journal)
-        keeper = Keeper(journal, writer, rulebook)
+        keeper = Keeper(journal, writer, rulebook, boundary)
         gate = Gate(journal, requests, toolbox, rulebook, keeper, stop)
 
         async def open_model() -> Model:
@@ -85,7 +96,7 @@ class Engine:
         asker = Asker(journal, open_model, prompt, tools)
         review = DraftReview(journal, requests, keeper, writer)
         loop = Loop(journal, asker, gate, Checker(journal, gate), review, requests, stop, setup.max_calls)
-        return cls(scene, loop, keeper, background)
+        return cls(scene, loop, keeper, background, browser)
 
     async def overview(self) -> ModelTold:
         """A first look at the workspace, which saves the model a call."""
@@ -96,4 +107,5 @@ class Engine:
 
     async def close(self) -> None:
         await self.background.stop_all()
+        await self.browser.close()
         await self.scene.boundary.close()

@@ -24,6 +24,7 @@ async def settle_interrupted(engine: Engine) -> None:
             continue
         call = Call(id=call_id, tool=started.tool, arguments="")
         if progress.landed:
+            scene.boundary.release()
             gate.finish(
                 call, e.Effects(output="Its changes were made, but its output was lost in a restart.")
             )

@@ -1,6 +1,7 @@
 """What the user's commands do to a task, and how the model hears of each. A refusal raises `SaysoError`."""
 
 import asyncio
+from collections.abc import Sequence
 from pathlib import Path
 
 from sayso.core import commands as c
@@ -17,6 +18,7 @@ from sayso.core.language import tr
 from sayso.core.settings import BoundaryName, Mode
 from sayso.core.store.journal import Journal
 from sayso.core.workspace.folder import check_grant
+from sayso.core.workspace.secrets import is_secret
 
 
 def edit_plan(journal: Journal, requests: Requests, command: c.EditPlan) -> None:
@@ -83,6 +85,15 @@ async def undo(journal: Journal, writer: Writer, command: c.Undo) -> None:
         journal.record(e.ModelTold(text=text))
         doubt_checks(journal)
     journal.record(e.UndoFinished(left_alone=reversal.conflicts))
+
+
+async def attach(journal: Journal, root: Path, home: Home, names: Sequence[str]) -> tuple[str, ...]:
+    """Grant what cannot be read yet, and return the paths as the model should write them."""
+    paths = await asyncio.to_thread(lambda: [check_grant(root, name, home) for name in names])
+    inside = {path: path.relative_to(root).as_posix() for path in paths if path.is_relative_to(root)}
+    if closed := [str(path) for path in paths if path not in inside or is_secret(inside[path])]:
+        journal.record(e.GrantsChanged(paths=tuple(dict.fromkeys((*journal.state.grants, *closed)))))
+    return tuple(inside.get(path, str(path)) for path in paths)
 
 
 async def grant(journal: Journal, root: Path, home: Home, command: c.Grant) -> None:

@@ -106,7 +106,7 @@ class Task:
 
     async def idle(self) -> None:
         """Returns once the loop and all that commands set going have ended, and their events are out."""
-        while busy := {*self._errands, *filter(None, [self._running])}:
+        while busy := [work for work in (*self._errands, self._running) if work and not work.done()]:
             await asyncio.wait(busy)
         with suppress(SaysoError):
             await self._journal.flush()
@@ -128,8 +128,10 @@ class Task:
         match command:
             case c.Approve() | c.Edit() | c.Reject() | c.Rehearse() | c.Answer():
                 self._requests.deliver(command)
-            case c.Say(text=text):
-                self._say(text)
+            case c.Say(attachments=()):
+                self._say(e.UserSaid(text=command.text))
+            case c.Say():
+                self._errand(self._say_with_attachments(command))
             case c.Pause() if not self._running:
                 raise SaysoError(tr("The task is not running."))
             case c.Pause() | c.Resume() if self._running:
@@ -163,13 +165,19 @@ class Task:
             case c.StopBackground():
                 raise SaysoError(tr("No background command is running."))
 
-    def _say(self, text: str) -> None:
-        if not text.strip():
+    async def _say_with_attachments(self, command: c.Say) -> None:
+        names = await steering.attach(
+            self._journal, self._writer.root, self._services.home, command.attachments
+        )
+        self._say(e.UserSaid(text=command.text, attachments=names))
+
+    def _say(self, said: e.UserSaid) -> None:
+        if not (said.text.strip() or said.attachments):
             raise SaysoError(tr("The message is empty."))
         if self._opening is None and not self._stop.is_set():
-            self._journal.record(e.UserSaid(text=text))
+            self._journal.record(said)
         else:
-            self._opening = [*(self._opening or ()), e.UserSaid(text=text)]
+            self._opening = [*(self._opening or ()), said]
             self._start()
 
     def _start(self) -> None:

@@ -10,6 +10,7 @@ from sayso.core.approval.rules import Rulebook
 from sayso.core.commands import Undo
 from sayso.core.errors import CallError, SaysoError
 from sayso.core.language import tr
+from sayso.core.sandbox.boundary import Boundary
 from sayso.core.store.journal import Journal
 from sayso.core.workspace.changes import ChangeSet
 from sayso.core.workspace.flushing import flush
@@ -17,8 +18,8 @@ from sayso.core.workspace.listing import Change, Choice, choose
 
 
 class Keeper:
-    def __init__(self, journal: Journal, writer: Writer, rulebook: Rulebook) -> None:
-        self._journal, self._writer, self._rulebook = journal, writer, rulebook
+    def __init__(self, journal: Journal, writer: Writer, rulebook: Rulebook, boundary: Boundary) -> None:
+        self._journal, self._writer, self._rulebook, self._boundary = journal, writer, rulebook, boundary
         self.turn = asyncio.Lock()
         """Held while a call runs or is kept, and while the draft is reviewed: each waits for the other."""
 
@@ -59,9 +60,11 @@ class Keeper:
 
     async def adopt(self, call_id: str, effects: e.Effects) -> e.Effects:
         """For a command on the host, which has written already. Protected paths are put back."""
-        if not effects.change_set:
+        applied = await self._writer.adopt(effects.change_set, call_id) if effects.change_set else None
+        await self._journal.flush()
+        self._boundary.release()
+        if applied is None:
             return effects
-        applied = await self._writer.adopt(effects.change_set, call_id)
         effects = _told(effects, f"Files: {wording.changed(effects.change_set)}.")
         if not (paths := await self.protected(effects.change_set)):
             return effects

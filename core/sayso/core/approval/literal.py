@@ -100,3 +100,10 @@ def _words(command: str) -> tuple[str, ...] | None:
             return None
         position = piece.end()
     return tuple(words)
+
+
+def is_redefined(script: str, shell_state: str) -> bool:
+    """Whether an earlier call made a function or an alias of one of the script's commands."""
+    defined = re.findall(r"^(\S+) \(\)|^alias (?:-- )?'?([^=']+)", shell_state, re.MULTILINE)
+    names = {function or alias for function, alias in defined}
+    return any(words[0] in names for words in literal_commands(script) or ())

@@ -11,6 +11,7 @@ from sayso.core.approval.rules import Rulebook
 from sayso.core.models.model import Call
 from sayso.core.tools.tool import Action, Toolbox, parse_arguments
 from sayso.core.values import new_id
+from sayso.core.workspace.folder import require_folder
 
 Card = e.ApprovalRequested
 
@@ -39,9 +40,12 @@ class Proposals:
         return await asyncio.to_thread(self._describe, call, arguments)
 
     def _describe(self, call: Call, arguments: dict[str, Any]) -> Proposal:
+        require_folder(self._rulebook.workspace)
         state, rules = self._state, self._rulebook.read()
         action = self._toolbox.describe(call.tool, arguments, call.id, by_model=call.id in state.open_calls)
-        step = state.plan.current
+        step, command = state.plan.current, action.command or ""
+        if command and literal.is_redefined(command, state.shell_state):
+            command = ""  # its words no longer say what it does
         card = Card(
             call_id=call.id,
             tool=call.tool,
@@ -51,10 +55,10 @@ class Proposals:
             boundary=state.boundary,
             step_id=step.id if step else None,
             steps=action.steps,
-            rules=literal.rules_for(action.command) if action.command else (),
+            rules=literal.rules_for(command) if command else (),
             offers=action.offers,
         )
-        allowed = action.command is not None and literal.allowed(action.command, rules.allow_commands)
+        allowed = bool(command) and literal.allowed(command, rules.allow_commands)
         return Proposal(card, action, allowed or action.permitted)
 
 

@@ -12,11 +12,11 @@ from sayso.core.store.journal import Journal
 
 class Rulebook:
     def __init__(self, settings: SettingsFile, workspace: Path, journal: Journal) -> None:
-        self._settings, self._workspace, self._journal = settings, workspace, journal
+        self._settings, self.workspace, self._journal = settings, workspace, journal
 
     def read(self) -> Rules:
         """The rules as they are now, so that revoking one takes effect at once. Blocks on the disk."""
-        return self._settings.load().rules_for(self._workspace) | Rules(
+        return self._settings.load().rules_for(self.workspace) | Rules(
             allow_commands=self._journal.state.rules
         )
 
@@ -29,5 +29,5 @@ class Rulebook:
         if scope == "task":
             self._journal.record(RulesChanged(rules=tuple(dict.fromkeys(self._journal.state.rules + rules))))
         else:
-            folder = str(self._workspace) if scope == "folder" else None
+            folder = str(self.workspace) if scope == "folder" else None
             await asyncio.to_thread(self._settings.change_rules, folder, "allow_commands", add=rules)

@@ -65,7 +65,11 @@ class Boundary(Protocol):
         ...
 
     async def recover(self) -> ChangeSet:
-        """What a job that a crash interrupted changed in the workspace. Nothing, in a sandbox."""
+        """What the last job changed in the workspace, unless that was released. Nothing, in a sandbox."""
+        ...
+
+    def release(self) -> None:
+        """The last job's changes are in the log, so a crash can no longer lose them."""
         ...
 
     async def close(self) -> None:

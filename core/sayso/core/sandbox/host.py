@@ -60,17 +60,15 @@ class Host:
                     mark=mark,
                     on_start=tell_watchdog,
                 )
-            ran = await to_the_end(asyncio.to_thread(self._collect, job, exchange, ended))
+            return await to_the_end(asyncio.to_thread(self._collect, job, exchange, ended))
         except OSError as error:
             raise CallError(explain(error)) from error
-        if not job.background:
-            self._snapshot.release()  # with no await after it, so that a cancellation cannot lose the changes
-        return ran
 
     async def recover(self) -> ChangeSet:
-        change_set = await asyncio.to_thread(self._snapshot.changes)
+        return await asyncio.to_thread(self._snapshot.changes)
+
+    def release(self) -> None:
         self._snapshot.release()
-        return change_set
 
     async def close(self) -> None:
         await asyncio.to_thread(remove_tree, self._jobs)

@@ -78,6 +78,9 @@ class Sandbox:
     async def recover(self) -> ChangeSet:
         return NO_CHANGES
 
+    def release(self) -> None:
+        pass
+
     async def close(self) -> None:
         await asyncio.gather(*self._removals)
         await asyncio.to_thread(remove_tree, self._layers)

@@ -20,12 +20,14 @@ from sayso.core.language import tr
 
 def check_workspace(folder: Path, home: Home) -> Path:
     """The folder's real path. Raises `SaysoError` if a task cannot work there."""
-    root = Path(os.path.realpath(os.path.expanduser(folder)))
-    if not os.path.isdir(root):
-        raise SaysoError(
-            tr("The folder {path} does not exist. Put it back, or choose another.").format(path=root)
-        )
+    require_folder(root := Path(os.path.realpath(os.path.expanduser(folder))))
     return _within_reason(root, home)
+
+
+def require_folder(root: Path) -> None:
+    if not os.path.isdir(root):
+        message = tr("The folder {path} does not exist. Put it back, or choose another.")
+        raise SaysoError(message.format(path=root))
 
 
 def check_grant(root: Path, name: str, home: Home) -> Path:

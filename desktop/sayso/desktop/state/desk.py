@@ -1,6 +1,7 @@
 """All the tasks: the list, those that are open, and the one in front."""
 
 import asyncio
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -17,7 +18,7 @@ from sayso.core.models.tour import make_sample_folder
 from sayso.core.services import Services
 from sayso.core.settings import Mode, Profile, Settings
 from sayso.core.store.log import Setup, TaskRecord
-from sayso.core.workspace.folder import make_workspace
+from sayso.core.workspace.folder import check_grant, make_workspace
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.live_task import LiveTask
 
@@ -72,14 +73,23 @@ class Desk(QObject):
         self.records = await self.services.log.tasks(self._search)
         self.tasks_changed.emit()
 
-    async def start(self, text: str, folder: Path | None, mode: Mode, profile: str | Profile) -> None:
+    async def start(
+        self,
+        text: str,
+        folder: Path | None,
+        mode: Mode,
+        profile: str | Profile,
+        attachments: Sequence[str] = (),
+    ) -> None:
         """Without a folder, one is made under Documents."""
         max_calls = (await self.services.read_settings()).limits.max_calls
         await self.services.profile(Setup(workspace="", profile=profile))
+        for name in attachments:
+            await asyncio.to_thread(check_grant, Path(), name, self.services.home)
         folder = folder or await asyncio.to_thread(make_workspace, text)
         setup = Setup(workspace=str(folder), mode=mode, profile=profile, max_calls=max_calls)
         task = self._adopt(await create_task(self.services, text, setup))
-        task.send(c.Say(text=text))
+        task.send(c.Say(text=text, attachments=tuple(attachments)))
         self.show(task)
 
     async def start_tour(self) -> None:

@@ -21,6 +21,7 @@ _MOST_LIVE_OUTPUT = 100_000
 @dataclass(eq=False)
 class Message:
     text: str
+    attachments: tuple[str, ...] = ()
 
 
 @dataclass(eq=False)
@@ -161,8 +162,10 @@ class Transcript:
 
     def _fold_user(self, event: e.Event, before: TaskState) -> None:
         match event:
-            case e.UserSaid(text=text) | e.RequestSettled(decision=c.Answer(text=text)) if text:
+            case e.UserSaid():
                 self._drop_streamed()
+                self.entries.append(Message(event.text, event.attachments))
+            case e.RequestSettled(decision=c.Answer(text=text)) if text:
                 self.entries.append(Message(text))
             case e.RequestSettled(decision=c.Reject(reason=str(reason))) if (
                 reason and event.call_id != e.REVIEW

@@ -10,6 +10,7 @@ from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.theme import GAP, MARGIN, TIGHT
 from sayso.desktop.views.access import AccessPane
 from sayso.desktop.views.background import BackgroundPane
+from sayso.desktop.views.browser import BrowserPane
 from sayso.desktop.views.cards.pane import ReviewPane
 from sayso.desktop.views.conversation.composer import Composer
 from sayso.desktop.views.conversation.history import History
@@ -26,12 +27,14 @@ class TaskPage(QSplitter):
         self.task = task
         self.plan, self.history, self.composer = PlanPanel(task), History(task), Composer(task)
         self.review, self.results = ReviewPane(task), Results(task)
+        self.browser = BrowserPane(task)
         self.background, self.access = BackgroundPane(task), AccessPane(task, home)
         self.refusal = Label(role="banner", tone="warn")
         self._fading = QTimer(self, singleShot=True, interval=_REFUSAL_MS)
         self._fading.timeout.connect(self.refusal.hide)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.review, "")
+        self.tabs.addTab(self.browser, tr("Browser"))
         self.tabs.addTab(self.results, tr("Results"))
         self.tabs.addTab(self.background, "")
         self.tabs.addTab(self.access, tr("Access"))

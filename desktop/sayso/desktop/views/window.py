@@ -2,8 +2,16 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Signal
-from PySide6.QtGui import QCloseEvent, QIcon, QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import (
+    QCloseEvent,
+    QDragEnterEvent,
+    QDropEvent,
+    QIcon,
+    QKeySequence,
+    QResizeEvent,
+    QShortcut,
+)
 from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from sayso import resources
@@ -48,6 +56,7 @@ class MainWindow(QMainWindow):
         self._problem_strip.hide()
         self.setWindowIcon(QIcon(str(resources.FOLDER / "icons" / "sayso.svg")))
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
+        self.setAcceptDrops(True)
         self._connect()
         self._show_current()
 
@@ -59,6 +68,17 @@ class MainWindow(QMainWindow):
         event.ignore()  # or Quit would end the loop before the tasks have been closed
         self.hide()
         self.closed.emit()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()) and (self.page or not self.welcome):
+            event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the file manager would delete them
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        (self.page.composer if self.page else self.start).drop(paths)
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_drawer()

@@ -46,7 +46,11 @@ class MessageView(EntryView):
         super().__init__()
         text = Prose(tr("Your message"))
         text.setPlainText(message.text)
-        bubble = Frame("bubble", column(text, margins=(12, 10, 12, 10)))
+        attached = (
+            ElidedLabel(tr("Attached: {path}").format(path=visible(path)), "muted")
+            for path in message.attachments
+        )
+        bubble = Frame("bubble", column(text, *attached, spacing=TIGHT, margins=(12, 10, 12, 10)))
         self.setLayout(row(bubble, margins=(40, 0, 0, 0)))
 
 

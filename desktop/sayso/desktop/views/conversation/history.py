@@ -32,6 +32,7 @@ class History(QScrollArea):
             Frame("clear", column(self.earlier, self._entries, self.activity, STRETCH, margins=MARGIN))
         )
         self.setWidgetResizable(True)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setAccessibleName(tr("Conversation"))
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalScrollBar().rangeChanged.connect(self._hold_place)

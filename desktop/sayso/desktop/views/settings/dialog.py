@@ -8,6 +8,7 @@ from sayso.desktop.theme import GAP, MARGIN
 from sayso.desktop.views.models import ModelsPage
 from sayso.desktop.views.settings.general import GeneralPage
 from sayso.desktop.views.settings.rules import RulesPage
+from sayso.desktop.views.settings.web import WebPage
 from sayso.desktop.views.widgets import column
 
 
@@ -16,10 +17,11 @@ class SettingsDialog(QDialog):
         super().__init__(parent)
         services = desk.services
         self.models = ModelsPage(services.settings, services.models, services.home)
-        self.rules, self.general = RulesPage(desk), GeneralPage(desk)
+        self.rules, self.web, self.general = RulesPage(desk), WebPage(desk), GeneralPage(desk)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.models, tr("Models"))
         self.tabs.addTab(self.rules, tr("Rules"))
+        self.tabs.addTab(self.web, tr("Web"))
         self.tabs.addTab(self.general, tr("General"))
         self.setLayout(column(self.tabs, margins=(MARGIN, GAP, MARGIN, MARGIN)))
         self.setWindowTitle(tr("Settings"))

@@ -1,0 +1,3 @@
+from sayso.desktop.launch import main
+
+main()

@@ -1,0 +1,50 @@
+"""Writes docs/settings.md from the settings' schema."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal, get_args, get_origin
+
+from pydantic import BaseModel
+
+from sayso.core.settings import Profile, Rules, Settings
+from sayso.core.values import to_json
+
+PAGE = Path(__file__).parent.parent / "docs" / "settings.md"
+
+_INTRODUCTION = """\
+# Settings
+
+<!-- Written by packaging/reference.py from the schema in core/sayso/core/settings.py. -->
+
+Settings are in `config.toml`, which the Settings window edits without disturbing your comments.
+`sayso doctor` prints where it is. Unknown keys are ignored, and a broken file is named with its line or key
+and is never overwritten. Keys for services are in the system's keyring, never here.
+
+| Variable | Effect |
+|---|---|
+| `SAYSO_HOME` | One folder for all settings and data |
+| `SAYSO_API_KEY` | The model's key, in place of the keyring's. Commands never see it |
+"""
+_TABLES: dict[str, tuple[str, type[BaseModel]]] = {
+    "llm": ("`[llm]`, the default model, and `[llm.NAME]` for others", Profile),
+    "folders": ('`[folders."PATH"]`, further rules for one workspace', Rules),
+}
+
+
+def page() -> str:
+    return "\n".join([_INTRODUCTION, *(line for name in Settings.model_fields for line in _table(name))])
+
+
+def _table(name: str) -> Iterator[str]:
+    heading, model = _TABLES.get(name) or (f"`[{name}]`", type(getattr(Settings(), name)))
+    yield from (f"## {heading}", "", "| Key | Default | Meaning |", "|---|---|---|")
+    for key, field in model.model_fields.items():
+        default = "" if field.default in (None, "", ()) else f"`{to_json(field.default)}`"
+        choices = get_args(field.annotation) if get_origin(field.annotation) is Literal else ()
+        listed = ": " + ", ".join(f"`{choice}`" for choice in choices) if choices else ""
+        yield f"| `{key}` | {default} | {field.description}{listed} |"
+    yield ""
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), encoding="utf-8")

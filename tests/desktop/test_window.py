@@ -1,0 +1,233 @@
+import threading
+
+import pytest
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QImage
+from PySide6.QtWidgets import QAbstractButton, QWidget
+
+from sayso.desktop.views.changes.files import FileList
+from sayso.desktop.views.conversation.entries import OutputView
+from sayso.desktop.views.prose import Prose
+from support import until
+from support.driving import bash, save, view
+from support.endpoint import Turn, call
+from support.window import words
+
+
+@pytest.fixture
+def opened(monkeypatch):
+    urls = []
+    monkeypatch.setattr(QDesktopServices, "openUrl", urls.append)
+    return urls
+
+
+async def test_an_answer_streams_in_as_markdown_with_its_reasoning_folded(user):
+    await user.start(Turn("**三月** <i>raw</i>", reasoning="Let me think.", hold=threading.Event()))
+    await user.reads("三月 <i>raw</i>")
+    assert "Let me think." not in words(user.window)
+    await user.click("▸ Reasoning")
+    await user.reads("Let me think.")
+
+
+async def test_markdown_loads_no_image_and_opens_only_web_links(qtbot, tmp_path, opened):
+    picture = QImage(300, 300, QImage.Format.Format_RGB32)
+    picture.save(path := str(tmp_path / "a.png"))
+    qtbot.addWidget(prose := Prose("Answer"))
+    prose.show_markdown(f"![a]({path}) <img src='{path}'>")
+    assert "<img src" not in prose.toHtml()
+    for address in ("file:///bin/sh", "https://example.com"):
+        prose.anchorClicked.emit(QUrl(address))
+    assert opened == [QUrl("https://example.com")]
+
+
+async def test_output_arrives_live_and_stop_ends_the_command(user):
+    await user.start(bash("echo first; sleep 60"))
+    await user.card()
+    await user.click("Approve")
+    await until(lambda: [out for out in user.page.findChildren(OutputView) if out.toPlainText() == "first"])
+    await user.click("Stop")
+    assert (await user.finished()).outcome == "stopped"
+    await user.click("Resume", user.page)
+    await until(lambda: user.state.status == "success")
+
+
+async def test_pause_holds_the_task_and_a_question_is_answered_from_the_message_box(user):
+    asking = Turn(calls=call("ask_human", inquire="Which month?").calls, hold=(hold := threading.Event()))
+    await user.start(asking)
+    await user.click("Pause")
+    hold.set()
+    await until(lambda: user.state.open_calls)
+    await user.reads("Paused.")
+    assert not user.state.requests
+    await user.click("Resume")
+    await user.card()
+    user.type("三月")
+    user.press("Return")
+    await user.finished()
+    assert user.model.heard() == "The user answered: 三月"
+
+
+async def test_a_finished_task_opens_its_documents_but_never_runs_its_scripts(user, opened):
+    await user.start(bash("touch a.md run.sh"), call("terminate", status="success", summary="Two files."))
+    await user.card()
+    await user.click("Approve")
+    await user.reads("Two files.")
+    await user.click("a.md", user.page.history)
+    await user.click("run.sh", user.page.history)
+    assert opened == [QUrl.fromLocalFile(user.folder / "a.md"), QUrl.fromLocalFile(user.folder)]
+    user.type("And now?")
+    user.press("Return")
+    await until(lambda: len(user.model.requests) == 3)
+
+
+async def test_without_a_folder_one_is_made_under_documents(user, tmp_path):
+    await user.launch()
+    user.type("Sum up: ../March")
+    user.press("Return")
+    await until(lambda: user.page)
+    (made,) = (tmp_path / "Documents" / "Sayso").iterdir()
+    assert (made.name.endswith(" Sum up March"), user.window.desk.current.workspace) == (True, made)
+
+
+async def test_a_folder_that_cannot_be_used_says_why_and_keeps_the_text(user, monkeypatch):
+    monkeypatch.setenv("HOME", str(user.folder))
+    await user.launch()
+    user.window.start.choose_folder(user.folder)
+    user.type("Go")
+    user.press("Return")
+    await user.reads("your whole home folder")
+    assert (user.page, user.window.start.box.message()) == (None, "Go")
+
+
+async def test_a_broken_settings_file_is_named(user):
+    await user.launch()
+    user.settings("[llm\n")
+    user.type("Go")
+    user.press("Return")
+    await user.reads("config.toml cannot be used")
+
+
+async def test_tasks_run_side_by_side_and_are_searched_renamed_and_deleted(user):
+    await user.start(save("a", "1"), text="整理订单")
+    await user.card()
+    await user.start(Turn("The plum is ripe."), text="Second")
+    await user.finished()
+    await user.reads("1 waiting")
+    drawer = user.window.drawer
+    user.press("Ctrl+K")
+    await user.reads("Waiting for you", drawer)
+    user.type("PLUM")
+    await until(lambda: drawer.list.count() == 1)
+    await user.click("Rename", drawer)
+    user.type("Fruit")
+    user.press("Return")
+    await user.reads("Fruit", user.window.header)
+    await user.click("Delete", drawer)
+    await user.click("Delete the task")
+    await user.reads("No task matches.")
+    drawer.search.setFocus()
+    user.press("Ctrl+A")
+    user.type("订单")
+    await until(lambda: drawer.list.count() == 1)
+    user.press("Return")
+    await user.click("Apply")
+    await until(user.tree)
+
+
+async def test_a_card_raises_one_notification_and_only_if_the_window_is_inactive(user, qtbot):
+    await user.start(save("a", "1"), Turn(calls=save("b", "2").calls, hold=(hold := threading.Event())))
+    notes = []
+    user.window.notifier.notify = lambda *note: notes.append(note)
+    await user.card()
+    await user.click("Apply")
+    user.window.hide()
+    hold.set()
+    await until(lambda: user.state.requests and "a" in user.tree())
+    assert [text for _, text in notes] == ["Do the job.\nAdds 1 file"]
+
+
+async def test_a_secret_is_granted_and_a_background_command_stopped_from_their_tabs(user):
+    user.write({".env": "TOKEN=1"})
+    await user.start(bash("echo up; sleep 60", background=True))
+    await user.card()
+    await user.click("Approve")
+    await user.finished()
+    await user.click("Sandboxed · no network")
+    await user.click("Grant .env")
+    await until(lambda: user.state.grants == (str(user.folder / ".env"),))
+    user.page.tabs.setCurrentWidget(user.page.background)
+    assert user.page.background.findChild(OutputView).toPlainText() == "up"
+    await user.click("Stop", user.page.background)
+    await until(lambda: not user.state.background)
+
+
+async def test_a_long_history_shows_its_end_and_the_rest_on_request(user):
+    await user.start(sum([view(".")] * 95, Turn("First words.")))
+    await user.finished()
+    await user.reads("Done.")
+    assert len(user.page.history.views) <= 80
+    await user.click("Show earlier messages")
+    await user.reads("First words.")
+
+
+async def test_everything_that_takes_focus_has_a_name_and_fits_a_small_screen(user):
+    user.write({"a": "1\n", "b": "2\n"})
+    await user.start(bash("echo 3 | tee a b # " + "long" * 200), text="长" * 300)
+    await user.card()
+    assert user.window.minimumSizeHint().width() <= 1280
+    await user.click("Rehearse")
+    await user.card()
+    for widget in user.window.findChildren(QWidget):
+        if widget.isVisible() and widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
+            assert widget.accessibleName() or (isinstance(widget, QAbstractButton) and widget.text()), widget
+    assert user.window.size().toTuple() == (1280, 720)
+
+
+@pytest.mark.parametrize("sandboxed", [True, False])
+async def test_the_tour(user, request, sandboxed):
+    if not sandboxed:
+        request.getfixturevalue("no_sandbox")
+    await user.launch(with_model=False)
+    await user.click("Take the tour")
+    await user.card()
+    user.folder = user.window.desk.current.workspace
+    await user.reads("Scripted tour (not a real model)")
+    await user.click("Approve the plan")
+    await user.card()
+    await user.click("Add a step")
+    user.type("Mine")
+    user.press("Return")
+    await user.click("Continue")
+    await user.card()
+    await user.click("Approve")
+    await user.card()
+    if sandboxed:
+        await user.click("Rehearse")
+        assert "Deletes notes.txt" in words(await user.card())
+        await user.tick(FileList, 0)
+        await user.click("Apply 1 of 2")
+        await user.card()
+    else:
+        await user.click("Approve")
+        await user.card()
+        await user.click("Undo notes.txt")
+        await user.click("Undo", await user.card())
+    await user.click("Reject…")
+    await user.click("Reject")
+    await until(lambda: (card := user.page.review.card) and card.request.tool == "file_saver")
+    card = await user.card()
+    await user.click("Edit")
+    await until(lambda: card.editing)
+    user.press("Ctrl+End")
+    user.type("For Li")
+    await user.click("Use my edit")
+    await user.card()
+    await user.click("Apply")
+    finished = await user.finished()
+    assert (finished.outcome, finished.files) == (
+        "success",
+        ("backup/orders.csv", "orders.csv", "summary.md"),
+    )
+    assert {"notes.txt", "exports/february.csv"} <= set(user.tree())
+    assert "30 orders" in user.read("summary.md")
+    assert user.read("summary.md").endswith("For Li")
