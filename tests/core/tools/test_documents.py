@@ -13,6 +13,7 @@ from PIL import Image
 
 from sayso.core import commands as c
 from sayso.core import events as e
+from sayso.core.tools.documents import workbook
 from sayso.core.tools.documents.paging import Transcript, numbered
 from support import until
 from support.documents import pdf, picture, word, xlsx
@@ -244,6 +245,13 @@ async def test_sheets_are_listed_and_a_later_part_repeats_the_header(viewed):
         '[Sheet "订单", continued]\n3\tid | city\n500\t496 | 北京\n'
     )
     assert (await viewed("a.xlsx", view_range=[904, 905])).startswith('[Sheet "Notes"]\n1\tx')
+
+
+async def test_a_sheet_past_its_share_is_cut_and_the_others_are_still_reached(viewed, monkeypatch):
+    monkeypatch.setattr(workbook, "MAX_CELLS", 20)
+    output = await viewed("a.xlsx", xlsx({"Big": [[n, n] for n in range(50)], "Small": [["reached"]]}))
+    assert "only its first 5 rows x 2 columns (A1:B5), of about 50 rows" in output
+    assert 'Read the rest with Python.]\n[Sheet "Small"]\n1\treached' in output
 
 
 @pytest.mark.parametrize(

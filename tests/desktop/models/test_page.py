@@ -144,3 +144,16 @@ async def test_a_broken_file_shows_its_message(open_page, home):
     page = await open_page("[llm]\ncontext_tokens = -1\n")
     assert str(home.settings) in page.problem.text()
     assert "context_tokens" in page.problem.text()
+
+
+async def test_whether_a_model_sees_is_saved_beside_the_vision_profile(open_page, settings):
+    page = await open_page(TWO_MODELS)
+    form = await edit(page, page.rows[0].edit_button)
+    form.sight.setCurrentText("Cannot see images")
+    await change(page, form.save_button)
+    saved = settings.load().llm
+    assert (saved["default"].sees_images, saved["vision"].model) == (False, "qwen-vl")
+    form = await edit(page, page.rows[0].edit_button)
+    assert form.sight.currentText() == "Cannot see images"
+    QTest.keyClicks(form.model, "-vl")
+    assert form.sight.currentText().startswith("Not known yet")

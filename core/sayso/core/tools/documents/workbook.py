@@ -29,6 +29,7 @@ class _Grid:
     formulas: dict[int, list[int]] = field(default_factory=dict)
     """The places that hold one, by row."""
     cut: bool = False
+    stated_rows: int = 0
 
 
 def transcribe_workbook(source: Source) -> Transcript:
@@ -43,22 +44,22 @@ def transcribe_workbook(source: Source) -> Transcript:
         most = min(_MOST_CELLS_OF_A_SHEET, MAX_CELLS // len(names))
         for name in names:
             sheet = book[name]
-            grid = _read(source.while_wanted(_rows(sheet)), most) if sheet in book.worksheets else _Grid()
+            grid = _read(source, sheet, most) if sheet in book.worksheets else _Grid()
             if grid.formulas:
-                _put_results(grid, source.while_wanted(_rows(results()[name])), uncalculated)
+                _put_results(grid, _rows(source, results()[name]), uncalculated)
             _write(transcript, f'Sheet "{name}"' + " (hidden)" * (sheet.sheet_state != "visible"), grid)
     return transcript
 
 
-def _rows(sheet: Any) -> Iterable[tuple[int, tuple[Any, ...]]]:
+def _rows(source: Source, sheet: Any) -> Iterable[tuple[int, tuple[Any, ...]]]:
     sheet.reset_dimensions()  # many programs state a wrong size
-    return enumerate(islice(sheet.iter_rows(), _LAST_ROW), 1)
+    return enumerate(source.while_wanted(islice(sheet.iter_rows(), _LAST_ROW)), 1)
 
 
-def _read(rows: Iterable[tuple[int, tuple[Any, ...]]], most: int) -> _Grid:
-    grid = _Grid()
-    for number, cells in rows:
-        if most <= 0:
+def _read(source: Source, sheet: Any, most: int) -> _Grid:
+    grid = _Grid(stated_rows=sheet.max_row or 0)
+    for number, cells in _rows(source, sheet):
+        if most <= 0 and any(cell.value is not None for cell in cells):
             grid.cut = True
             break
         texts = [formula_of(cell) if cell.data_type == "f" else shown(cell) for cell in cells]
@@ -107,4 +108,7 @@ def _size(grid: _Grid) -> str:
     cells = (
         f"{len(grid.rows):,} rows x {width} columns (A{min(grid.rows)}:{letters(width - 1)}{max(grid.rows)})"
     )
-    return "more than " * grid.cut + cells + f", {formulas:,} formulas" * bool(formulas)
+    if grid.cut:
+        stated = f", of about {grid.stated_rows:,} rows" * (grid.stated_rows > max(grid.rows))
+        cells = f"only its first {cells}{stated}"
+    return cells + f", {formulas:,} formulas" * bool(formulas)
