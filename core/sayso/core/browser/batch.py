@@ -11,7 +11,7 @@ from sayso.core.browser.session import Session
 from sayso.core.browser.sites import web_address
 from sayso.core.errors import CallError
 from sayso.core.events import Source
-from sayso.core.language import byte_size, count, tr
+from sayso.core.language import count, tr
 from sayso.core.tools.tool import AskAgain
 
 _AT_ONCE = 6
@@ -51,12 +51,8 @@ async def _get(fetcher: Fetcher, url: str, page: str | None, any_file: bool) -> 
 
 def _file_one(progress: Progress, report: Report) -> None:
     [found] = progress.fetched.values()
-    if isinstance(found, Fetched):
-        report.keep(found, progress.arguments.save_to)
-        report.gist = byte_size(len(found.data))
-    else:
-        report.status = "error"
-        report.quote(f"The download failed. {found}")
+    assert not isinstance(found, str)
+    report.keep(found, progress.arguments.save_to)
 
 
 def _file_pictures(progress: Progress, report: Report) -> None:

@@ -28,7 +28,7 @@ class Browsing:
         self._session: Session | None = None
         self._starting: asyncio.Task[Session] | None = None
         self._ending = AsyncExitStack()
-        self._turn = asyncio.Lock()
+        self._turn, self._filming = asyncio.Lock(), asyncio.Lock()
         self._lending: asyncio.Task[None] | None = None
         self._handed_back = asyncio.Event()
         self._changed = asyncio.Event()
@@ -179,7 +179,9 @@ class Browsing:
             async with session.patiently():
                 await session.context.set_storage_state(self._storage)
                 # The agent's own page again: the address that the user left may hold what they typed.
-                await session.current().page.goto(url.partition("#")[0], wait_until="commit")
+                # Going straight to a fragment would not load it anew, and reloading could repeat a form.
+                for address in dict.fromkeys((url.partition("#")[0], url)):
+                    await session.current().page.goto(address, wait_until="commit")
         await self.save_logins()
 
     async def _read_storage(self, session: "Session") -> Storage:
@@ -190,7 +192,7 @@ class Browsing:
             from playwright.async_api import Error
 
             with suppress(Error):
-                async with aclosing(tab.film()) as pictures:
+                async with self._filming, aclosing(tab.film()) as pictures:
                     async for picture in pictures:
                         await on_picture(picture)
 

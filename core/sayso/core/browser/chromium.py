@@ -34,8 +34,8 @@ class Chromium:
 
     @classmethod
     async def launch(cls, playwright: Playwright, options: dict[str, Any], proxy: Proxy) -> Self:
-        arguments = [*options["args"], f"--proxy-server={proxy.url}", *_SEALED]
-        browser = await playwright.chromium.launch(**options | {"args": arguments})
+        options = options | {"args": [*options["args"], f"--proxy-server={proxy.url}", *_SEALED]}
+        browser = await playwright.chromium.launch(**options)
         devtools = await browser.new_browser_cdp_session()
         agent = (await devtools.send("Browser.getVersion"))["userAgent"].replace("HeadlessChrome", "Chrome")
         processes = (await devtools.send("SystemInfo.getProcessInfo"))["processInfo"]

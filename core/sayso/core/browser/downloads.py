@@ -47,9 +47,9 @@ def free_path(folder: str, name: str, taken: Callable[[str], object]) -> str:
 class Downloads:
     """What the browser saves into `folder`, until a call collects it."""
 
-    def __init__(self, folder: Path, note: Callable[[str], None]) -> None:
-        self._folder, self._note = folder, note
-        self._started: list[asyncio.Task[Fetched | None]] = []
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._started: list[asyncio.Task[Fetched | CallError]] = []
 
     @property
     def waiting(self) -> bool:
@@ -58,16 +58,16 @@ class Downloads:
     def add(self, download: "Download") -> None:
         self._started.append(asyncio.create_task(self._receive(download, len(self._started))))
 
-    async def collect(self) -> list[Fetched]:
+    async def collect(self) -> list[Fetched | CallError]:
         started, self._started = self._started, []
-        return [fetched for fetched in await asyncio.gather(*started) if fetched]
+        return await asyncio.gather(*started)
 
     async def close(self) -> None:
         for task in self._started:
             task.cancel()
         await asyncio.gather(*self._started, return_exceptions=True)
 
-    async def _receive(self, download: "Download", ahead: int) -> Fetched | None:
+    async def _receive(self, download: "Download", ahead: int) -> Fetched | CallError:
         from playwright.async_api import Error
 
         arriving = asyncio.create_task(download.path())
@@ -78,8 +78,7 @@ class Downloads:
             data = await asyncio.to_thread(arriving.result().read_bytes)
             return Fetched(download.url, download.suggested_filename, data)
         except (CallError, Error) as error:
-            self._note(f"The download of {download.suggested_filename} failed. {error}")
-            return None
+            return CallError(f"{download.suggested_filename[:100]}: {error}")
         finally:
             arriving.cancel()
             with suppress(Error):

@@ -79,10 +79,13 @@ class Errand:
             return report
         if (site := site_of(found.url)) and not site.is_readable(self._scene.journal.state.permits):
             raise self._detour(site, found.url)
-        for download in await session.downloads.collect():
+        for download in (downloads := await session.downloads.collect()):
             path = arguments.save_to if arguments.action == "click_element" else None
             await asyncio.to_thread(report.keep, download, path)
-        await self._tell(report, found)
+        if not (
+            downloads and arguments.addresses
+        ):  # then the address was a file, and the page is the old one
+            await self._tell(report, found)
         return report
 
     async def _step_and_read(self) -> Reading | None:
@@ -139,7 +142,8 @@ class Errand:
     async def _tell(self, report: Report, found: Reading) -> None:
         if found.url.startswith("chrome-error:"):
             url, code = found.tab.failure or ("", "The browser gave no reason")
-            cause = (url and self._session.proxy.failure(url)) or code
+            status = found.tab.status
+            cause = f"HTTP {status}" if status >= 400 else (url and self._session.proxy.failure(url)) or code
             raise CallError(f"The page could not be loaded.\n{self._quoted(f'{url} {cause}.')}")
         await asyncio.to_thread(self._write_up, report, found, self._session.take_notes())
         if self._arguments.action == "screenshot" and not self._arguments.save_to:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from sayso.core.browser.arguments import BrowserArguments
 from sayso.core.browser.downloads import Fetched
 from sayso.core.browser.sites import Site
+from sayso.core.errors import CallError
 
 if TYPE_CHECKING:
     from sayso.core.browser.report import Report
@@ -25,7 +26,7 @@ class Progress:
     begun: bool = False
     """Its step was taken, and must never be taken again."""
     result: str | None = None
-    fetched: dict[str, Fetched | Exception | str] = field(default_factory=dict)
+    fetched: dict[str, Fetched | CallError | str] = field(default_factory=dict)
     """For each address: the file, why there is none, or the address to go on from."""
     report: "Report | None" = None
     """Once it is over, in case its files have to be proposed again."""

@@ -7,7 +7,9 @@ from sayso.core.browser import reading
 from sayso.core.browser.downloads import Fetched, free_path
 from sayso.core.browser.session import Session
 from sayso.core.browser.sites import is_web, site_of
+from sayso.core.errors import CallError
 from sayso.core.events import CallStatus, Effects, Source
+from sayso.core.language import byte_size
 from sayso.core.tools.scene import Scene
 from sayso.core.tools.writing import Writing
 
@@ -69,11 +71,16 @@ class Report:
         self._notice(text)
         self.say(f"[{len(data):,} bytes for {path}{'' if excerpt == text else ', which begin as above'}.]")
 
-    def keep(self, download: Fetched, path: str | None) -> None:
+    def keep(self, download: Fetched | CallError, path: str | None) -> None:
+        if isinstance(download, CallError):
+            self.status = "error"
+            self.quote(f"The download failed. {download}")
+            return
         tree = self.scene.tree
         if path is None or path in self.files:
             path = free_path("downloads", download.name, lambda path: path in self.files or tree.glance(path))
         self.files[path] = download.data
+        self.gist = byte_size(len(download.data))
         self.say(f"[Downloaded {len(download.data):,} bytes.]")
         if is_web(download.url):
             self.sources.append(Source(url=self.session.passwords.hide(download.url), read=True))

@@ -54,7 +54,7 @@ class Session:
         ending.push_async_callback(asyncio.to_thread, shutil.rmtree, folder, ignore_errors=True)
         await self.proxy.start()
         ending.push_async_callback(self.proxy.close)
-        self.downloads = Downloads(Path(folder), self.note)
+        self.downloads = Downloads(Path(folder))
         ending.push_async_callback(self.downloads.close)
         self.chromium = await Chromium.launch(playwright, options | {"downloads_path": folder}, self.proxy)
         ending.push_async_callback(self.chromium.close)

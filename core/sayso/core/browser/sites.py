@@ -12,7 +12,7 @@ from sayso.core.language import tr
 from sayso.core.models.http import is_local
 
 _MOST_CHARACTERS = 8000
-_SCHEME = re.compile(r"[a-z][a-z0-9+.-]*:(?!\d+(?:[/?#]|$))", re.IGNORECASE)
+_SCHEME = re.compile(r"(?!localhost:)[a-z][a-z0-9+-]*:", re.IGNORECASE)
 _HOST = re.compile(r"[\w.:-]+", re.ASCII)
 
 

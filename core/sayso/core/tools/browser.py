@@ -50,7 +50,7 @@ class BrowserUse(Tool[BrowserArguments]):
             return self._visiting(progress, new)
         if arguments.action in ACTS and not progress.begun:
             return self._acting(progress, next(iter(sites)))
-        return Action("open", perform, permitted=True)
+        return Action("open" if arguments.action in ACTS else "none", perform, permitted=True)
 
     def _sites(self, progress: Progress) -> list[Site]:
         """Those that the call reaches by itself."""
