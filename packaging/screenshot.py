@@ -26,7 +26,8 @@ async def photograph(theme: Theme, home: Home) -> None:
     requests: asyncio.Queue[e.Request] = asyncio.Queue()
     window.desk.request_arrived.connect(lambda _, request: requests.put_nowait(request))
     await window.desk.start_tour()
-    assert (task := window.desk.current)
+    task = window.desk.current
+    assert task
     task.send(c.Approve(request_id=(await requests.get()).request_id))
     question = await requests.get()
     task.edit_plan(lambda steps: [*steps, Wish(title="Chart revenue by region")])

@@ -42,9 +42,7 @@ async def test_the_built_in_model_proposes_a_call_and_the_file_is_right(
         await user.start(text=task)
         await until(lambda: user.state.requests or user.state.finished)
         request = user.window.desk.current.request
-        print(
-            f"\n{task}\n  -> {request.arguments if isinstance(request, e.ApprovalRequested) else request or user.state.finished}"
-        )
+        print(f"\n{task}\n  -> {getattr(request, 'arguments', request) or user.state.finished}")
         if isinstance(request, e.ApprovalRequested) and request.tool == tool:
             assert name not in user.tree()
             await user.click((await user.card()).approve)

@@ -23,7 +23,7 @@ class Screen:
     def __init__(self, stack):
         self._stack = stack
         server = self._start(
-            ["Xvfb", "-displayfd", "1", "-screen", "0", "1280x720x24"], stdout=subprocess.PIPE
+            ["Xvfb", "-noreset", "-displayfd", "1", "-screen", "0", "1280x720x24"], stdout=subprocess.PIPE
         )
         self._environment = os.environ | {
             "DISPLAY": f":{int(server.stdout.readline())}",
@@ -37,7 +37,7 @@ class Screen:
 
     def launch(self, *arguments):
         app = self._start([sys.executable, "-m", "sayso.desktop", *arguments], env=self._environment)
-        self.xdotool("search", "--sync", "--onlyvisible", "--pid", str(app.pid), "windowfocus", "--sync")
+        self.xdotool("search", "--sync", "--onlyvisible", "--name", "Sayso$", "windowfocus", "--sync")
         return app
 
     def xdotool(self, *words):

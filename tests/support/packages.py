@@ -100,7 +100,7 @@ def charting_packages(tmp_path_factory):
 
 @pytest.fixture
 def charting(charting_packages):
-    """pandas and matplotlib are in this test's own agent environment. Import both fixtures to use it."""
+    """pandas and matplotlib are in this test's own agent environment."""
     python = AgentPython(Home.locate())
     shutil.copytree(charting_packages, python.packages, copy_function=os.link)
     python.ensure()

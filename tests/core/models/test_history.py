@@ -89,7 +89,7 @@ class Arguments(BaseModel, extra="forbid"):
 
 
 def test_a_schema_is_inlined_and_cut_down():
-    steps = {"type": "array", "default": [], "items": {"type": "object"}}
+    steps = {"type": "array", "items": {"type": "object"}}
     step = {
         "type": "object",
         "required": ["title"],

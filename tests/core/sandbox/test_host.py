@@ -44,6 +44,7 @@ async def test_a_cloud_placeholder_is_never_read(host, monkeypatch, field):
     monkeypatch.setattr(os, "lstat", flagged)
     ran = await host.shell("mv cloud moved")
     assert ran.kinds == {"cloud": "delete", "moved": "add"}
+    host.boundary.release()
     kept = [*host.folder.rglob("*"), *(host.root / "contents").rglob("*")]
     assert {path.read_bytes() for path in kept if path.is_file()} == {b"a\n", b"b\n"}
 

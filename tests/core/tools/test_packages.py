@@ -13,7 +13,7 @@ from sayso.core.sandbox.programs import AgentPython
 from support import until
 from support.driving import bash, kinds, python
 from support.endpoint import call
-from support.packages import Index, charting, charting_packages  # noqa: F401
+from support.packages import Index
 
 BOUNDARIES = ["overlay", "copy", "host"] if sys.platform == "linux" else ["host"]
 

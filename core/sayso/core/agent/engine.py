@@ -19,6 +19,7 @@ from sayso.core.browser.browsing import Browsing
 from sayso.core.events import ModelTold
 from sayso.core.models.model import Model
 from sayso.core.sandbox.choice import open_boundary
+from sayso.core.sandbox.packages import installed
 from sayso.core.services import Services
 from sayso.core.store.journal import Journal
 from sayso.core.store.log import TaskRecord
@@ -99,10 +100,12 @@ class Engine:
         return cls(scene, loop, keeper, background, browser)
 
     async def overview(self) -> ModelTold:
-        """A first look at the workspace, which saves the model a call."""
+        """A first look around, which saves the model a call."""
         listing = await asyncio.to_thread(list_folder, self.scene.tree, "", _OVERVIEW_ENTRIES)
+        packages = await asyncio.to_thread(installed, self.scene.home)
+        lines = ["The workspace holds:", *listing] if listing else ["The workspace is empty."]
         return ModelTold(
-            text="\n".join(["The workspace holds:", *listing]) if listing else "The workspace is empty."
+            text="\n".join([*lines, f"Python packages installed: {', '.join(packages) or 'none'}."])
         )
 
     async def close(self) -> None:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from sayso.core.workspace.changes import ChangeSet
-from sayso.core.workspace.listing import outline
+from sayso.core.workspace.listing import in_git_store, outline
 
 _MOST_NAMES = 30
 _TAG = re.compile(r"<(?=[\s/]*(?:untrusted|sayso))", re.IGNORECASE)
@@ -18,10 +18,13 @@ def names(items: Iterable[str]) -> str:
 
 
 def changed(change_set: ChangeSet) -> str:
-    return names(
+    changes = outline(change_set)
+    shown = [
         f"{_VERBS[change.kind]} {f'{change.source} to ' if change.source else ''}{change.path}"
-        for change in outline(change_set)
-    )
+        for change in changes
+        if not in_git_store(change.path)
+    ]
+    return names(shown + ["changed git's own records"] * (len(shown) < len(changes)))
 
 
 def left_out(proposed: ChangeSet, kept: ChangeSet) -> str:

@@ -4,8 +4,9 @@ from typing import Any
 
 _KEPT = (
     *("type", "description", "enum", "default", "required"),
-    *("minimum", "maximum", "minItems", "maxItems", "minLength", "maxLength", "pattern"),
+    *("minimum", "maximum", "minItems", "maxItems", "pattern"),
 )
+"""No bounds on a string's length: llama.cpp turns each into a grammar of that many repetitions."""
 
 
 def simplify(schema: dict[str, Any]) -> dict[str, Any]:
@@ -18,7 +19,7 @@ def simplify(schema: dict[str, Any]) -> dict[str, Any]:
 def _simplify(node: Any, definitions: dict[str, Any]) -> dict[str, Any]:
     if not isinstance(node, dict):
         return {}
-    simple = {key: node[key] for key in _KEPT if node.get(key) is not None}
+    simple = {key: node[key] for key in _KEPT if node.get(key) not in (None, "", [])}
     if "$ref" in node:
         name = node["$ref"].rpartition("/")[2]
         # Leaving a definition out of its own expansion is what ends a recursive one.

@@ -22,7 +22,7 @@ class EditorArguments(Arguments):
     new_str: str | None = Field(None, description="For str_replace and insert")
     insert_line: int | None = Field(None, description="For insert: the line to insert after, or 0")
     view_range: list[int] | None = Field(
-        None, min_length=2, max_length=2, description="For view: [first, last]"
+        None, min_length=2, max_length=2, description="For view: [first, last] lines, or pages of a PDF"
     )
     new_path: str | None = Field(None, description="For move")
 
@@ -30,8 +30,8 @@ class EditorArguments(Arguments):
 class Editor(Tool[EditorArguments]):
     name = "str_replace_editor"
     description = (
-        "View a text file (lines are numbered) or a folder; create a new file; edit one; move or delete"
-        " a file or folder. Edits keep the file's encoding and line endings."
+        "View a folder, a text file (lines are numbered), a PDF, DOCX, XLSX or CSV, or a picture; create a new"
+        " file; edit one; move or delete a file or folder. Edits keep the file's encoding and line endings."
     )
     arguments = EditorArguments
 

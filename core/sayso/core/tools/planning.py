@@ -27,9 +27,9 @@ class PlanningArguments(Arguments):
 class Planning(Tool[PlanningArguments]):
     name = "planning"
     description = (
-        "Create or update the plan that the user sees, or mark a step. A step may have a check, which Sayso"
-        " runs when you complete it: a file that must exist (and what it contains),"
-        " or a command that must exit 0."
+        "Create or update the plan that the user sees, or mark a step. New steps get the ids s1, s2, ..."
+        " A step may have a check: a file that must exist (and what it contains), or a command that must"
+        " exit 0. Sayso runs it when you complete the step, and tells you only if it fails."
     )
     arguments = PlanningArguments
 

@@ -64,6 +64,8 @@ def step_status(step: Step, *, waiting: bool = False) -> Status:
 
 
 def outcome_of_call(call: e.CallFinished, *, edited: bool) -> Status:
+    if call.status == "ok" and call.gist and call.tool not in ("bash", "python_execute") and not edited:
+        return call.gist, "good" if call.allowed_by == "user" else "plain"  # such as "8 results"
     if call.status == "ok" and call.allowed_by == "user":
         return tr("Edited, approved") if edited else tr("Approved"), "good"
     if call.status == "ok" and call.allowed_by:
