@@ -5,46 +5,54 @@ import os
 import statistics
 import subprocess
 import tempfile
+import threading
 import time
-from collections.abc import AsyncIterator, Callable, Sequence
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from sayso.core import commands as c
 from sayso.core import events as e
+from sayso.core.browser.launch import launch_options, start_playwright
 from sayso.core.catalog import create_task
 from sayso.core.home import Home
-from sayso.core.models.model import Call, Fragment, Message, Reply, ToolSpec
+from sayso.core.keys import KEY_VARIABLE
 from sayso.core.sandbox import walls
 from sayso.core.services import Services
-from sayso.core.settings import Profile
+from sayso.core.settings import Profile, Settings
 from sayso.core.store.log import Setup
-from sayso.core.values import new_id, to_json
+from sayso.core.values import to_json
 
 ROUNDS = 40
 MANY_FILES = 50_000
 
 
 class Stopwatch:
-    """A model that makes one call when told to, and notes how long it is until it is asked again."""
+    """A model's server that makes one call when told to, and notes how long it is until it is asked again."""
 
     def __init__(self) -> None:
-        self._calls: asyncio.Queue[Call] = asyncio.Queue()
+        self._replies: asyncio.Queue[bytes] = asyncio.Queue()
         self._asked: asyncio.Queue[float] = asyncio.Queue()
 
-    async def reply(
-        self, messages: Sequence[Message], tools: Sequence[ToolSpec], on_fragment: Callable[[Fragment], None]
-    ) -> Reply:
-        self._asked.put_nowait(time.perf_counter())
-        return Reply(calls=(await self._calls.get(),))
+    async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with closing(writer), suppress(asyncio.CancelledError):
+            head = (await reader.readuntil(b"\r\n\r\n")).lower()
+            await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0]))
+            self._asked.put_nowait(time.perf_counter())
+            writer.write(
+                b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n" + await self._replies.get()
+            )
 
     async def ready(self) -> float:
         return await self._asked.get()
 
     async def step(self, tool: str, **arguments: object) -> float:
-        """Seconds from the model's reply to the next request."""
+        """Seconds from the model's reply until the whole of the next request has arrived."""
+        call = {"index": 0, "id": "call", "function": {"name": tool, "arguments": to_json(arguments)}}
+        chunk = {"choices": [{"index": 0, "delta": {"tool_calls": [call]}, "finish_reason": "tool_calls"}]}
         began = time.perf_counter()
-        self._calls.put_nowait(Call(id=new_id(), tool=tool, arguments=to_json(arguments)))
+        self._replies.put_nowait(f"data: {to_json(chunk)}\n\ndata: [DONE]\n\n".encode())
         return await self.ready() - began
 
 
@@ -56,8 +64,9 @@ async def running_task(base: Path, files: int = 0) -> AsyncIterator[Stopwatch]:
         (folder := workspace / str(number // 500)).mkdir(exist_ok=True)
         (folder / f"{number}.txt").write_text("x" * 1000)
     services, model = Services(Home(base / "home", base / "home")), Stopwatch()
-    vars(services.models)["open"] = lambda _: asyncio.sleep(0, model)
-    setup = Setup(workspace=str(workspace), boundary="overlay", profile=Profile(), max_calls=10 * ROUNDS)
+    server = await asyncio.start_server(model.serve, "127.0.0.1")
+    profile = Profile(base_url=f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1", model="stopwatch")
+    setup = Setup(workspace=str(workspace), boundary="overlay", profile=profile, max_calls=10 * ROUNDS)
     task = await create_task(services, "Benchmark", setup)
 
     def hear(event: e.Event) -> None:
@@ -74,6 +83,7 @@ async def running_task(base: Path, files: int = 0) -> AsyncIterator[Stopwatch]:
     finally:
         await task.close()
         await services.close()
+        server.close()
 
 
 def bare_bubblewrap() -> float:
@@ -106,6 +116,46 @@ async def shell_steps(base: Path) -> None:
     report(f"The same with {MANY_FILES:,} files", crowded, "an empty folder", step, goal=1.3)
 
 
+class Article(BaseHTTPRequestHandler):
+    def do_GET(self) -> None:
+        paragraphs = "".join(
+            f"<p>Paragraph {n}, with <a href='/{n}'>a link</a> and some words." for n in range(100)
+        )
+        self.send_response(200)
+        self.send_header("Content-Type", "text/html")
+        self.end_headers()
+        self.wfile.write(f"<title>{self.path}</title><h1>An article</h1>{paragraphs}".encode())
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+async def page_reads(base: Path) -> None:
+    playwright = await start_playwright()
+    browser = await playwright.chromium.launch(**await launch_options(Settings(), Home(base, base)))
+    page = await browser.new_page()
+
+    async def bare_read(url: str) -> float:
+        began = time.perf_counter()
+        await page.goto(url)
+        await page.aria_snapshot(mode="ai")
+        return time.perf_counter() - began
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Article) as site:
+        threading.Thread(target=site.serve_forever, daemon=True).start()
+        urls = [f"http://127.0.0.1:{site.server_port}/{n}" for n in range(ROUNDS)]
+        async with running_task(base / "reading") as task:
+            rounds = [
+                (await task.step("browser_use", action="go_to_url", url=url), await bare_read(url))
+                for url in urls
+            ]
+        site.shutdown()
+    await browser.close()
+    await playwright.stop()
+    read, bare = map(statistics.median, zip(*rounds, strict=True))
+    report("Reading a page", read, "Playwright's navigation and snapshot", bare, goal=1.5)
+
+
 def report(name: str, seconds: float, baseline_name: str, baseline: float, *, goal: float) -> None:
     ratio = seconds / baseline
     print(
@@ -115,8 +165,10 @@ def report(name: str, seconds: float, baseline_name: str, baseline: float, *, go
 
 
 def main() -> None:
+    os.environ[KEY_VARIABLE] = "none"  # which keeps the user's keyring out of it
     with tempfile.TemporaryDirectory() as folder:
-        asyncio.run(shell_steps(Path(folder).resolve()))
+        for measure in (shell_steps, page_reads):
+            asyncio.run(measure(Path(folder).resolve()))
 
 
 if __name__ == "__main__":

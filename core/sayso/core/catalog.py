@@ -10,10 +10,11 @@ from sayso.core.agent.steering import check_mode
 from sayso.core.agent.task import Task
 from sayso.core.errors import SaysoError
 from sayso.core.language import tr
+from sayso.core.locks import try_lock
 from sayso.core.services import Services
 from sayso.core.store.log import Setup, TaskRecord
 from sayso.core.values import new_id
-from sayso.core.workspace.folder import check_workspace, try_lock
+from sayso.core.workspace.folder import check_workspace
 
 _LONGEST_TITLE = 80
 

@@ -153,6 +153,8 @@ class PlanUpdated(Value):
     type: Literal["plan_updated"] = "plan_updated"
     version: int
     by: Author
+    edited: bool = False
+    """The model proposed it, and the user edited it on its card."""
     steps: tuple[Step, ...]
 
 
@@ -256,6 +258,8 @@ class ChangesApplied(Value):
     undoes: str | None = None
     recovered: bool = False
     """Found by comparing with a snapshot, so the user's own saves may be among them."""
+    doubtful: bool = False
+    """Written after a crash, so probably by the user. It is undone only when it is asked for by its id."""
     warnings: tuple[Caution, ...] = ()
 
 

@@ -1,6 +1,6 @@
 """Words meant for the user. What only the model reads is English and does not come through here.
 
-Pass `tr` a literal, so that Qt's `lupdate` finds it, and format the result afterwards.
+Pass `tr` a literal, and not inside an f-string, so that Qt's `lupdate` finds it.
 """
 
 from collections.abc import Callable

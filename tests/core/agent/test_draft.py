@@ -62,6 +62,25 @@ async def test_a_conflict_holds_back_only_its_file(driver):
     assert "+agent" in driver.model.heard()
 
 
+async def test_a_held_back_file_keeps_the_one_that_was_moved_onto_it(driver):
+    driver.write({"new": "new", "report": "old"})
+    review = await drafted(driver, bash("mv new report"))
+    driver.write({"report": "mine"})
+    driver.approve(review)
+    await driver.finish()
+    assert (driver.read("new"), driver.read("report")) == ("new", "mine")
+
+
+async def test_a_draft_whose_sandbox_has_gone_is_reviewed_before_the_task_goes_on(driver, request):
+    await driver.start(save("a", "1"), Turn("no", status=401), mode="draft")
+    await driver.finish()
+    request.getfixturevalue("no_sandbox")
+    await driver.reopen()
+    driver.send(c.Resume())
+    assert (await driver.finish(approve=True)).files == ("a",)
+    assert driver.task.state.mode == "ask"
+
+
 async def test_an_open_workbook_stays_in_the_draft_for_a_retry(driver):
     driver.write({"a.csv": "0\n"})
     review = await drafted(driver, save("a.csv", "1\n") + save("b", "1"))

@@ -186,6 +186,31 @@ async def test_a_file_changed_since_the_diff_comes_back_on_top_of_the_users_edit
     assert driver.read("a") == "mine\n2\n"
 
 
+async def test_a_call_that_used_the_network_is_not_offered_again_after_a_conflict(driver):
+    driver.write({"a": "1"})
+    await driver.start(bash("rm a; echo sent", network=True))
+    driver.approve(await driver.card())
+    second = await driver.card()
+    driver.write({"a": "mine"})
+    driver.approve(second)
+    await driver.finish()
+    assert driver.model.heard().startswith("sent\nIt ran, but no file was written.")
+
+
+async def test_stop_gives_up_waiting_for_another_tasks_command(driver):
+    other = Driver(driver.folder.with_name("unused"), driver.model)
+    await other.start(bash("echo up; sleep 60"), workspace=str(driver.folder), boundary="host")
+    other.approve(await other.card())
+    await other.next(e.OutputStreamed)
+    await driver.start(save("a", "1"))
+    driver.approve(await driver.card())
+    assert "Waiting" in (await driver.next(e.UserTold)).text
+    driver.send(c.Stop())
+    assert (await driver.finish()).outcome == "stopped"
+    await other.close()
+    assert driver.tree() == {}
+
+
 async def test_an_open_database_is_named_and_a_retry_applies_the_same_bytes(driver):
     database = sqlite3.connect(driver.folder / "a.db")
     database.execute("CREATE TABLE t (n)")

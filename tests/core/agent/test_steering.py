@@ -79,6 +79,25 @@ async def test_the_model_may_reword_its_own_plan_but_not_revert_the_users(driver
     assert titles(driver) == ["The user's"]
 
 
+async def test_an_edit_made_on_the_plans_card_is_the_users_too(driver):
+    await driver.start(plan("Delete"), plan({"id": "s1", "title": "Delete"}, command="update"))
+    driver.decide(c.Edit, await driver.card(), arguments={"command": "create", "steps": ["Keep"]})
+    driver.approve(await driver.card())
+    await driver.card()
+    assert titles(driver) == ["Keep"]
+
+
+async def test_an_undo_during_the_last_checks_is_not_missed(driver):
+    steps = plan({"title": "A", "check": {"file": "a"}}, {"title": "B", "check": {"command": "true"}})
+    await planned(driver, steps, save("a", "1"), boundary="host")
+    driver.approve(await driver.card())
+    check = await driver.card()
+    driver.send(c.Undo())
+    await driver.next(e.UndoFinished)
+    driver.approve(check)
+    assert (await driver.finish(approve=True)).outcome == "failure"
+
+
 async def test_a_waiting_plan_cannot_silently_drop_a_step_added_meanwhile(driver):
     await planned(driver, plan("A"), plan("A", "B", command="update"))
     card = await driver.card()

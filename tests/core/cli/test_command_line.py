@@ -5,6 +5,7 @@ import sys
 import time
 from contextlib import ExitStack
 
+import psutil
 import pytest
 
 from support import PATIENCE
@@ -87,6 +88,20 @@ def test_a_host_command_cut_by_a_crash_is_not_run_again_and_can_be_undone(shell)
     assert (shell.next("task_finished")["files"], shell.read("log")) == (["log"], "x\n")
     shell.process.wait(PATIENCE)
     assert (shell.once("undo", shell.task_id).returncode, shell.tree()) == (0, {})
+
+
+def test_what_the_user_wrote_after_a_crash_is_neither_put_back_nor_undone(shell):
+    shell.settings('[rules]\nprotect = ["ledger"]')
+    shell.write({"ledger": "old"})
+    shell.run(bash("touch made; echo started; sleep 60"), flags=["--boundary", "host"])
+    shell.approve()
+    shell.next("output_streamed")
+    job = psutil.Process(shell.process.pid).children(recursive=True)
+    shell.crash()
+    psutil.wait_procs(job, timeout=3)
+    shell.write({"ledger": "mine", "thesis": "mine"})
+    assert "probably by you" in shell.once("undo", shell.task_id).stdout
+    assert (set(shell.tree()), shell.read("ledger")) == ({"ledger", "thesis"}, "mine")
 
 
 def test_a_crash_during_an_apply_ends_with_all_of_it(shell):

@@ -55,7 +55,7 @@ async def test_what_the_user_did_between_jobs_is_not_the_jobs_doing(host):
     ran = await host.shell("echo x > a.txt")
     assert ran.kinds == {"a.txt": "modify"}
     assert host.contents.read(ran.change_set.deltas[0].before) == b"u\n"
-    assert await host.boundary.recover() == ran.change_set
+    assert list((await host.boundary.recover()).by_path) == ["a.txt"]
     host.boundary.release()
     assert not await host.boundary.recover()
     await host.boundary.close()

@@ -66,6 +66,7 @@ def test_typing_into_the_diff_gives_a_call_with_exactly_that_result(before, afte
         (save("loop", ""), "loop of links"),
         (save("locked", "new"), "read-only"),
         (save("x" * 300, ""), "too long"),
+        (save("\ud83d.txt", ""), "half a character"),
         (save("new", "\ud800"), "cannot hold"),
     ],
 )

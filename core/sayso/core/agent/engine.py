@@ -66,7 +66,7 @@ class Engine:
             setup.boundary, root, folder=folder, home=home, contents=services.contents, limits=limits
         )
         scene = Scene(root, setup, services, folder, journal, boundary, stop)
-        runner = Runner(scene)
+        runner = Runner(scene, writer)
         background = BackgroundJobs(scene, runner)
         browser = Browsing(scene)
         toolbox = Toolbox(

@@ -65,15 +65,16 @@ class Loop:
         if not (shown or state.overtaken or call.tool == "terminate"):
             await self._mind_the_limit()
         if state.overtaken and not shown:
-            self.gate.finish(call, e.Effects(status="cancelled", output=f"Not run: {state.overtaken}."))
+            self.gate.cancel(call, state.overtaken)
         else:
             await self.gate.handle(call)
 
     async def _mind_the_limit(self) -> None:
-        if (made := self.journal.state.calls_made) >= self.max_calls:
-            question = tr("The agent has made {n} calls, which is its limit. Shall it carry on?").format(
-                n=made
-            )
+        made = self.journal.state.calls_made
+        if made >= self.max_calls or self.journal.state.request_for(e.LIMIT):
+            question = tr(
+                "The agent has made {n} calls, its limit. Answer to let it carry on, or stop it."
+            ).format(n=made)
             if answer := await self.requests.question(e.LIMIT, question):
                 self.journal.record(
                     e.ModelTold(text=f"Asked after {made} calls whether to go on, the user said: {answer}")
@@ -112,7 +113,10 @@ class Loop:
                 else tr("The draft was discarded.")
             )
             return e.EndProposed(outcome="stopped", summary=note)
-        if state.ending is not ending:
+        undone = ending.outcome == "success" and any(
+            s.check and s.status == "completed" for s in state.plan.steps
+        )
+        if state.ending is not ending or undone:
             return None
         if failures:
             failed = [

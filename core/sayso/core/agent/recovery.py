@@ -4,7 +4,6 @@ from sayso.core import events as e
 from sayso.core.agent.engine import Engine
 from sayso.core.language import tr
 from sayso.core.models.model import Call
-from sayso.core.workspace.folder import locked
 
 _UNKNOWN = (
     "Sayso was closed while this ran, and did not run it again. Find out what it did before repeating it."
@@ -29,10 +28,9 @@ async def settle_interrupted(engine: Engine) -> None:
                 call, e.Effects(output="Its changes were made, but its output was lost in a restart.")
             )
         elif started.risk == "open":
-            async with locked(scene.root, scene.home):
-                changed = await scene.boundary.recover()
-            effects = e.Effects(status="unknown", output=_UNKNOWN, change_set=changed, landed=True)
-            gate.finish(call, await engine.keeper.adopt(call_id, effects))
+            gate.finish(
+                call, await engine.keeper.recover(call_id, e.Effects(status="unknown", output=_UNKNOWN))
+            )
         elif call_id not in state.open_calls:
             gate.finish(call, e.Effects(status="cancelled", output="Interrupted."))
 
@@ -48,4 +46,4 @@ def cancel_open_calls(engine: Engine) -> None:
 
 
 def _cancel(engine: Engine, call: Call) -> None:
-    engine.loop.gate.finish(call, e.Effects(status="cancelled", output="Not run: the user stopped the task."))
+    engine.loop.gate.cancel(call, "the user stopped the task")

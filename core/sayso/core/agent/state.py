@@ -74,6 +74,10 @@ class TaskState:
             return self.finished.outcome
         return "new" if not self.started else "paused" if self.paused else "working"
 
+    @property
+    def own_changes(self) -> list[ChangeSet]:
+        return [applied.change_set for applied in self.applied if not applied.doubtful]
+
     def request_for(self, call_id: str) -> e.Request | None:
         return next((request for request in self.requests.values() if request.call_id == call_id), None)
 
@@ -100,7 +104,9 @@ class TaskState:
                 self._steer("the user sent a message first")
                 self.sent_back = 0
             case e.PlanUpdated():
-                self.plan = self.plan.followed_by(event.version, event.steps, event.by)
+                self.plan = self.plan.followed_by(
+                    event.version, event.steps, "user" if event.edited else event.by
+                )
                 if event.by == "user":
                     self._steer("the user changed the plan first")
             case e.ModelReplied(reply=reply):
@@ -128,7 +134,7 @@ class TaskState:
                     self.calls_made = 0
                 elif isinstance(decision, Edit):
                     self.progress[event.call_id] = Progress(edited=decision.arguments)
-                elif isinstance(decision, Approve):
+                elif isinstance(decision, Approve) and event.call_id != e.REVIEW:
                     self.progress_of(event.call_id).allowed_by = "user"
             case e.CallStarted():
                 progress = self.progress_of(event.call_id)

@@ -9,9 +9,9 @@ from sayso.core import events as e
 from sayso.core.agent import wording
 from sayso.core.agent.checker import doubt_checks
 from sayso.core.agent.plan import differences, for_model
-from sayso.core.agent.state import TaskState
 from sayso.core.agent.writer import Writer
 from sayso.core.approval.requests import Requests
+from sayso.core.approval.review import DraftReview
 from sayso.core.errors import SaysoError
 from sayso.core.home import Home
 from sayso.core.language import tr
@@ -55,11 +55,17 @@ def check_mode(mode: Mode, boundary: BoundaryName) -> None:
         raise SaysoError(tr("Without a sandbox nothing can be rehearsed, so only “Ask first” is possible."))
 
 
-def mode_within(state: TaskState, boundary: BoundaryName) -> Mode:
-    """The mode to run in, given that the sandbox may have gone since the last run."""
-    if boundary == "host" and state.draft:
-        raise SaysoError(tr("The sandbox is no longer available. Apply or discard the draft, then resume."))
-    return "ask" if boundary == "host" else state.mode
+async def settle_draft(journal: Journal, review: DraftReview) -> None:
+    """The sandbox has gone since the last run, and nothing can run on a draft without it."""
+    journal.record(
+        e.UserTold(text=tr("The sandbox is no longer available, so the draft must be settled first."))
+    )
+    await review.hold()
+    if journal.state.draft:
+        raise SaysoError(
+            tr("Without a sandbox the task cannot go on until its draft is applied or discarded.")
+        )
+    journal.record(e.ModeChanged(mode="ask"))
 
 
 def discard_draft(journal: Journal, requests: Requests) -> None:

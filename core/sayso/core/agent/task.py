@@ -44,7 +44,9 @@ class Task:
         self._stop = asyncio.Event()
         self._requests = Requests(self._journal, self._stop)
         root = Path(record.setup.workspace)
-        self._writer = Writer(root, services.home, services.contents, self._journal, services.make_room)
+        self._writer = Writer(
+            root, services.home, services.contents, self._journal, self._stop, services.make_room
+        )
         self._engine: Engine | None = None
         self._preparing = asyncio.Lock()
         self._running: asyncio.Task[None] | None = None
@@ -128,6 +130,8 @@ class Task:
         match command:
             case c.Approve() | c.Edit() | c.Reject() | c.Rehearse() | c.Answer():
                 self._requests.deliver(command)
+                if not self.busy and command.request_id in self.state.requests:
+                    self._start()  # a fault ended the last run, and left the card
             case c.Say(attachments=()):
                 self._say(e.UserSaid(text=command.text))
             case c.Say():
@@ -198,6 +202,7 @@ class Task:
         except Exception as error:
             ending = e.EndProposed(outcome="error", summary=worded(error, _log))
         self._opening = self._opening or []
+        self._requests.forget_undelivered()
         await self._finish(ending)
         self._running = None
         if self._opening:
@@ -211,7 +216,7 @@ class Task:
             overview = [] if self.state.started else [await engine.overview()]
             started = e.TaskStarted(
                 task_id=self.record.task_id,
-                mode=steering.mode_within(self.state, boundary),
+                mode="ask" if boundary == "host" and not self.state.draft else self.state.mode,
                 boundary=boundary,
                 model=display_name(profile),
                 context_tokens=setup.context_tokens or context_size(profile),
@@ -222,6 +227,8 @@ class Task:
             self._opening = None
         await self._writer.recover()
         await settle_interrupted(engine)
+        if boundary == "host" and self.state.draft:
+            await steering.settle_draft(self._journal, engine.loop.review)
         return engine
 
     async def _finish(self, ending: e.EndProposed) -> None:

@@ -2,22 +2,25 @@
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
+from contextlib import asynccontextmanager
 from pathlib import Path
 
 from sayso.core import events as e
+from sayso.core.agent.stopping import Stopped
 from sayso.core.approval.cautions import cautions
 from sayso.core.commands import Undo
 from sayso.core.errors import SaysoError
 from sayso.core.home import Home
 from sayso.core.language import tr
+from sayso.core.locks import locked
 from sayso.core.store.journal import Journal
 from sayso.core.workspace.applier import Applier
 from sayso.core.workspace.changes import ChangeSet, is_folder
 from sayso.core.workspace.conflicts import Conflict, ConflictError
 from sayso.core.workspace.contents import Contents
 from sayso.core.workspace.flushing import flush
-from sayso.core.workspace.folder import check_workspace, locked
+from sayso.core.workspace.folder import check_workspace
 from sayso.core.workspace.listing import Change, in_git_store, list_changes
 from sayso.core.workspace.undo import Reversal, net_effect, plan_reversal
 
@@ -29,11 +32,22 @@ class Writer:
         home: Home,
         contents: Contents,
         journal: Journal,
+        stop: asyncio.Event,
         make_room: Callable[[ChangeSet], Awaitable[None]],
     ) -> None:
         self.root, self.contents = root, contents
         self._home, self._journal, self._make_room = home, journal, make_room
+        self._stop = stop
         self._applier = Applier(root, contents)
+
+    @asynccontextmanager
+    async def lock(self) -> AsyncIterator[None]:
+        """One writer at a time. Raises `Stopped` if the user gives up waiting for another."""
+        waiting = e.UserTold(text=tr("Waiting for a command that is running in this folder"))
+        async with locked(self.root, self._home, self._stop, lambda: self._journal.record(waiting)) as held:
+            if not held:
+                raise Stopped
+            yield
 
     async def appraise(self, change_set: ChangeSet) -> tuple[tuple[Change, ...], tuple[e.Caution, ...]]:
         """A change set's listing, and what to warn of."""
@@ -49,18 +63,20 @@ class Writer:
 
     async def apply(self, entry: e.ApplyStarted, changes: Sequence[Change] | None = None) -> None:
         """All, or else nothing and a `ConflictError` or `OSError`. `changes` saves a second listing."""
-        async with locked(self.root, self._home):
+        async with self.lock():
             await asyncio.to_thread(check_workspace, self.root, self._home)
             if conflicts := await self.conflicts(entry.change_set):
                 raise ConflictError(conflicts)
             await self._write(entry, changes)
 
-    async def adopt(self, change_set: ChangeSet, call_id: str) -> e.ChangesApplied:
+    async def adopt(self, change_set: ChangeSet, call_id: str, *, doubtful: bool = False) -> e.ChangesApplied:
         """Log what a command on the host did, so that it can be undone."""
         changes, warnings = await self.appraise(change_set)
         await asyncio.to_thread(flush, [self.contents.path(digest) for digest in change_set.digests()])
         entry = e.ApplyStarted(change_set=change_set, call_id=call_id)
-        applied = self._applied(entry, changes).model_copy(update={"recovered": True, "warnings": warnings})
+        applied = self._applied(entry, changes).model_copy(
+            update={"recovered": True, "doubtful": doubtful, "warnings": warnings}
+        )
         self._journal.record(applied)
         return applied
 
@@ -69,7 +85,8 @@ class Writer:
         history = [
             applied.change_set
             for applied in self._journal.state.applied
-            if undo.change_id in (None, applied.change_id) and undo.step_id in (None, applied.step_id)
+            if applied.change_id == undo.change_id
+            or (undo.change_id is None and not applied.doubtful and undo.step_id in (None, applied.step_id))
         ]
         if undo.change_id is not None and not history:
             raise SaysoError(tr("This task made no change with the id {id}.").format(id=undo.change_id))
@@ -81,7 +98,7 @@ class Writer:
         return await asyncio.to_thread(plan_reversal, history, self._applier, paths)
 
     async def undo(self, undo: Undo, paths: Collection[str] = ()) -> Reversal:
-        async with locked(self.root, self._home):
+        async with self.lock():
             reversal = await self.preview_undo(undo, paths)
             if reversal.change_set:
                 await self._write(e.ApplyStarted(change_set=reversal.change_set, undoes=undo.change_id or ""))
@@ -89,7 +106,7 @@ class Writer:
 
     async def files(self) -> tuple[str, ...]:
         """The files that the task added or changed, and that are really there."""
-        history = [applied.change_set for applied in self._journal.state.applied]
+        history = self._journal.state.own_changes
 
         def look() -> tuple[str, ...]:
             made = (d.path for d in net_effect(history)[0].deltas if d.after and not is_folder(d.after))
@@ -103,7 +120,7 @@ class Writer:
         """Finish an apply that a crash interrupted."""
         if self._journal.state.applying is None:
             return
-        async with locked(self.root, self._home):
+        async with self.lock():
             if (entry := self._journal.state.applying) is None:
                 return  # it was not interrupted, only under way
             await asyncio.to_thread(check_workspace, self.root, self._home)

@@ -18,7 +18,13 @@ def cautions(changes: Sequence[Change], root: Path, contents: Contents) -> tuple
     surviving = {change.after.digest for change in changes if change.after}
     found: list[Caution] = []
     for change in changes:
-        if change.before and change.before.size and change.before.digest not in surviving:
+        before, after = change.before, change.after
+        mode_only = change.kind == "modify" and before and after and before.digest == after.digest
+        if before and not mode_only and not contents.has(before):
+            text = tr("The change to {path} cannot be undone: its {size} do not fit in the undo storage.")
+            text = text.format(path=change.path, size=byte_size(before.size))
+            found.append(Caution(kind="no_undo", path=change.path, text=text))
+        if before and before.size and before.digest not in surviving:
             found += _losses(change, contents)
         if any(path and _is_guarded(path) for path in (change.path, change.source)):
             text = tr("{path} decides what git or an agent does later. Read this change with care.")
@@ -43,11 +49,6 @@ def _losses(change: Change, contents: Contents) -> Iterator[Caution]:
 
     assert change.before
     path = change.path
-    if not contents.has(change.before):
-        text = tr("The change to {path} cannot be undone: its {size} do not fit in the undo storage.")
-        yield Caution(
-            kind="no_undo", path=path, text=text.format(path=path, size=byte_size(change.before.size))
-        )
     if in_git_store(path):
         if change.after is None and path.lower().endswith(".git/head"):
             text = tr("Deletes the git history in {path}.").format(path=path.rpartition("/")[0])

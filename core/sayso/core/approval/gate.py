@@ -48,7 +48,8 @@ class Gate:
             waiting = self._state.request_for(call.id)
             step = waiting if isinstance(waiting, Card) else await self._propose(call)
             while isinstance(step, Card):
-                decision = await self._requests.ask(step, partial(self._vet, call, step))
+                removed = step.step_id and not self._state.plan.step(step.step_id)
+                decision = None if removed else await self._requests.ask(step, partial(self._vet, call, step))
                 step = await self._follow(call, step, decision)
         except CallError as error:
             step = e.Effects(status="error", output=str(error))
@@ -58,6 +59,9 @@ class Gate:
             step = e.Effects(status="error", output=f"Nothing changed. {explain(error)}")
         self.finish(call, step)
         return step
+
+    def cancel(self, call: Call, why: str) -> None:
+        self.finish(call, self._cancelled(call, why))
 
     def finish(self, call: Call, effects: e.Effects) -> None:
         progress, output = self._state.progress_of(call.id), effects.output
@@ -112,7 +116,13 @@ class Gate:
                     return await self._perform(call, proposal, None)
                 self._rulebook.permit(proposal.action.earns)
                 return await self._perform(call, proposal, "user")
-        return e.Effects(status="cancelled", output="Not run: the user removed its step from the plan.")
+        return self._cancelled(call, "the user removed its step from the plan")
+
+    def _cancelled(self, call: Call, why: str) -> e.Effects:
+        started = self._state.progress_of(call.id).started
+        acted = started is not None and started.risk == "open"
+        fate = "It may have run, but no change to files was kept" if acted else "Not run"
+        return e.Effects(status="cancelled", output=f"{fate}: {why}.")
 
     async def _perform(self, call: Call, proposal: Proposal, consent: e.Consent | None) -> Card | e.Effects:
         card, risk = proposal.card, proposal.card.risk
@@ -165,6 +175,8 @@ class Gate:
             conflicts = tuple(map(e.Caution.about, error.conflicts))
             if causes == {"in_use"}:
                 return warned(card, conflicts)
+            if card.risk == "open":  # it has acted, and only the model can tell if that may be repeated
+                raise CallError(f"{card.output}\nIt ran, but no file was written. {error}") from error
             if "changed" in causes:
                 with suppress(CallError):  # the call may no longer fit the file
                     return await self._propose(call, conflicts)

@@ -73,6 +73,19 @@ class Keeper:
         text = f"The user protects these paths, so they were put back: {wording.names(paths)}."
         return _told(effects, text, *failures).model_copy(update={"status": "error"})
 
+    async def recover(self, call_id: str, effects: e.Effects) -> e.Effects:
+        """For a call that a crash cut short. Nothing is put back, since the user may have worked on."""
+        async with self._writer.lock():
+            found = await self._boundary.recover()
+        own = ChangeSet.of(delta for delta in found.deltas if not delta.stale)
+        if own:
+            await self._writer.adopt(own, call_id)
+        if later := ChangeSet.of(d.model_copy(update={"stale": False}) for d in found.deltas if d.stale):
+            await self._writer.adopt(later, call_id, doubtful=True)
+        await self._journal.flush()
+        self._boundary.release()
+        return _told(effects, f"Files: {wording.changed(own)}." if own else "")
+
     async def protected(self, change_set: ChangeSet) -> list[str]:
         if not change_set:
             return []

@@ -53,7 +53,7 @@ class Proposals:
             warnings=action.cautions,
             risk=action.risk,
             boundary=state.boundary,
-            step_id=step.id if step else None,
+            step_id=step.id if step and call.id in state.open_calls else None,
             steps=action.steps,
             rules=literal.rules_for(command) if command else (),
             offers=action.offers,

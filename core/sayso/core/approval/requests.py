@@ -39,7 +39,7 @@ class Requests:
                     return decision
             return None
         finally:
-            del self._inboxes[request.request_id]
+            self._inboxes.pop(request.request_id, None)
             self._park(request.request_id, False)
             while not inbox.empty():
                 self._refuse(inbox.get_nowait(), _not_waiting())
@@ -59,6 +59,10 @@ class Requests:
             self._park(decision.request_id, False)
         else:
             self._refuse(decision, _not_waiting())
+
+    def forget_undelivered(self) -> None:
+        """A decision that no run came to collect must not be acted on by a later one."""
+        self._inboxes = {key: inbox for key, inbox in self._inboxes.items() if inbox.empty()}
 
     def withdraw(self, request: e.Request, reason: str) -> None:
         self._park(request.request_id, False)

@@ -25,7 +25,7 @@ OFFERED = {
     "model_streamed": "kind text",
     "model_retrying": "reason attempt seconds",
     "output_streamed": "call_id text",
-    "changes_applied": "change_id changes warnings recovered",
+    "changes_applied": "change_id changes warnings recovered doubtful",
     "undo_finished": "left_alone",
     "call_finished": "call_id tool status output allowed_by",
     "mode_changed": "mode",

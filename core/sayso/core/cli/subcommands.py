@@ -58,6 +58,7 @@ async def _run(services: Services, options: Namespace) -> int:
 
 
 async def _resume(services: Services, options: Namespace) -> int:
+    await services.profile((await services.log.task(options.task_id)).setup)
     task = await open_task(services, options.task_id)
     first = c.Say(text=options.message) if (options.message or "").strip() else c.Resume()
     return await drive(task, first, JsonLines() if options.json else Terminal(task.history))
@@ -68,9 +69,8 @@ async def _undo(services: Services, options: Namespace) -> int:
     task = await open_task(services, options.task_id)
     heard: list[e.Event] = []
     try:
-        await task.settle()
-        await task.idle()
         task.listen(heard.append)
+        await task.settle()
         task.send(c.Undo(change_id=options.change))
         await task.idle()
     finally:
@@ -78,7 +78,7 @@ async def _undo(services: Services, options: Namespace) -> int:
     finished = next((event for event in heard if isinstance(event, e.UndoFinished)), None)
     if finished is None:
         raise SaysoError(next(event.reason for event in heard if isinstance(event, e.CommandRefused)))
-    applied = any(isinstance(event, e.ChangesApplied) for event in heard)
+    applied = any(isinstance(event, e.ChangesApplied) and event.undoes is not None for event in heard)
     for event in heard:
         if isinstance(event, e.ChangesApplied | e.UndoFinished):
             Terminal().show(event)

@@ -92,7 +92,8 @@ def _lines(event: e.Event) -> list[str]:
         case e.CallFinished() if event.status != "ok":
             return [f"[{event.tool}: {event.status}] {event.gist or event.output}"]
         case e.ChangesApplied():
-            title = tr("Change {id}:").format(id=event.change_id)
+            doubt = tr("Written after the crash, probably by you. Only --change {id} undoes this:")
+            title = (doubt if event.doubtful else tr("Change {id}:")).format(id=event.change_id)
             return [title, *map(_change, event.changes), *(f"! {warning.text}" for warning in event.warnings)]
         case e.UndoFinished():
             return [f"! {conflict.text}" for conflict in event.left_alone]

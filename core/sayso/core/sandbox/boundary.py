@@ -65,7 +65,10 @@ class Boundary(Protocol):
         ...
 
     async def recover(self) -> ChangeSet:
-        """What the last job changed in the workspace, unless that was released. Nothing, in a sandbox."""
+        """What the last job changed in the workspace, unless that was released. Nothing, in a sandbox.
+
+        A delta is `stale` if the user may have made it after the crash.
+        """
         ...
 
     def release(self) -> None:

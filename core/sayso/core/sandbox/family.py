@@ -73,4 +73,7 @@ def _is_alive(process: "Process") -> bool:
 
 if __name__ == "__main__":
     told = sys.stdin.read()
+    for note in sys.argv[2:]:
+        with suppress(OSError), open(note, "w"):
+            pass
     end_family(int(told) if told else None, mark=sys.argv[1])

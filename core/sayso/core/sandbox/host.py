@@ -49,7 +49,7 @@ class Host:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(_WITHHELD)}
         try:
             await to_the_end(asyncio.to_thread(self._prepare, job, exchange, stop))
-            with _watchdog(mark) as tell_watchdog:
+            with _watchdog(mark, [] if job.background else [self._snapshot.crash_note]) as tell_watchdog:
                 ended = await run_process(
                     self._command(job, exchange.folder),
                     folder=self._workspace,
@@ -65,7 +65,7 @@ class Host:
             raise CallError(explain(error)) from error
 
     async def recover(self) -> ChangeSet:
-        return await asyncio.to_thread(self._snapshot.changes)
+        return await asyncio.to_thread(self._snapshot.changes_after_a_crash)
 
     def release(self) -> None:
         self._snapshot.release()
@@ -96,10 +96,13 @@ class Host:
 
 
 @contextmanager
-def _watchdog(mark: str) -> Iterator[Callable[[int], object]]:
-    """Ends the marked job if Sayso dies meanwhile. Yields the way to tell it the job's process id."""
+def _watchdog(mark: str, notes: list[Path]) -> Iterator[Callable[[int], object]]:
+    """Ends the marked job if Sayso dies meanwhile, and makes the `notes` to say when.
+
+    Yields the way to tell it the job's process id.
+    """
     with subprocess.Popen(
-        [sys.executable, "-P", family.__file__, mark],
+        [sys.executable, "-P", family.__file__, mark, *notes],
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,

@@ -10,11 +10,11 @@ from urllib.parse import unquote, urlsplit
 
 from sayso.core.home import Home
 from sayso.core.keys import KEY_VARIABLE, without_login
+from sayso.core.locks import locked
 from sayso.core.models.http import is_local
 from sayso.core.sandbox.process import Exit, run_process, to_the_end
 from sayso.core.sandbox.programs import AgentPython
 from sayso.core.sandbox.stamps import remove_tree
-from sayso.core.workspace.folder import locked
 
 PATIENCE_SECONDS = 900.0
 

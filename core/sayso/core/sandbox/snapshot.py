@@ -25,6 +25,7 @@ class Snapshot:
         self._workspace = workspace
         self._folder = folder
         self._manifest = folder / "manifest.json"
+        self.crash_note = folder / "crashed"
         self._copies = folder / "copies"
         self._contents = contents
 
@@ -64,7 +65,18 @@ class Snapshot:
             for path in paths
         )
 
+    def changes_after_a_crash(self) -> ChangeSet:
+        """What was written later than the crash, or may have been, is `stale`: it is likely the user's."""
+        crashed = self.crash_note.stat().st_mtime_ns if self.crash_note.exists() else 0
+
+        def is_later(delta: Delta) -> bool:
+            status = (self._workspace / delta.path).lstat() if delta.after else None
+            return status is not None and max(status.st_ctime_ns, status.st_mtime_ns) > crashed
+
+        return ChangeSet.of(d.model_copy(update={"stale": is_later(d)}) for d in self.changes().deltas)
+
     def release(self) -> None:
+        self.crash_note.unlink(missing_ok=True)
         self._manifest.unlink(missing_ok=True)
 
     def remove(self) -> None:

@@ -46,9 +46,9 @@ class Journal:
         self._changed.set()
         self._write_soon()
 
-    def record_plan(self, steps: tuple[Step, ...], by: Author) -> None:
+    def record_plan(self, steps: tuple[Step, ...], by: Author, *, edited: bool = False) -> None:
         if steps != self.state.plan.steps:
-            self.record(e.PlanUpdated(version=self.state.plan.version + 1, by=by, steps=steps))
+            self.record(e.PlanUpdated(version=self.state.plan.version + 1, by=by, edited=edited, steps=steps))
 
     def announce(self, event: e.Event) -> None:
         """Tell the listeners, after all that was recorded before, without logging it."""

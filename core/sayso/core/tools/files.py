@@ -30,8 +30,9 @@ class EditorArguments(Arguments):
 class Editor(Tool[EditorArguments]):
     name = "str_replace_editor"
     description = (
-        "View a folder, a text file (lines are numbered), a PDF, DOCX, XLSX or CSV, or a picture; create a new"
-        " file; edit one; move or delete a file or folder. Edits keep the file's encoding and line endings."
+        "View a folder, a text file (lines are numbered), a PDF, DOCX, XLSX or CSV, or a picture;"
+        " create a new file; edit one; move or delete a file or folder."
+        " Edits keep the file's encoding and line endings."
     )
     arguments = EditorArguments
 

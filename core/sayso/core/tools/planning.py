@@ -50,14 +50,19 @@ class Planning(Tool[PlanningArguments]):
             ) from error
         risk: Literal["open", "none"] = "open" if plan.needs_consent(steps) else "none"
         return Action(
-            risk, partial(self._adopt, plan, arguments.steps), tuple(_cautions(plan, steps)), steps=steps
+            risk,
+            partial(self._adopt, plan, arguments.steps, call_id),
+            tuple(_cautions(plan, steps)),
+            steps=steps,
         )
 
-    async def _adopt(self, seen: Plan, wishes: Wishes) -> Effects:
+    async def _adopt(self, seen: Plan, wishes: Wishes, call_id: str) -> Effects:
         plan = self._journal.state.plan
         if plan.revised_at != seen.revised_at:
             raise CallError(f"The user changed the plan first. It is:\n{for_model(plan.steps)}")
-        self._journal.record_plan(steps := plan.revised(_matched(wishes, plan), "model"), "model")
+        steps = plan.revised(_matched(wishes, plan), "model")
+        edited = self._journal.state.progress_of(call_id).edited is not None
+        self._journal.record_plan(steps, "model", edited=edited)
         return Effects(output=f"The plan is now:\n{for_model(steps)}")
 
     async def _mark(self, arguments: PlanningArguments) -> Effects:

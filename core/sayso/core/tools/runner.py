@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from sayso.core import events as e
+from sayso.core.agent.writer import Writer
 from sayso.core.language import tr
 from sayso.core.sandbox.boundary import Job, Ran
 from sayso.core.sandbox.choice import shell_name
@@ -13,12 +14,11 @@ from sayso.core.tools.output import Output
 from sayso.core.tools.scene import Scene
 from sayso.core.tools.tool import Action
 from sayso.core.values import new_id
-from sayso.core.workspace.folder import locked
 
 
 class Runner:
-    def __init__(self, scene: Scene) -> None:
-        self._scene = scene
+    def __init__(self, scene: Scene, writer: Writer) -> None:
+        self._scene, self._writer = scene, writer
         self.sandboxed = scene.boundary.name != "host"
 
     def action(self, job: Job, call_id: str) -> Action:
@@ -47,11 +47,7 @@ class Runner:
 
     async def run(self, job: Job, call_id: str) -> e.Effects:
         scene, output = self._scene, self.output_for(call_id)
-        async with (
-            nullcontext(True) if self.sandboxed else locked(scene.root, scene.home, scene.stop) as held
-        ):
-            if not held:
-                return e.Effects(status="cancelled", output="Not run: the user stopped the task.")
+        async with nullcontext() if self.sandboxed else self._writer.lock():
             try:
                 ran = await scene.boundary.run(self.in_place(job), output.add, scene.stop)
             finally:

@@ -9,7 +9,7 @@ from sayso.core.events import Caution, Effects
 from sayso.core.language import tr
 from sayso.core.tools.scene import Scene
 from sayso.core.tools.tool import Action
-from sayso.core.workspace.changes import ChangeSet, Delta, ancestors, same
+from sayso.core.workspace.changes import ChangeSet, Delta, Entry, ancestors, same
 from sayso.core.workspace.listing import read_text
 from sayso.core.workspace.text import MAX_TEXT_BYTES, Text
 from sayso.core.workspace.tree import new_mode
@@ -33,7 +33,7 @@ class Writing:
             advice = "already exists. Change it with str_replace, or replace it with file_saver"
             raise CallError(f"{name} {advice if seen else 'does not exist'}.")
         before = tree.entry(path, needed=bool(seen and seen.size <= MAX_TEXT_BYTES))
-        if before and not before.mode & 0o200:
+        if before and not (before.mode & 0o200 and os.access(tree.file(path), os.W_OK)):
             raise CallError(f"{name} is read-only. Ask the user before changing that.")
         file = read_text(before, tree.contents) or (Text("") if whole else None)
         if file is None:
@@ -67,7 +67,7 @@ class Writing:
             raise CallError("A folder cannot be moved into itself.")
         deltas = tree.missing_folders(target)
         for path in tree.descendants(source):
-            entry = tree.entry(path, needed=True)
+            entry = self._movable(path, needed=True)
             deltas.append(Delta(path=path, before=entry, after=None))
             deltas.append(Delta(path=target + path.removeprefix(source), before=None, after=entry))
         return self._action(deltas)
@@ -75,7 +75,7 @@ class Writing:
     def delete(self, name: str) -> Action:
         tree = self._scene.tree
         return self._action(
-            Delta(path=p, before=tree.entry(p), after=None) for p in tree.descendants(self._existing(name))
+            Delta(path=p, before=self._movable(p), after=None) for p in tree.descendants(self._existing(name))
         )
 
     def undo_edit(self, name: str) -> Action:
@@ -103,6 +103,11 @@ class Writing:
         if not path:
             raise CallError("That is the workspace itself. Name something inside it.")
         return path
+
+    def _movable(self, path: str, *, needed: bool = False) -> Entry:
+        if (entry := self._scene.tree.entry(path, needed=needed)) is None:
+            raise CallError(f"{path} is a socket or a device, which Sayso cannot move or delete.")
+        return entry
 
     def _existing(self, name: str) -> str:
         if self._scene.tree.glance(path := self._inside(name, follow=False)) is None:

@@ -67,6 +67,13 @@ class ChangeSet(Value):
     def by_path(self) -> dict[str, Delta]:
         return {delta.path: delta for delta in self.deltas}
 
+    @cached_property
+    def by_folder(self) -> dict[str, list[str]]:
+        folders: dict[str, list[str]] = {}
+        for path in self.by_path:
+            folders.setdefault(path.rpartition("/")[0], []).append(path)
+        return folders
+
     def inverse(self) -> "ChangeSet":
         return ChangeSet.of(Delta(path=d.path, before=d.after, after=d.before) for d in self.deltas)
 
@@ -74,14 +81,15 @@ class ChangeSet(Value):
         """The effect of this change set followed by another."""
         merged = dict(self.by_path)
         for delta in later.deltas:
-            if first := merged.get(delta.path):
+            if first := merged.pop(delta.path, None):
                 stale = first.stale or delta.stale
-                merged[delta.path] = Delta(
-                    path=delta.path, before=first.before, after=delta.after, stale=stale
-                )
-            else:
+                delta = Delta(path=delta.path, before=first.before, after=delta.after, stale=stale)
+            if not same(delta.before, delta.after):
                 merged[delta.path] = delta
-        return ChangeSet.of(merged.values())
+        # Every call pays for this on a draft of any size, so nothing is validated or indexed twice.
+        combined = ChangeSet.model_construct(deltas=tuple(map(merged.__getitem__, sorted(merged))))
+        vars(combined)["by_path"] = merged
+        return combined
 
     def without(self, paths: Iterable[str]) -> "ChangeSet":
         """Leave these paths as they are, along with whatever cannot happen without them.

@@ -1,17 +1,12 @@
-"""Which folders can be a workspace, and the lock that lets one writer at a time into each."""
+"""Which folders can be a workspace, or be granted."""
 
-import asyncio
-import hashlib
 import os
 import re
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from datetime import date
 from itertools import count
 from pathlib import Path
 
 import platformdirs
-from filelock import FileLock, Timeout
 
 from sayso.core.errors import SaysoError
 from sayso.core.home import Home
@@ -60,26 +55,3 @@ def make_workspace(title: str) -> Path:
     folder = next(name for name in names if not name.exists())
     folder.mkdir(parents=True)
     return folder
-
-
-@asynccontextmanager
-async def locked(root: Path, home: Home, stop: asyncio.Event | None = None) -> AsyncIterator[bool]:
-    """Hold a folder against other tasks and processes. Yields False if `stop` was set while waiting."""
-    lock = FileLock(home.locks / hashlib.sha256(os.fsencode(root)).hexdigest()[:32], thread_local=False)
-    while not try_lock(lock):
-        if stop and stop.is_set():
-            yield False
-            return
-        await asyncio.sleep(0.05)
-    try:
-        yield True
-    finally:
-        lock.release()
-
-
-def try_lock(lock: FileLock) -> bool:
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        return False
-    return True

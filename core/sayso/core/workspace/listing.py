@@ -95,11 +95,14 @@ def choose(change_set: ChangeSet, only: Choice, contents: Contents) -> ChangeSet
 
 
 def leave_out(change_set: ChangeSet, paths: Sequence[str]) -> ChangeSet:
-    """Like `ChangeSet.without`, but a move is never cut in half, and no folder is made just to stay empty."""
+    """Like `ChangeSet.without`, but a move is never cut in half, and no folder is made just to stay empty.
+
+    Nor is a file deleted whose contents would have lived on only in what is left out.
+    """
     moves = [(change.path, change.source) for change in outline(change_set) if change.source]
     kept = change_set.without(paths)
-    while halves := [p for a, b in moves if (a in kept.by_path) != (b in kept.by_path) for p in (a, b)]:
-        kept = kept.without(halves)
+    while torn := _torn(kept, moves, _results(change_set) - _results(kept)):
+        kept = kept.without(torn)
     holders = {folder for delta in change_set.deltas for folder in ancestors(delta.path)}
     needed = {
         folder for delta in kept.deltas if delta.path not in holders for folder in ancestors(delta.path)
@@ -117,6 +120,15 @@ def in_git_store(path: str) -> bool:
     *folders, name = path.lower().split("/")
     steers = name.startswith("config") or name in ("commondir", "attributes", "alternates")
     return ".git" in folders and "hooks" not in folders[folders.index(".git") :] and not steers
+
+
+def _results(change_set: ChangeSet) -> set[str]:
+    return {delta.after.digest for delta in change_set.deltas if delta.after and delta.after.size}
+
+
+def _torn(kept: ChangeSet, moves: Sequence[tuple[str, str]], lost: set[str]) -> list[str]:
+    halves = [end for a, b in moves if (a in kept.by_path) != (b in kept.by_path) for end in (a, b)]
+    return halves + [d.path for d in kept.deltas if d.before and not d.after and d.before.digest in lost]
 
 
 def _name(path: str) -> str:

@@ -1,6 +1,7 @@
 """A workspace as the file tools see it: through the draft, and never by a link that leads out unnoticed."""
 
 import os
+import re
 import stat
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,8 @@ from sayso.core.workspace.changes import ChangeSet, Delta, Entry, ancestors, is_
 from sayso.core.workspace.contents import Contents
 
 _MAX_LINKS = 40
+_UNNAMEABLE = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
+"""The surrogates between these stand for the bytes of a name in a foreign encoding."""
 os.umask(_UMASK := os.umask(0o077))  # it can be read only by setting it, so do that before threads write
 
 
@@ -27,8 +30,8 @@ class Tree:
         Links are followed one at a time, since any of them may exist only in the draft. Without `follow`,
         a link at the very end is itself the answer.
         """
-        if "\0" in name:
-            raise CallError("A path cannot contain a NUL character.")
+        if _UNNAMEABLE.search(name):
+            raise CallError("A path cannot contain a NUL or half a character.")
         wanted = self.root / (os.path.expanduser(name) if name.startswith("~/") else name)
         here, ahead, links = Path(wanted.anchor), list(reversed(wanted.parts[1:])), 0
         while ahead:
@@ -73,7 +76,7 @@ class Tree:
         delta = self.draft.by_path.get(path)
         real = os.listdir(self.root / path) if not delta or is_folder(delta.before) else []
         found = {f"{path}/{name}" if path else name for name in real}
-        found.update(d.path for d in self.draft.deltas if d.path.rpartition("/")[0] == path)
+        found.update(self.draft.by_folder.get(path, ()))
         return sorted(child for child in found if child not in self.draft.by_path or self.glance(child))
 
     def descendants(self, path: str) -> list[str]:

@@ -138,7 +138,7 @@ class Desk(QObject):
                 await self._adopt(await open_task(self.services, task_id)).pick_up()
 
     def _adopt(self, task: Task) -> LiveTask:
-        live = self.open[task.record.task_id] = LiveTask(task, self.services.contents, self)
+        live = self.open[task.record.task_id] = LiveTask(task, self.services, self)
         live.changed.connect(partial(self._follow, live))
         live.request_arrived.connect(partial(self.request_arrived.emit, live))
         return live

@@ -134,4 +134,4 @@ def _summary(change: Change) -> str:
         amount = {"folder": tr("folder"), "link": tr("link"), "pipe": tr("pipe")}[entry.kind]
     else:
         amount = byte_size(entry.size if entry else 0)
-    return f"{tr('New') if after else tr('Delete')} · {amount}"
+    return (tr("New") if after else tr("Delete")) + f" · {amount}"

@@ -9,8 +9,8 @@ from sayso.core import commands as c
 from sayso.core import events as e
 from sayso.core.agent.state import TaskState
 from sayso.core.agent.task import Task
+from sayso.core.services import Services
 from sayso.core.tools.edits import plain
-from sayso.core.workspace.contents import Contents
 from sayso.core.workspace.listing import Change, list_changes, outline, read_text
 from sayso.core.workspace.undo import Reversal, net_effect
 from sayso.desktop.state.plan_edits import PlanEdit
@@ -26,9 +26,9 @@ class LiveTask(QObject):
     undo_wanted = Signal(object)
     """The user asked to see what an `Undo` would do."""
 
-    def __init__(self, task: Task, contents: Contents, parent: QObject) -> None:
+    def __init__(self, task: Task, services: Services, parent: QObject) -> None:
         super().__init__(parent)
-        self.task, self.contents = task, contents
+        self.task, self.contents, self.home = task, services.contents, services.home
         self.task_id, self.title = task.record.task_id, task.record.title
         self.workspace = Path(task.record.setup.workspace)
         self.state, self.transcript = TaskState(mode=task.record.setup.mode), Transcript()
@@ -57,7 +57,7 @@ class LiveTask(QObject):
         """Carry on waiting where the last Sayso was. Nothing else is resumed unasked."""
         await self.task.settle()
         if self.state.requests:
-            self.send(c.Review() if self.state.finished else c.Resume())
+            self.send(c.Review() if self.state.finished and self.state.request_for(e.REVIEW) else c.Resume())
 
     def edit_plan(self, edit: PlanEdit) -> None:
         plan = self.task.state.plan  # the newest, so that two quick edits build on each other
@@ -67,7 +67,7 @@ class LiveTask(QObject):
 
     async def changed_files(self) -> tuple[list[Change], list[Change]]:
         """What the task has done to the folder, all told, and what it holds in its draft."""
-        history, draft = [applied.change_set for applied in self.state.applied], self.state.draft
+        history, draft = self.state.own_changes, self.state.draft
         return await asyncio.to_thread(lambda: (outline(net_effect(history)[0]), outline(draft)))
 
     async def preview(self, undo: c.Undo) -> tuple[Reversal, tuple[Change, ...]]:

@@ -91,7 +91,7 @@ def _read(tree: Tree, path: str) -> Preview:
 def _joined(pages: Sequence[str]) -> str:
     if len(pages) == 1:
         return pages[0]
-    return "\n\n".join(f"{tr('— Page {n} —').format(n=n)}\n{page}" for n, page in enumerate(pages, 1))
+    return "\n\n".join(tr("— Page {n} —").format(n=n) + f"\n{page}" for n, page in enumerate(pages, 1))
 
 
 def _article(tree: Tree, path: str, text: str, cut: bool) -> Article:

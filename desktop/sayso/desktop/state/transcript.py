@@ -185,6 +185,10 @@ class Transcript:
             case e.ChangesApplied(undoes=str()):
                 text = tr("Taken back. {effects}.").format(effects=summary.effects(event.changes))
                 self.entries.append(Note(text, undo=c.Undo(change_id=event.change_id), offer=tr("Redo…")))
+            case e.ChangesApplied(doubtful=True):
+                paths = several(change.path for change in event.changes)
+                text = tr("Changed after Sayso was cut off, probably by you, and left as it is:\n{paths}")
+                self.entries.append(Note(text.format(paths=paths), "warn", c.Undo(change_id=event.change_id)))
             case e.ChangesApplied():
                 undo = c.Undo(change_id=event.change_id)
                 self._set(event.call_id or e.REVIEW, undo=undo)

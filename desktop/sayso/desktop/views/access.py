@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from sayso.core import commands as c
 from sayso.core import events as e
-from sayso.core.compare.visible import visible
-from sayso.core.home import Home
+from sayso.core.compare.visible import visible_line
 from sayso.core.language import tr
 from sayso.core.sandbox.choice import reach, survey
 from sayso.desktop.state.jobs import Jobs
@@ -22,9 +21,9 @@ _MOST_SECRETS = 50
 
 
 class AccessPane(QWidget):
-    def __init__(self, task: LiveTask, home: Home) -> None:
+    def __init__(self, task: LiveTask) -> None:
         super().__init__()
-        self._task, self._home = task, home
+        self._task = task
         self._body = column()
         self._jobs = Jobs(self, lambda problem: self._body.addWidget(Label(problem, "banner", "bad")))
         self.setLayout(column(scrolling(column(self._body, STRETCH, margins=(0, 12, 0, 0)))))
@@ -54,7 +53,7 @@ class AccessPane(QWidget):
         }
         body.addWidget(Label(names[boundary], "headline"))
         body.addWidget(Label(reach(boundary), wrap=True))
-        if boundary != "overlay" and (advice := (await survey(task.workspace, self._home)).advice):
+        if boundary != "overlay" and (advice := (await survey(task.workspace, task.home)).advice):
             body.addWidget(Label(advice, "banner", "warn"))
         add = Button(tr("Add a folder…"), lambda: pick_folder(self, self.grant), "link")
         body.addLayout(row(Label(tr("ALSO READABLE"), "section"), STRETCH, add, margins=(0, GAP, 0, 0)))
@@ -83,4 +82,4 @@ class AccessPane(QWidget):
     def _line(self, text: str, action: str, command: c.Command) -> QHBoxLayout:
         button = Button(action, partial(self._task.send, command), "link")
         button.setAccessibleName(f"{action} {text}")
-        return row((ElidedLabel(visible(text)), 1), button)
+        return row((ElidedLabel(visible_line(text)), 1), button)

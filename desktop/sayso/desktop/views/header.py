@@ -7,7 +7,7 @@ from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu
 
 from sayso.core import commands as c
-from sayso.core.compare.visible import visible
+from sayso.core.compare.visible import visible_line
 from sayso.core.language import count, tr
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.words import MODES, boundary_status, mode_meaning, mode_name
@@ -65,7 +65,7 @@ class Header(Frame):
     def refresh(self) -> None:
         task, waiting = self._desk.current, self._desk.waiting_elsewhere
         self._waiting.say(tr("{n} waiting").format(n=waiting) if waiting else "")
-        self.title.setText(visible(task.title) if task else "Sayso")
+        self.title.setText(visible_line(task.title) if task else "Sayso")
         for part in (self._folder, self.boundary, self.mode, self.pause, self.stop):
             part.setVisible(task is not None)
         if task is None:
@@ -120,7 +120,7 @@ class Footer(Frame):
             state.last_usage.input_tokens + state.last_usage.output_tokens,
             started and started.context_tokens,
         )
-        self.model.setText(visible(started.model) if started else "")
+        self.model.setText(visible_line(started.model) if started else "")
         self._context.say(tr("Context {share:.0%}").format(share=used / size) if used and size else "")
         self._tokens.say(count(state.tokens, tr("{n} token"), tr("{n} tokens")) if state.tokens else "")
         self._calls.setText(

@@ -8,7 +8,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QVBoxLayout, QWidget
 
-from sayso.core.compare.visible import visible
+from sayso.core.compare.visible import visible_line
 from sayso.core.language import tr
 from sayso.desktop.views.widgets import Label, LinkButton, column
 
@@ -31,7 +31,8 @@ def open_file(path: Path) -> None:
 
 def file_links(workspace: Path, files: Sequence[str], most: int) -> QVBoxLayout:
     links = column(
-        *(LinkButton(visible(name), partial(open_file, workspace / name)) for name in files[:most]), spacing=0
+        *(LinkButton(visible_line(name), partial(open_file, workspace / name)) for name in files[:most]),
+        spacing=0,
     )
     if len(files) > most:
         links.addWidget(Label(tr("…and {n:,} more.").format(n=len(files) - most), "muted"))
@@ -49,4 +50,6 @@ def pick_folder(parent: QWidget, on_picked: Callable[[Path], object]) -> None:
 
 
 def short_path(folder: Path) -> str:
-    return visible(str(folder.relative_to(Path.home()) if folder.is_relative_to(Path.home()) else folder))
+    return visible_line(
+        str(folder.relative_to(Path.home()) if folder.is_relative_to(Path.home()) else folder)
+    )

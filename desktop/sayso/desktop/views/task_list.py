@@ -8,7 +8,7 @@ from PySide6.QtCore import QDateTime, QLocale, Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
-from sayso.core.compare.visible import visible
+from sayso.core.compare.visible import visible_line
 from sayso.core.language import tr
 from sayso.core.store.log import TaskRecord
 from sayso.desktop.state.desk import Desk
@@ -91,12 +91,12 @@ class TaskList(Frame):
         moment = QDateTime.fromSecsSinceEpoch(int(record.updated))
         today = datetime.fromtimestamp(record.updated).date() == datetime.now().date()
         when = QLocale().toString(moment, "hh:mm" if today else "d MMM yyyy")
-        place = ElidedLabel(f"{when} · {visible(Path(record.setup.workspace).name)}", "muted")
+        place = ElidedLabel(f"{when} · {visible_line(Path(record.setup.workspace).name)}", "muted")
         rename = Button(tr("Rename"), partial(self._ask_name, index), "quiet")
         delete = Button(tr("Delete"), partial(self._ask_delete, index), "quiet")
         for button in (rename, delete):
             button.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # F2 and Delete do this
-        top = row((ElidedLabel(visible(record.title)), 1), Label(status, "pill", tone))
+        top = row((ElidedLabel(visible_line(record.title)), 1), Label(status, "pill", tone))
         return Frame(
             "clear",
             column(
@@ -137,7 +137,7 @@ class TaskList(Frame):
             self._subject = record
             self.list.setCurrentRow(index)
             text = tr("Delete “{title}”? Its files stay, but its draft and its undo history are lost.")
-            self._warning.setText(text.format(title=visible(record.title)))
+            self._warning.setText(text.format(title=visible_line(record.title)))
             self._deleting.show()
 
     def _delete(self) -> None:

@@ -4,7 +4,6 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from sayso.core import events as e
-from sayso.core.home import Home
 from sayso.core.language import tr
 from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.theme import GAP, MARGIN, TIGHT
@@ -22,13 +21,13 @@ _REFUSAL_MS = 10_000
 
 
 class TaskPage(QSplitter):
-    def __init__(self, task: LiveTask, home: Home) -> None:
+    def __init__(self, task: LiveTask) -> None:
         super().__init__(childrenCollapsible=False, handleWidth=1)
         self.task = task
         self.plan, self.history, self.composer = PlanPanel(task), History(task), Composer(task)
         self.review, self.results = ReviewPane(task), Results(task)
         self.browser = BrowserPane(task)
-        self.background, self.access = BackgroundPane(task), AccessPane(task, home)
+        self.background, self.access = BackgroundPane(task), AccessPane(task)
         self.refusal = Label(role="banner", tone="warn")
         self._fading = QTimer(self, singleShot=True, interval=_REFUSAL_MS)
         self._fading.timeout.connect(self.refusal.hide)

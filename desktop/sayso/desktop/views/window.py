@@ -20,6 +20,7 @@ from sayso.core.approval import summary
 from sayso.core.language import tr
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.live_task import LiveTask
+from sayso.desktop.views.attachments import local_paths
 from sayso.desktop.views.header import Footer, Header
 from sayso.desktop.views.models import Welcome
 from sayso.desktop.views.notifier import Notifier
@@ -70,13 +71,12 @@ class MainWindow(QMainWindow):
         self.closed.emit()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()) and (self.page or not self.welcome):
+        if local_paths(event.mimeData()) and (self.page or not self.welcome):
             event.setDropAction(Qt.DropAction.CopyAction)  # after a move, the file manager would delete them
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        (self.page.composer if self.page else self.start).drop(paths)
+        (self.page.composer if self.page else self.start).drop(local_paths(event.mimeData()))
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
 
@@ -110,7 +110,7 @@ class MainWindow(QMainWindow):
         page: QWidget = self.welcome or self.start
         if task := self.desk.current:
             if task not in self.pages:
-                self.pages[task] = TaskPage(task, self.desk.services.home)
+                self.pages[task] = TaskPage(task)
                 self.stack.addWidget(self.pages[task])
                 task.changed.connect(self._refresh)
             page = self.pages[task]

@@ -3,7 +3,7 @@
 from sayso.core import events as e
 from sayso.core.agent.plan import Plan
 from sayso.core.approval import summary
-from sayso.core.compare.visible import visible
+from sayso.core.compare.visible import visible_line
 from sayso.core.language import tr
 from sayso.desktop.theme import GAP, TIGHT
 from sayso.desktop.views.code import CodeView
@@ -31,14 +31,14 @@ class CallBox(Frame):
     def _refresh(self) -> None:
         card, unfolded = self._card, self.unfold.isChecked()
         if card.output is not None and card.effects:
-            self.unfold.setText(f"{card.effects.gist} · {tr('Code') if unfolded else tr('Output')} ▸")
+            self.unfold.setText(f"{card.effects.gist} · " + (tr("Code") if unfolded else tr("Output")) + " ▸")
             self.code.show_code(
                 *((card.output, "text") if unfolded else call_text(card.tool, card.arguments))
             )
             return
         diff_says_it = bool(card.changes)
         self.unfold.setVisible(diff_says_it)
-        self.unfold.setText(f"{tr('The whole call')} {'▾' if unfolded else '▸'}")
+        self.unfold.setText(tr("The whole call") + (" ▾" if unfolded else " ▸"))
         for part in (self._rule, self.code):
             part.setVisible(unfolded or not diff_says_it)
         if unfolded or not diff_says_it:
@@ -47,7 +47,7 @@ class CallBox(Frame):
 
 def _caption(card: e.ApprovalRequested, plan: Plan) -> str:
     kind, subject = summary.subject(card.tool, card.arguments)
-    parts = [kind if summary.code(card.tool, card.arguments) else f"{kind} {visible(subject[:200])}"]
+    parts = [kind if summary.code(card.tool, card.arguments) else f"{kind} {visible_line(subject[:200])}"]
     parts += (tr("step {n}").format(n=n) for n, step in enumerate(plan.steps, 1) if step.id == card.step_id)
     if timeout := card.arguments.get("timeout"):
         parts.append(tr("up to {seconds} s").format(seconds=timeout))

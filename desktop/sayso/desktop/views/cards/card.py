@@ -6,7 +6,7 @@ from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from sayso.core.compare.visible import visible
+from sayso.core.compare.visible import visible_line
 from sayso.core.events import Caution
 from sayso.core.language import tr
 from sayso.desktop.state.words import several
@@ -90,7 +90,7 @@ class Warnings(QWidget):
             dict.fromkeys(caution.kind for caution in cautions), key=lambda kind: kind not in _GRAVE
         )
         for kind in kinds:
-            texts = [visible(caution.text) for caution in cautions if caution.kind == kind]
+            texts = [visible_line(caution.text) for caution in cautions if caution.kind == kind]
             tone: Tone = "bad" if kind in _GRAVE else "warn"
             layout.addWidget(banner := Label("⚠ " + several(texts, _MOST_WARNINGS), "banner", tone))
             banner.setToolTip(tooltip(several(texts, 30)) if len(texts) > _MOST_WARNINGS else "")

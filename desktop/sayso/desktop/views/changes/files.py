@@ -166,9 +166,9 @@ def _left_edge(node: Node) -> int:
 
 def _caption(node: Node, state: Qt.CheckState) -> str:
     if state == Qt.CheckState.Unchecked:
-        return f"{node.summary.partition(' · ')[0]} · {tr('left out')}" if node.change else tr("Left out")
+        return node.summary.partition(" · ")[0] + " · " + tr("left out") if node.change else tr("Left out")
     return (
-        f"{node.summary} · {tr('in part')}"
+        node.summary + " · " + tr("in part")
         if node.change and state != Qt.CheckState.Checked
         else node.summary
     )

@@ -91,7 +91,7 @@ class LinesView(Grid):
         if (state := self._model.tick(entry)) is not None:
             draw_tick(painter, self, left, area.top() + (area.height() - TICK) // 2, state)
             left += TICK + GAP
-        title = entry.heading if self._model.taken(entry) else f"{entry.heading} · {tr('left out')}"
+        title = entry.heading if self._model.taken(entry) else entry.heading + " · " + tr("left out")
         painter.setFont(small(self.font()))
         painter.setPen(colours().muted)
         painter.drawText(area.adjusted(left - area.left(), 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, title)

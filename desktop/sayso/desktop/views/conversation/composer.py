@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QWidget
 
 from sayso.core import commands as c
 from sayso.core import events as e
-from sayso.core.home import Home
 from sayso.core.language import tr
 from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.theme import MARGIN
@@ -26,7 +25,7 @@ class Composer(QWidget):
         self._question_seen: str | None = None
         """A question that arrives while the user types is not what they are answering."""
         self.box = MessageInput(tr("Message"))
-        self.attachments = Attachments(Home.locate(), self.box)
+        self.attachments = Attachments(task.home, self.box)
         self.reject = Button(tr("Reject and send"), self._reject)
         self.send = Button(tr("Send"), self._send, "primary")
         buttons = row(self.attachments.button, STRETCH, self.reject, self.send)

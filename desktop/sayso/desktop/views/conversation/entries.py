@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QFrame, QPushButton, QWidget
 
 from sayso.core import commands as c
 from sayso.core.approval import summary
-from sayso.core.compare.visible import visible
+from sayso.core.compare.visible import visible, visible_line
 from sayso.core.language import tr
 from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.state.transcript import Answer, CallLine, Ending, Entry, Message, Note
@@ -47,7 +47,7 @@ class MessageView(EntryView):
         text = Prose(tr("Your message"))
         text.setPlainText(message.text)
         attached = (
-            ElidedLabel(tr("Attached: {path}").format(path=visible(path)), "muted")
+            ElidedLabel(tr("Attached: {path}").format(path=visible_line(path)), "muted")
             for path in message.attachments
         )
         bubble = Frame("bubble", column(text, *attached, spacing=TIGHT, margins=(12, 10, 12, 10)))
@@ -69,7 +69,7 @@ class AnswerView(EntryView):
         answer, unfolded = self._answer, self.unfold.isChecked()
         self.setVisible(bool(answer.text.strip() or answer.reasoning))
         self.unfold.setVisible(bool(answer.reasoning))
-        self.unfold.setText(f"{'▾' if unfolded else '▸'} {tr('Reasoning')}")
+        self.unfold.setText(("▾ " if unfolded else "▸ ") + tr("Reasoning"))
         self.reasoning.setVisible(unfolded)
         if unfolded:
             self.reasoning.setPlainText(answer.reasoning.strip())

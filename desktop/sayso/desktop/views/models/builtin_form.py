@@ -30,7 +30,7 @@ class FileField(QWidget):
         return self.path.text().strip().strip('"')
 
     def _browse(self) -> None:
-        dialog = QFileDialog(self, self._caption, self.text(), f"{self._filter};;{tr('All files')} (*)")
+        dialog = QFileDialog(self, self._caption, self.text(), f"{self._filter};;" + tr("All files") + " (*)")
         dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
         dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         dialog.fileSelected.connect(self.path.setText)

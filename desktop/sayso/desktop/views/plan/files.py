@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from sayso.core import commands as c
 from sayso.core import events as e
-from sayso.core.compare.visible import visible
+from sayso.core.compare.visible import visible_line
 from sayso.core.language import tr
 from sayso.core.workspace.listing import Change, in_git_store
 from sayso.desktop.state.jobs import Jobs
@@ -70,7 +70,7 @@ class ChangedFiles(QWidget):
                 change.kind
             ]
         )
-        layout = row(kind, (ElidedLabel(visible(change.path)), 1), margins=(11, 0, 0, 0))
+        layout = row(kind, (ElidedLabel(visible_line(change.path)), 1), margins=(11, 0, 0, 0))
         if undoable:
             undo = Button(tr("Undo"), partial(self._task.undo_wanted.emit, c.Undo(path=change.path)), "link")
             undo.setAccessibleName(tr("Undo {path}").format(path=change.path))

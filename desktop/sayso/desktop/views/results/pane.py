@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
 from sayso.core import events as e
 from sayso.core.compare.visible import visible_line
-from sayso.core.home import Home
 from sayso.core.language import tr
 from sayso.core.workspace.links import Standing, is_web
 from sayso.desktop.state.live_task import LiveTask
@@ -33,7 +32,7 @@ _TALLEST_SUMMARY = 84
 class Results(QWidget):
     def __init__(self, task: LiveTask) -> None:
         super().__init__()
-        self._task, self.made = task, Made(task, Home.locate(), self)
+        self._task, self.made = task, Made(task, task.home, self)
         self._outcome, self._summary = Label(role="headline"), column()
         self._note = Label(role="muted", wrap=True)
         self._folder = Button(tr("Open the folder"), partial(open_folder, task.workspace), "link")

@@ -59,7 +59,7 @@ class PreviewView(QWidget):
         if made.preview is None:
             self._jobs.cancel()
             if made.failure:
-                self._say(f"{tr('This file cannot be previewed.')}\n{made.failure}")
+                self._say(tr("This file cannot be previewed.") + f"\n{made.failure}")
             else:
                 self._say(
                     tr("Preparing the preview…") if made.loading else tr("There is no file to preview.")

@@ -9,7 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from sayso.core import commands as c
-from sayso.core.compare.visible import visible
+from sayso.core.compare.visible import visible_line
 from sayso.core.language import tr
 from sayso.core.settings import RuleKind
 from sayso.desktop.state.desk import Desk
@@ -69,7 +69,7 @@ class RulesPage(QWidget):
             clear(layout)
         for task in desk.open.values():
             for rule in task.task.state.rules:
-                where = tr("In the task “{title}”").format(title=visible(task.title))
+                where = tr("In the task “{title}”").format(title=visible_line(task.title))
                 self._lists["allow_commands"].addLayout(_line(rule, where, partial(self._revoke, task, rule)))
         kind: RuleKind
         for folder, rules in [(None, desk.settings.rules), *desk.settings.folders.items()]:
@@ -108,7 +108,7 @@ class RulesPage(QWidget):
 
 
 def _line(rule: str, where: str, on_revoke: Callable[[], None]) -> QHBoxLayout:
-    text, revoke = ElidedLabel(visible(rule)), Button(tr("Revoke"), on_revoke, "link")
+    text, revoke = ElidedLabel(visible_line(rule)), Button(tr("Revoke"), on_revoke, "link")
     text.setFont(code_font())
     revoke.setAccessibleName(tr("Revoke {rule}").format(rule=rule))
     return row((text, 3), (ElidedLabel(where, "muted"), 2), revoke, spacing=GAP)
