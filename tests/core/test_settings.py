@@ -2,7 +2,7 @@ import pytest
 
 from sayso.core.errors import SaysoError
 from sayso.core.keys import Keys
-from sayso.core.settings import Profile, SettingsFile
+from sayso.core.settings import Profile, SettingsFile, profile_edits
 
 
 @pytest.fixture
@@ -22,9 +22,9 @@ def test_plain_keys_are_the_default_profile_and_tables_are_others(file):
 
 def test_saving_keeps_comments_and_other_profiles(file):
     file.path.write_text('# mine\n[llm.fast]\nmodel = "b"  # cheap\n')
-    file.save_profile("default", Profile(model="a", base_url="http://127.0.0.1:1/v1/"))
+    file.change(profile_edits("default", Profile(model="a", base_url="http://127.0.0.1:1/v1/")))
     assert file.load().profile("default").base_url == "http://127.0.0.1:1/v1"
-    assert set(file.save_profile("default", None).llm) == {"fast"}
+    assert set(file.change(profile_edits("default", None)).llm) == {"fast"}
     assert "# mine" in file.path.read_text()
     assert "# cheap" in file.path.read_text()
 

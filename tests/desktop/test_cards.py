@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication
+from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
 
 from sayso.desktop.views.changes.files import FileList
 from sayso.desktop.views.changes.lines import LinesView
@@ -234,9 +234,9 @@ async def test_always_allow_shows_its_scope_and_is_revoked_in_settings(user):
     await user.start(bash("ls -a"), bash("ls -a ."))
     card = await user.card()
     await user.click("Always allow…")
-    actions = {action.text().strip(): action for action in card.always_menu.actions()}
+    actions = {action.text().strip(): action for action in card.always.findChild(QMenu).actions()}
     assert "ls -a" in actions
-    card.always_menu.close()
+    card.always.findChild(QMenu).close()
     actions["Approve, and allow in this folder"].trigger()
     await user.reads("Allowed by your rule")
     await user.click("Settings")

@@ -10,7 +10,7 @@ from contextlib import ExitStack
 import pytest
 
 from sayso.core.home import Home
-from sayso.core.settings import SettingsFile
+from sayso.core.settings import SettingsFile, profile_edits
 from support import PATIENCE
 from support.driving import Workspace, bash
 
@@ -58,7 +58,7 @@ def screen():
 
 def test_a_card_outlives_a_killed_window_and_is_approved_by_its_chord(screen, model, tmp_path):
     work = Workspace(tmp_path / "work", model)
-    SettingsFile(Home.locate().settings).save_profile("default", work.profile)
+    SettingsFile(Home.locate().settings).change(profile_edits("default", work.profile))
     model.script.append(bash("echo x >> log"))
     app = screen.launch(str(work.folder))
     screen.xdotool("type", "Write the log")

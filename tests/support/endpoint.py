@@ -6,8 +6,10 @@ import re
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from itertools import pairwise
+
+from support.loopback import Loopback
 
 
 @dataclass
@@ -62,26 +64,20 @@ def chunk(finish=None, **delta):
     return {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]}
 
 
-class Endpoint:
+class Endpoint(Loopback):
     """Answers from `script`, then with "Done.". A request that it had to refuse fails the test on exit."""
 
     def __init__(self, *script):
         self.script = list(script)
         self.models = ["scripted"]
         self.requests, self.headers, self.faults = [], [], []
-        self.closing = threading.Event()
 
     def __enter__(self):
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.endpoint = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
-        threading.Thread(target=self._server.serve_forever, args=[0.005], daemon=True).start()
+        self.url = self.serve(_Handler) + "/v1"
         return self
 
     def __exit__(self, *_):
-        self.closing.set()
-        self._server.shutdown()
-        self._server.server_close()
+        super().__exit__()
         assert not self.faults, self.faults
 
     def heard(self, index=-1):
@@ -119,14 +115,14 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         if self.path != "/v1/models":
             return self.send_error(404)
-        models = [{"id": name, "object": "model"} for name in self.server.endpoint.models]
+        models = [{"id": name, "object": "model"} for name in self.server.owner.models]
         return self._send(Turn(body={"object": "list", "data": models}))
 
     def do_POST(self):
         content = self.rfile.read(int(self.headers["Content-Length"]))
         if not self.path.partition("?")[0].endswith("/v1/chat/completions"):
             return self.send_error(404)
-        return self._send(self.server.endpoint.answer(json.loads(content.decode()), self.headers))
+        return self._send(self.server.owner.answer(json.loads(content.decode()), self.headers))
 
     def log_message(self, *_):
         pass
@@ -158,7 +154,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def _wait(self, hold):
         while hold and not hold.wait(0.05):
-            if self.server.endpoint.closing.is_set():
+            if self.server.owner.closing.is_set():
                 raise ConnectionAbortedError
 
 

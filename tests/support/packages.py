@@ -5,10 +5,9 @@ import base64
 import io
 import os
 import shutil
-import threading
 import zipfile
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import pytest
 
@@ -16,27 +15,20 @@ from sayso.core.home import Home
 from sayso.core.sandbox.packages import install
 from sayso.core.sandbox.programs import AgentPython
 from sayso.core.tools.packages import cause_of
+from support.loopback import Loopback
 
 
-class Index:
+class Index(Loopback):
     """With a `login` (`name:password`), it answers nobody else. While it `hangs`, it answers nobody."""
 
     def __init__(self):
         self.files, self.requests = {}, []
-        self.login, self.hangs, self.closing = None, False, threading.Event()
+        self.login, self.hangs = None, False
 
     def __enter__(self):
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.index = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}/simple"
+        self.url = self.serve(_Handler) + "/simple"
         self.settings = f'[packages]\nindex = "{self.url}"\n'
-        threading.Thread(target=self._server.serve_forever, args=[0.005], daemon=True).start()
         return self
-
-    def __exit__(self, *_):
-        self.closing.set()
-        self._server.shutdown()
-        self._server.server_close()
 
     def add(self, name, version="1.0", *needs, tag="py3-none-any"):
         """A wheel with one module, `name`, that holds its `version`."""
@@ -60,7 +52,7 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def do_GET(self):
-        index, name = self.server.index, self.path.strip("/").rpartition("/")[2]
+        index, name = self.server.owner, self.path.strip("/").rpartition("/")[2]
         index.requests.append(self.path)
         if index.hangs:
             index.closing.wait()

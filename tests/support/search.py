@@ -1,11 +1,12 @@
 """A search service on the loopback interface: SearXNG, unless it is told to answer otherwise."""
 
 import json
-import threading
 from contextlib import suppress
 from dataclasses import dataclass
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qsl, urlsplit
+
+from support.loopback import Loopback
 
 
 def page(title, url, content=""):
@@ -23,25 +24,17 @@ class Asked:
     headers: object
 
 
-class SearchServer:
+class SearchServer(Loopback):
     """Answers every query with those of `results` that are in its category. `settings` is TOML to use it."""
 
     def __init__(self, *results):
         self.results, self.unresponsive, self.requests = list(results), [], []
-        self.hangs, self._reply, self._closing = False, None, threading.Event()
+        self.hangs, self._reply = False, None
 
     def __enter__(self):
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.answer = self._answer
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        self.url = self.serve(_Handler)
         self.settings = f'[search]\nengine = "searxng"\nurl = "{self.url}"\n'
-        threading.Thread(target=self._server.serve_forever, args=[0.005], daemon=True).start()
         return self
-
-    def __exit__(self, *_):
-        self._closing.set()
-        self._server.shutdown()
-        self._server.server_close()
 
     @property
     def queries(self):
@@ -51,10 +44,10 @@ class SearchServer:
         """From now on, send this: text as a web page, and anything else as JSON."""
         self._reply = body, status, headers
 
-    def _answer(self, asked):
+    def answer(self, asked):
         self.requests.append(asked)
         if self.hangs:
-            self._closing.wait()
+            self.closing.wait()
         if self._reply:
             return self._reply
         if asked.path != "/search" or asked.fields.get("format") != "json":
@@ -84,7 +77,9 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def _respond(self, fields):
-        body, status, headers = self.server.answer(Asked(urlsplit(self.path).path, fields, self.headers))
+        body, status, headers = self.server.owner.answer(
+            Asked(urlsplit(self.path).path, fields, self.headers)
+        )
         is_page = isinstance(body, str)
         self.send_response(status)
         for name, value in {

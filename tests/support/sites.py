@@ -2,12 +2,13 @@
 
 import json
 import struct
-import threading
 import zlib
 from contextlib import suppress
 from dataclasses import dataclass, field
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import parse_qs, urlsplit
+
+from support.loopback import Loopback
 
 HOT_LIST = [
     ("国产大模型发布新版本", "123.4万"),
@@ -45,26 +46,17 @@ class Request:
         return {name: values[0] for name, values in parse_qs(self.body.decode()).items()}
 
 
-class WebSite:
+class WebSite(Loopback):
     """`pages` maps a path to HTML, a `Reply`, or a function from the `Request` to either."""
 
     def __init__(self, pages=None):
         self.pages, self.requests = dict(pages or {}), []
         self.connections = 0
-        self.closing = threading.Event()
 
     def __enter__(self):
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.site, self.port = self, self._server.server_port
-        self.name = f"127.0.0.1:{self.port}"
-        self.url = f"http://{self.name}"
-        threading.Thread(target=self._server.serve_forever, args=[0.005], daemon=True).start()
+        self.url = self.serve(_Handler)
+        self.name = self.url.removeprefix("http://")
         return self
-
-    def __exit__(self, *_):
-        self.closing.set()
-        self._server.shutdown()
-        self._server.server_close()
 
     @property
     def paths(self):
@@ -147,12 +139,12 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def handle(self):
-        self.server.site.connections += 1
+        self.server.owner.connections += 1
         with suppress(ConnectionError):  # the browser may lose interest
             super().handle()
 
     def do_GET(self):
-        site, length = self.server.site, int(self.headers.get("Content-Length", 0))
+        site, length = self.server.owner, int(self.headers.get("Content-Length", 0))
         site.requests.append(
             request := Request(self.command, self.path, self.headers, self.rfile.read(length))
         )

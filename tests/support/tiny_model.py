@@ -4,12 +4,13 @@ import hashlib
 import struct
 import threading
 from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 
 import psutil
 
 from sayso.core.models.builtin.download import Release
 from sayso.core.models.builtin.weights import Weights
+from support.loopback import Loopback
 
 TEMPLATE = """\
 {%- if tools %}<|system|>{{ tools | tojson }}</s>{% endif -%}
@@ -69,7 +70,7 @@ def runtimes(parent=None):
     return found
 
 
-class Hub:
+class Hub(Loopback):
     """Redirects to `content` as Hugging Face does. With `pause_at`, it waits there until `resume` is set."""
 
     def __init__(self, content):
@@ -84,23 +85,19 @@ class Hub:
         self.resume = threading.Event()
 
     def __enter__(self):
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
-        self._server.hub = self
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
-        threading.Thread(target=self._server.serve_forever, args=[0.005], daemon=True).start()
+        self.url = self.serve(_Handler)
         return self
 
     def __exit__(self, *_):
         self.resume.set()
-        self._server.shutdown()
-        self._server.server_close()
+        super().__exit__()
 
 
 class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         if self.path.endswith("/stored"):
             with suppress(ConnectionError):
-                self._send(self.server.hub)
+                self._send(self.server.owner)
         elif self.path.endswith("/maker/tiny/resolve/abc/tiny.gguf"):
             self.send_response(302)
             self.send_header("Location", "/stored")

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QTextBrowse
 
 from sayso.core.home import Home
 from sayso.core.services import Services
+from sayso.core.settings import profile_edits
 from sayso.desktop.app import open_window
 from support import until
 from support.driving import Workspace
@@ -43,7 +44,7 @@ class User(Workspace):
     async def launch(self, *, with_model=True):
         services = Services(Home.locate())
         if with_model:
-            services.settings.save_profile("default", self.profile)
+            services.settings.change(profile_edits("default", self.profile))
         self.window = open_window(services, self._theme)
         self.window.resize(1280, 720)
         self.window.activateWindow()

@@ -119,17 +119,33 @@ class Settings(Value):
         return self.rules | self.folders.get(str(workspace), Rules())
 
 
+Edit = tuple[tuple[str, ...], object]
+"""A key, given by its path, and its new value. None removes it."""
+
+
+def profile_edits(name: str, profile: Profile | None) -> list[Edit]:
+    """The edits that leave this profile under this name, or none."""
+    if profile is None and name != DEFAULT_PROFILE:
+        return [(("llm", name), None)]
+    table = ("llm",) if name == DEFAULT_PROFILE else ("llm", name)
+    fields = profile.model_dump(exclude_defaults=True) if profile else {}
+    return [((*table, field), fields.get(field)) for field in Profile.model_fields]
+
+
 class SettingsFile:
     """Every method touches the disk, and raises `SaysoError` if the file is broken or cannot be written."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._last: tuple[str, Settings] | None = None
 
     def load(self) -> Settings:
-        return self._parse(self._read())
+        text, last = self._read(), self._last
+        if last is None or last[0] != text:
+            last = self._last = text, self._parse(text)
+        return last[1]
 
-    def change(self, edits: Iterable[tuple[Sequence[str], object]]) -> Settings:
-        """Set each key, given by its path, or remove it if its value is None."""
+    def change(self, edits: Iterable[Edit]) -> Settings:
         import tomlkit
 
         try:
@@ -149,14 +165,6 @@ class SettingsFile:
         except OSError as error:
             raise SaysoError(explain(error)) from error
         return settings
-
-    def save_profile(self, name: str, profile: Profile | None) -> Settings:
-        """Add or replace a profile, or remove it if it is None."""
-        if profile is None and name != DEFAULT_PROFILE:
-            return self.change([(("llm", name), None)])
-        table = ("llm",) if name == DEFAULT_PROFILE else ("llm", name)
-        fields = profile.model_dump(exclude_defaults=True) if profile else {}
-        return self.change(((*table, field), fields.get(field)) for field in Profile.model_fields)
 
     def change_rules(
         self,

@@ -7,7 +7,7 @@ from sayso.core import commands as c
 from sayso.core import events as e
 from sayso.core.catalog import open_task
 from sayso.core.errors import SaysoError
-from sayso.core.settings import Profile
+from sayso.core.settings import Profile, profile_edits
 from sayso.core.workspace import applier
 from support.driving import bash, save
 from support.endpoint import Turn, call
@@ -35,9 +35,9 @@ async def test_a_task_is_open_in_one_place_only(driver):
 
 
 async def test_mending_a_profile_mends_the_task(driver):
-    driver.services.settings.save_profile("default", Profile(base_url=driver.model.url))
+    driver.services.settings.change(profile_edits("default", Profile(base_url=driver.model.url)))
     assert "Settings" in (await driver.run(profile="default")).summary
-    driver.services.settings.save_profile("default", driver.profile)
+    driver.services.settings.change(profile_edits("default", driver.profile))
     assert await resumed(driver) == "success"
 
 

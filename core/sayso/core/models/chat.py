@@ -40,6 +40,8 @@ class ChatModel:
         self._model, self._key, self._url = profile.model, key, _public_address(profile.base_url)
         self._patience = LOCAL_PATIENCE if http.is_local(self._url) else HOSTED_PATIENCE
         self._reached = False
+        self._tools: tuple[Sequence[ToolSpec], list[Json]] = (), []
+        """The last that were offered, and their form on the wire."""
         self._album = Album(blind=profile.sees_images is False)
         self._options: Json = {"stream": True, "stream_options": {"include_usage": True}}
         if profile.max_tokens:
@@ -68,7 +70,9 @@ class ChatModel:
         origin = f"{self._url} {self._model}"
         body: Json = {"model": self._model}
         if tools:
-            body["tools"] = [wire_tool(tool) for tool in tools]
+            if tools != self._tools[0]:
+                self._tools = tools, [wire_tool(tool) for tool in tools]
+            body["tools"] = self._tools[1]
         wanted, *fewer = self._album.choices(messages)
         sent = wanted
         while True:

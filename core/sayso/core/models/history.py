@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import zip_longest
 from typing import Any
 
@@ -111,6 +112,7 @@ def _call(call: Call) -> Json:
     return {"id": call.id, "type": "function", "function": function}
 
 
+@lru_cache(maxsize=1024)
 def _arguments(written: str) -> str:
     """Anything but a JSON object would fail this request and every later one."""
     try:

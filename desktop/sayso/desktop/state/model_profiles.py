@@ -12,9 +12,16 @@ from PySide6.QtCore import QObject, Signal
 from sayso.core.errors import SaysoError
 from sayso.core.language import tr
 from sayso.core.models.access import ModelAccess, display_name
-from sayso.core.settings import DEFAULT_PROFILE, Downloads, Profile, Settings, SettingsFile
+from sayso.core.settings import (
+    DEFAULT_PROFILE,
+    Downloads,
+    Edit,
+    Profile,
+    Settings,
+    SettingsFile,
+    profile_edits,
+)
 
-_Edit = tuple[tuple[str, ...], object]
 _RESERVED = {DEFAULT_PROFILE, *Profile.model_fields}
 """Keys that `[llm]` needs for itself."""
 
@@ -60,29 +67,29 @@ class Profiles(QObject):
         if name and name != old_name and (name in self.settings.llm or name in _RESERVED):
             raise SaysoError(tr("The name “{name}” is taken. Choose another.").format(name=name))
         name = name or old_name or self._free_name(profile)
-        edits = _writing(name, profile)
+        edits = profile_edits(name, profile)
         if old_name and old_name != name:
-            edits += _writing(old_name, None)
+            edits += profile_edits(old_name, None)
         if DEFAULT_PROFILE not in self.settings.llm or (replacing and replacing.is_default):
-            edits += _writing(DEFAULT_PROFILE, profile)
+            edits += profile_edits(DEFAULT_PROFILE, profile)
         await self._change(edits)
 
     async def make_default(self, profile: Profile) -> None:
         """A default that had no name is kept under a new one."""
         await self.load()
-        edits = _writing(DEFAULT_PROFILE, profile)
+        edits = profile_edits(DEFAULT_PROFILE, profile)
         for entry in self.entries:
             if entry.name == DEFAULT_PROFILE and entry.profile != profile:
-                edits += _writing(self._free_name(entry.profile), entry.profile)
+                edits += profile_edits(self._free_name(entry.profile), entry.profile)
         await self._change(edits)
 
     async def remove(self, entry: Entry) -> None:
         """The next profile takes over as the default, and a key that no profile needs is forgotten."""
         await self.load()
         others = [other.profile for other in self.entries if other.name != entry.name]
-        edits = _writing(entry.name, None)
+        edits = profile_edits(entry.name, None)
         if entry.is_default:
-            edits += _writing(DEFAULT_PROFILE, others[0] if others else None)
+            edits += profile_edits(DEFAULT_PROFILE, others[0] if others else None)
         await self._change(edits)
         if entry.profile.base_url and _host(entry.profile) not in map(_host, others):
             await asyncio.to_thread(self.models.keys.set, entry.profile.base_url, "")
@@ -101,7 +108,7 @@ class Profiles(QObject):
         if profile not in self.settings.llm.values():
             await self.models.release(profile)
 
-    async def _change(self, edits: list[_Edit]) -> None:
+    async def _change(self, edits: list[Edit]) -> None:
         before, self.settings = self.settings, await asyncio.to_thread(self._file.change, edits)
         for profile in before.llm.values():
             await self.release_unless_saved(profile)
@@ -112,15 +119,6 @@ class Profiles(QObject):
         stem = re.sub(r"\W+", "-", display_name(profile).lower()).strip("-") or profile.kind
         names = itertools.chain([stem], (f"{stem}-{n}" for n in itertools.count(2)))
         return next(name for name in names if name not in self.settings.llm and name not in _RESERVED)
-
-
-def _writing(name: str, profile: Profile | None) -> list[_Edit]:
-    """The edits that leave this profile under this name, or none."""
-    if profile is None and name != DEFAULT_PROFILE:
-        return [(("llm", name), None)]
-    table = ("llm",) if name == DEFAULT_PROFILE else ("llm", name)
-    fields = profile.model_dump(exclude_defaults=True) if profile else {}
-    return [((*table, field), fields.get(field)) for field in Profile.model_fields]
 
 
 def _host(profile: Profile) -> str:

@@ -110,7 +110,6 @@ class ApprovalCard(Card):
         }
         for scope, text in scopes.items():
             menu.addAction(text, partial(self._approve, scope))
-        self.always_menu = menu
         self.always.clicked.connect(
             lambda: menu.popup(self.always.mapToGlobal(self.always.rect().bottomLeft()))
         )
