@@ -37,8 +37,11 @@ class Asker:
 
     async def _request(self) -> Reply:
         self._journal.announce(e.ModelAsked())
-        model, _ = await asyncio.gather(self._open_model(), self._journal.flush())
-        return await model.reply([self._prompt, *self._journal.context.messages], self._tools, self._pass_on)
+        model = await self._open_model()
+        messages = [self._prompt, *self._journal.context.messages]
+        reply = await model.reply(messages, self._tools, self._pass_on)
+        await self._journal.flush()  # it was written meanwhile; a task that cannot be logged must not go on
+        return reply
 
     def _pass_on(self, fragment: Fragment) -> None:
         self._journal.announce(e.ModelStreamed(kind=fragment.kind, text=fragment.text))

@@ -7,6 +7,7 @@ text of each command, and all that lies between them, must also fit the narrow p
 import re
 import shlex
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -39,6 +40,7 @@ _NOT_A_PROGRAM = re.compile(
 )
 
 
+@lru_cache(maxsize=8)
 def literal_commands(script: str) -> tuple[tuple[str, ...], ...] | None:
     """The words that bash would pass to each command.
 
