@@ -81,6 +81,7 @@ async def test_user_logs_in_while_the_agent_waits(user, model, windows, ending):
         await page[0].get_by_role("button").click()
         await page[0].get_by_text("Your orders").wait_for()
         await page[0].goto(f"{site.url}/?q=ada-lovelace")
+        await page[0].evaluate("localStorage.token = 'stored'")
         assert len(model.requests) == 2
 
         await (user.click("Hand back") if ending == "hand back" else page[0].close())
@@ -92,7 +93,7 @@ async def test_user_logs_in_while_the_agent_waits(user, model, windows, ending):
         assert not any(typed in f"{model.requests}{stored}" for typed in ("ada-lovelace", PASSWORD))
 
         kept = Home.locate().browser / "logins.json"
-        assert "granted" in kept.read_text()
+        assert all(text in kept.read_text() for text in ("granted", "stored"))
         await open_tab(user)
         await user.click("Forget logins")
         await user.reads("forgotten", pane)

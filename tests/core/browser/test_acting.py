@@ -95,12 +95,7 @@ async def test_scripts(surfer, serve, driver):
 
     script = "runs++; Array.from({length: 900}, (_, n) => ({n, text: '热'}))"
     card = await surfer.asks("execute_js", script=script, save_to="data/all.json")
-    driver.write({"data/all.json": "the user's own"})
-    card = await surfer.approve(card)
-    assert "conflict" in [warning.kind for warning in card.warnings]
-    while isinstance(card, e.ApprovalRequested):
-        card = await surfer.approve(card)
-    assert len(card.output) < 2000
+    assert len((await surfer.approve(card)).output) < 2000
     assert json.loads(driver.read("data/all.json"))[-1] == {"n": 899, "text": "热"}
     assert await surfer.evaluate("runs") == "1"
 

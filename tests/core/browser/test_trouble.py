@@ -41,6 +41,9 @@ async def test_next_call_works_after_a_hang_or_a_dialog(surfer, serve, monkeypat
 
     asked = (await surfer.freely("go_to_url", url=f"{site.url}/ask")).output
     assert all(text in asked for text in ("Hello", "Cancel: Sure?", "false"))
+    site.pages["/framed"] = "<h1>Around</h1><iframe src=/hang></iframe><iframe src=/></iframe>"
+    framed = (await surfer.freely("go_to_url", url=f"{site.url}/framed")).output
+    assert all(text in framed for text in ("Around", "Fine"))
     with WebSite() as gone:
         pass
     assert "refused" in (await surfer.does("go_to_url", url=gone.url)).output

@@ -79,6 +79,7 @@ async def test_page_cannot_reach_a_local_address_that_is_not_approved(surfer, se
       fetch("{inside.url}/fetch"), fetch("https://{inside.name}/tls"),
       fetch("http://localhost:{inside.port}"),
       new Promise((done) => new WebSocket("ws://{inside.name}").onerror = done),
+      new Promise((done) => new WebSocket(`ws://${{location.host}}/socket`).onerror = done),
       new Promise((done) => new Worker("/worker").onmessage = done),
     ]);
     </script>"""
@@ -88,7 +89,7 @@ async def test_page_cannot_reach_a_local_address_that_is_not_approved(surfer, se
     assert f"kept from reaching {inside.name}" in result.output
     script = "await sent; [typeof RTCPeerConnection, await navigator.serviceWorker.getRegistrations()]"
     assert await surfer.evaluate(script) == '["undefined",[]]'
-    assert inside.connections == 0
+    assert (inside.connections, "/socket" in site.paths) == (0, True)
 
 
 async def test_public_sites(surfer, serve):

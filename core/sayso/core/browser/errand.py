@@ -82,9 +82,8 @@ class Errand:
         for download in (downloads := await session.downloads.collect()):
             path = arguments.save_to if arguments.action == "click_element" else None
             await asyncio.to_thread(report.keep, download, path)
-        if not (
-            downloads and arguments.addresses
-        ):  # then the address was a file, and the page is the old one
+        address_was_a_file = downloads and arguments.addresses
+        if not address_was_a_file:
             await self._tell(report, found)
         return report
 
@@ -134,7 +133,7 @@ class Errand:
             case "screenshot":
                 content = base64.b64decode((await tab.send("Page.captureScreenshot"))["data"])
             case _:
-                content = await tab.page.aria_snapshot_json(mode="ai", timeout=0)
+                content = await tab.tree()
         facts = await tab.facts()
         self._session.passwords.learn(facts["passwords"])
         return Reading(tab, tab.page.url, facts, content)

@@ -47,7 +47,7 @@ class Fetcher:
         self, url: str, page: str | None, most_bytes: int, seconds: float, accept: str
     ) -> Fetched | Detour:
         """`page` is where the address was found. Raises `CallError` with the reason alone."""
-        headers = {"User-Agent": self._session.user_agent, "Accept": accept}
+        headers = {"User-Agent": self._session.chromium.user_agent, "Accept": accept}
         if page:
             headers["Referer"] = urljoin(page, "/")  # many sites refuse their pictures without it
         try:

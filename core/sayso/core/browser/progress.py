@@ -9,7 +9,6 @@ from sayso.core.browser.sites import Site
 from sayso.core.errors import CallError
 
 if TYPE_CHECKING:
-    from sayso.core.browser.report import Report
     from sayso.core.browser.target import Target
 
 
@@ -28,5 +27,3 @@ class Progress:
     result: str | None = None
     fetched: dict[str, Fetched | CallError | str] = field(default_factory=dict)
     """For each address: the file, why there is none, or the address to go on from."""
-    report: "Report | None" = None
-    """Once it is over, in case its files have to be proposed again."""

@@ -7,6 +7,7 @@ from sayso.core.browser import reading
 from sayso.core.browser.downloads import Fetched, free_path
 from sayso.core.browser.session import Session
 from sayso.core.browser.sites import is_web, site_of
+from sayso.core.compare.visible import visible_line
 from sayso.core.errors import CallError
 from sayso.core.events import CallStatus, Effects, Source
 from sayso.core.language import byte_size
@@ -16,6 +17,7 @@ from sayso.core.tools.writing import Writing
 _EXCERPT_BYTES = 1200
 _OWN_WORDS_BYTES = 300
 _LONGEST_LINE = 300
+_LONGEST_GIST = 30
 _MOST_SOURCES = 2000
 
 
@@ -47,7 +49,7 @@ class Report:
         self._url, title = map(self.session.passwords.hide, (url, title))
         self.quote(f"Page: {title}")
         self.quote(f"Address: {url}")
-        self.gist = title[:60] or (site.name if (site := site_of(url)) else "")
+        self.gist = visible_line(title[:_LONGEST_GIST]) or (site.name if (site := site_of(url)) else "")
         if is_web(url) and self.status == "ok":
             self.sources.append(Source(url=self._url, title=title, read=True))
 

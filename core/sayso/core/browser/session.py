@@ -67,10 +67,6 @@ class Session:
         self.context.on("page", self._adopt)
         self.context.on("dialog", self._answer)
 
-    @property
-    def user_agent(self) -> str:
-        return self.chromium.user_agent
-
     def note(self, text: str) -> None:
         """Something for the model to hear with the next result. It may quote the page."""
         if len(self._notes) < _MOST_NOTES:
@@ -148,15 +144,19 @@ class Session:
             await self.chromium.close()
         return False
 
-    def _adopt(self, page: Page) -> None:
+    def _adopt(self, page: Page) -> Awaitable[None] | None:
+        self.traffic.popup_settled()
+        if len(self.tabs) >= _MOST_TABS:
+            self.note(f"A new tab was closed, since {_MOST_TABS} are open already.")
+            return _close(page)
         self._opened += 1
         tab = self.tabs[self._opened] = Tab(page, self._scripts, self.traffic.expect_popup)
         page.on("close", self._forget)
         page.on("crash", self._crashed)
         page.on("download", self._downloading)
         page.on("framenavigated", lambda frame: None if frame.parent_frame else self._on_change())
-        self.traffic.popup_settled()
         self.show(tab)
+        return None
 
     def _tab_showing(self, page: Page) -> Tab | None:
         return next((tab for tab in self.tabs.values() if tab.page is page), None)
@@ -169,8 +169,7 @@ class Session:
     async def _crashed(self, page: Page) -> None:
         self.note("A page crashed, and its tab was closed.")
         self._forget(page)
-        with suppress(Error):
-            await page.close()
+        await _close(page)
 
     def _downloading(self, download: Download) -> None:
         self.traffic.popup_settled()
@@ -191,6 +190,11 @@ class Session:
     def _refused_navigation(self, url: str) -> None:
         self.traffic.popup_settled()
         self.note(f"The page was kept from going to a new site. If you need it, use go_to_url: {url}")
+
+
+async def _close(page: Page) -> None:
+    with suppress(Error):
+        await page.close()
 
 
 def _read_scripts() -> Scripts:

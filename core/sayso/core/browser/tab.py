@@ -9,11 +9,14 @@ from dataclasses import dataclass
 from typing import Any
 
 from playwright.async_api import CDPSession, Error, Page
+from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from sayso.core.errors import CallError
 
 _PROBE_SECONDS = 1
-_FRAME_SECONDS = 0.1
+_INNER_SECONDS = 2
+_TREE_SECONDS = 10
+_PICTURE_SECONDS = 0.1
 _MOST_CHARACTERS = 20_000_000
 
 
@@ -61,16 +64,20 @@ class Tab:
         )
         return _outcome(answer).get("value")
 
+    async def tree(self) -> Any:
+        """Playwright waits for every frame, even one that never loads, until its time is up."""
+        if len(self.page.frames) > 1:
+            with suppress(PlaywrightTimeout):  # the page itself needs longer
+                return await self.page.aria_snapshot_json(mode="ai", timeout=_INNER_SECONDS * 1000)
+        return await self.page.aria_snapshot_json(mode="ai", timeout=_TREE_SECONDS * 1000)
+
     async def facts(self) -> dict[str, Any]:
         """Its `title`, `base`, `type` and how far it is `scrolled`, and the `passwords` in all its frames."""
         facts: dict[str, Any] = await self.call(self.scripts.facts)
         frames = [frame for frame in self.page.frames if frame.parent_frame and frame.url]
-        inner = await asyncio.gather(
-            *(f.evaluate(self.scripts.facts) for f in frames), return_exceptions=True
-        )
-        facts["passwords"] += [
-            value for each in inner if isinstance(each, dict) for value in each["passwords"]
-        ]
+        asked = (asyncio.wait_for(frame.evaluate(self.scripts.facts), _INNER_SECONDS) for frame in frames)
+        for inner in await asyncio.gather(*asked, return_exceptions=True):
+            facts["passwords"] += inner["passwords"] if isinstance(inner, dict) else ()
         self.title = facts["title"]
         return facts
 
@@ -118,7 +125,7 @@ class Tab:
             while True:
                 frame = await frames.get()
                 yield base64.b64decode(frame["data"])
-                await asyncio.sleep(_FRAME_SECONDS)
+                await asyncio.sleep(_PICTURE_SECONDS)
                 await self.send("Page.screencastFrameAck", sessionId=frame["sessionId"])
         finally:
             devtools.remove_listener("Page.screencastFrame", receive)

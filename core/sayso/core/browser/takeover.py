@@ -69,6 +69,7 @@ async def _use(chromium: Chromium, url: str, storage: Storage, done: asyncio.Eve
     with suppress(Error):
         page = await context.new_page()
         await unless(done.wait(), page.goto(url, wait_until="commit"))
+        await page.bring_to_front()  # or a password typed at once would go to the address bar, as a search
     if context.pages:
         await done.wait()
     with suppress(Error, TimeoutError):

@@ -39,17 +39,15 @@ class BrowserUse(Tool[BrowserArguments]):
         progress = self._latest
         if progress is None or (progress.call_id, progress.arguments) != (call_id, arguments):
             progress = Progress(call_id, arguments)
-        perform, permits = partial(self._perform, progress), self._scene.journal.state.permits
-        if progress.report:
-            return Action("write", perform)
         self._check_destination(arguments)
         sites = dict.fromkeys([*self._sites(progress), *progress.detours])
         if not self._browsing.url and (offer := missing_browser(self._scene)):
             return offer
-        if new := [site for site in sites if not site.is_readable(permits)]:
+        if new := [site for site in sites if not site.is_readable(self._scene.journal.state.permits)]:
             return self._visiting(progress, new)
         if arguments.action in ACTS and not progress.begun:
             return self._acting(progress, next(iter(sites)))
+        perform = partial(self._perform, progress)
         return Action("open" if arguments.action in ACTS else "none", perform, permitted=True)
 
     def _sites(self, progress: Progress) -> list[Site]:
@@ -116,11 +114,10 @@ class BrowserUse(Tool[BrowserArguments]):
         return effects or Effects(status="cancelled", output="The user stopped it, perhaps part of the way.")
 
     async def _carry_out(self, progress: Progress) -> Effects:
-        if progress.report is None:
-            async with self._browsing.turn() as session:
-                from sayso.core.browser.errand import Errand
+        async with self._browsing.turn() as session:
+            from sayso.core.browser.errand import Errand
 
-                progress.report = await Errand(self._scene, session, progress).perform()
-                if progress.arguments.action in ACTS:
-                    await self._browsing.save_logins()
-        return await asyncio.to_thread(progress.report.effects)
+            report = await Errand(self._scene, session, progress).perform()
+            if progress.arguments.action in ACTS:
+                await self._browsing.save_logins()
+        return await asyncio.to_thread(report.effects)
