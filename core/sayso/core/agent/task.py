@@ -56,8 +56,13 @@ class Task:
         self._closing = False
 
     @property
-    def busy(self) -> bool:
+    def _busy(self) -> bool:
         return bool(self._running or self._errands)
+
+    @property
+    def in_use(self) -> bool:
+        """Whether closing it would interrupt something."""
+        return self._busy or bool(self.state.background or (self._engine and self._engine.browser.taken_over))
 
     def listen(self, listener: Listener) -> None:
         """Hear of all that follows `history`."""
@@ -67,7 +72,7 @@ class Task:
         """Never blocks or raises: a command that cannot be carried out gets `CommandRefused`."""
         if self._closing:
             return
-        if not self.busy:
+        if not self._busy:
             self._stop.clear()
         try:
             self._dispatch(command)
@@ -130,7 +135,7 @@ class Task:
         match command:
             case c.Approve() | c.Edit() | c.Reject() | c.Rehearse() | c.Answer():
                 self._requests.deliver(command)
-                if not self.busy and command.request_id in self.state.requests:
+                if not self._busy and command.request_id in self.state.requests:
                     self._start()  # a fault ended the last run, and left the card
             case c.Say(attachments=()):
                 self._say(e.UserSaid(text=command.text))

@@ -88,6 +88,8 @@ def terms(card: e.ApprovalRequested) -> str:
 def code(tool: str, arguments: dict[str, Any]) -> tuple[str, str] | None:
     """For a call that runs code: the argument that holds it, and its language."""
     known = {"bash": ("command", "bash"), "check": ("command", "bash"), "python_execute": ("code", "python")}
+    if tool == "browser_use" and arguments.get("action") == "execute_js":
+        known[tool] = "script", "javascript"
     return found if (found := known.get(tool)) and isinstance(arguments.get(found[0]), str) else None
 
 

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
 
@@ -48,13 +48,15 @@ def _database(path: str) -> str:
     return next((path.removesuffix(end) for end in _SIDECARS if path.endswith(end)), path)
 
 
-def _open_for_writing() -> Iterator[str]:
-    if sys.platform != "win32":  # which refuses by itself to replace an open file
-        import psutil
+def _open_for_writing() -> list[str]:
+    if sys.platform == "win32":
+        return []  # it refuses by itself to replace an open file
+    import psutil
 
-        for process in psutil.process_iter(["open_files"]):
-            opened = process.info["open_files"] or ()
-            yield from (file.path for file in opened if getattr(file, "mode", "w") != "r")
+    opened = (
+        file for process in psutil.process_iter(["open_files"]) for file in process.info["open_files"] or ()
+    )
+    return [file.path for file in opened if getattr(file, "mode", "w") != "r"]
 
 
 def _has_owner_file(path: Path) -> bool:

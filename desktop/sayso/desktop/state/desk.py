@@ -151,7 +151,7 @@ class Desk(QObject):
     async def _close_unused(self) -> None:
         async with self._shelving:
             for task in list(self.open.values()):
-                if task is not self.current and not task.in_use:
+                if task is not self.current and not task.task.in_use:
                     await self._close(task)
 
     async def _close(self, task: LiveTask) -> None:

@@ -41,11 +41,6 @@ class LiveTask(QObject):
         return self.state.started is not None and self.state.finished is None
 
     @property
-    def in_use(self) -> bool:
-        """Whether closing it would interrupt something."""
-        return self.task.busy or bool(self.state.background)
-
-    @property
     def request(self) -> e.Request | None:
         """The one to decide now. A review holds up the others, so it comes first."""
         return self.state.request_for(e.REVIEW) or next(iter(self.state.requests.values()), None)

@@ -25,10 +25,10 @@ def mode_meaning(mode: Mode) -> str:
     }[mode]
 
 
-def boundary_status(boundary: BoundaryName) -> Status:
+def boundary_status(boundary: BoundaryName, *, uses_web: bool = False) -> Status:
     if boundary == "host":
         return tr("No sandbox · your full rights"), "warn"
-    return tr("Sandboxed · no network"), "good"
+    return tr("Sandboxed · web allowed") if uses_web else tr("Sandboxed · no network"), "good"
 
 
 def task_status(status: TaskStatus) -> Status:

@@ -4,8 +4,8 @@ import asyncio
 from collections.abc import Coroutine
 from typing import Any
 
-from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QHideEvent, QImage, QPainter, QPaintEvent, QShowEvent
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent, QImage, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from sayso.core.browser.browsing import Browsing
@@ -13,7 +13,7 @@ from sayso.core.compare.visible import visible_line
 from sayso.core.language import tr
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.live_task import LiveTask
-from sayso.desktop.theme import colours
+from sayso.desktop.views.picture import Picture
 from sayso.desktop.views.widgets import STRETCH, Button, ElidedLabel, Frame, Label, column, row
 
 _LONGEST_ADDRESS = 2000
@@ -23,7 +23,7 @@ class BrowserPane(QWidget):
     def __init__(self, task: LiveTask) -> None:
         super().__init__()
         self._task = task
-        self.address, self.view = ElidedLabel(role="muted"), LiveView()
+        self.address, self.view = ElidedLabel(role="muted"), Picture()
         self.address.setAccessibleName(tr("Address"))
         self.take_over = Button(tr("Take over"), lambda: self._do(self._take_over()))
         self.take_over.setToolTip(tr("Open this page in a real window, for a login or a captcha"))
@@ -97,32 +97,6 @@ class BrowserPane(QWidget):
     async def _forget(self) -> None:
         await (await self._browsing()).forget_logins()
         self._notice.say(tr("The logins that were kept are forgotten, and so are this task’s."), "plain")
-
-
-class LiveView(QWidget):
-    """Faded while disabled."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.image = QImage()
-        self.setAccessibleName(tr("The page"))
-
-    async def present(self, picture: bytes) -> None:
-        self.image = await asyncio.to_thread(QImage.fromData, picture)
-        self.update()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self.image.isNull():
-            return
-        size = self.image.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
-        ratio = self.devicePixelRatioF()
-        fitted = self.image.scaled(size * ratio, mode=Qt.TransformationMode.SmoothTransformation)
-        area = QRect(0, 0, size.width(), size.height())
-        with QPainter(self) as painter:
-            painter.setOpacity(1 if self.isEnabled() else 0.35)
-            painter.drawImage(area, fitted)
-            painter.setPen(colours().border)
-            painter.drawRect(area.adjusted(0, 0, -1, -1))
 
 
 def _empty_state() -> QWidget:

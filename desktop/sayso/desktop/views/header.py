@@ -72,7 +72,7 @@ class Header(Frame):
             return
         state = task.state
         self._folder.label.setText(short_path(task.workspace))
-        text, tone = boundary_status(state.boundary)
+        text, tone = boundary_status(state.boundary, uses_web=bool(state.permits))
         self.boundary.setText(text)
         self.boundary.setVisible(state.started is not None)
         restyle(self.boundary, tone=tone)

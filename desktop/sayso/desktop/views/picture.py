@@ -1,4 +1,4 @@
-"""An image that shrinks to fit, and is decoded off the window's thread."""
+"""A picture of a page, which shrinks to fit and fades while it is disabled."""
 
 import asyncio
 from pathlib import Path
@@ -7,31 +7,32 @@ from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from sayso.desktop.state.jobs import Jobs
+from sayso.core.language import tr
 from sayso.desktop.theme import colours
 
 
 class Picture(QWidget):
-    def __init__(self, path: Path, name: str) -> None:
+    def __init__(self) -> None:
         super().__init__()
         self.image = QImage()
-        self.setAccessibleName(name)
-        self._jobs = Jobs(self, self.setAccessibleDescription)
-        self._jobs.start(self._load(path))
+        self.setAccessibleName(tr("The page"))
 
-    async def _load(self, path: Path) -> None:
-        self.image = await asyncio.to_thread(lambda: QImage(str(path)))
+    async def load(self, path: Path) -> None:
+        await self.present(await asyncio.to_thread(path.read_bytes))
+
+    async def present(self, picture: bytes) -> None:
+        self.image = await asyncio.to_thread(QImage.fromData, picture)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.image.isNull():
             return
-        size = self.image.size().scaled(
-            self.size().boundedTo(self.image.size()), Qt.AspectRatioMode.KeepAspectRatio
-        )
-        area = QRect(0, 0, size.width() - 1, size.height() - 1)
+        size = self.image.size().scaled(self.size(), Qt.AspectRatioMode.KeepAspectRatio)
+        ratio = self.devicePixelRatioF()
+        fitted = self.image.scaled(size * ratio, mode=Qt.TransformationMode.SmoothTransformation)
+        area = QRect(0, 0, size.width(), size.height())
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.drawImage(area, self.image)
+            painter.setOpacity(1 if self.isEnabled() else 0.35)
+            painter.drawImage(area, fitted)
             painter.setPen(colours().border)
-            painter.drawRect(area)
+            painter.drawRect(area.adjusted(0, 0, -1, -1))

@@ -85,7 +85,8 @@ class ApprovalCard(Card):
         if card.changes is None:
             parts += (row(self._permitting(offer), STRETCH) for offer in card.offers)
             if card.presentation and card.presentation.picture:
-                return [*parts, (Picture(Path(card.presentation.picture), tr("The page")), 1)]
+                self._jobs.start((picture := Picture()).load(Path(card.presentation.picture)))
+                return [*parts, (picture, 1)]
         return [*parts, (self.changes, 1) if self.changes else STRETCH]
 
     def _choices(self) -> list[Part]:
