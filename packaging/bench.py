@@ -36,13 +36,12 @@ class Stopwatch:
         self._asked: asyncio.Queue[float] = asyncio.Queue()
 
     async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with closing(writer), suppress(asyncio.CancelledError):
-            head = (await reader.readuntil(b"\r\n\r\n")).lower()
-            await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0]))
-            self._asked.put_nowait(time.perf_counter())
-            writer.write(
-                b"HTTP/1.1 200 OK\r\nContent-Type: text/event-stream\r\n\r\n" + await self._replies.get()
-            )
+        with closing(writer), suppress(asyncio.CancelledError, EOFError):
+            while head := (await reader.readuntil(b"\r\n\r\n")).lower():
+                await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0]))
+                self._asked.put_nowait(time.perf_counter())
+                reply = await self._replies.get()
+                writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(reply), reply))
 
     async def ready(self) -> float:
         return await self._asked.get()

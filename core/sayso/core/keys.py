@@ -26,15 +26,18 @@ class Keys:
 
         return keyring.get_keyring().priority > 0
 
-    def get(self, base_url: str, use: Use = "model") -> str:
-        entry = _entry(base_url, use)
+    def at_hand(self, base_url: str, use: Use = "model") -> str | None:
+        """The key, if it is known without asking the keyring. This alone never blocks."""
         override = os.environ.get(KEY_VARIABLE) if use == "model" else None
-        if key := override or self._in_memory.get(entry):
-            return key.strip()
+        return (override or self._in_memory.get(_entry(base_url, use), "")).strip() or None
+
+    def get(self, base_url: str, use: Use = "model") -> str:
+        if key := self.at_hand(base_url, use):
+            return key
         import keyring.errors
 
         try:
-            return keyring.get_password(_SERVICE, entry) or ""
+            return keyring.get_password(_SERVICE, _entry(base_url, use)) or ""
         except keyring.errors.KeyringError:
             return ""
 

@@ -3,15 +3,14 @@
 import asyncio
 
 import pytest
-import qasync
 
+from sayso.desktop.event_loop import shared_loop
 from support import until
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture
 def loop(qapp):
-    """It lasts, since Qt crashes if a worker thread happens to collect a discarded loop and its timers."""
-    with qasync.QEventLoop(qapp) as loop:
+    with shared_loop(qapp) as loop:
         yield loop
 
 

@@ -49,7 +49,8 @@ class ModelAccess:
             return await self._client(profile.model_copy(update=served), runtime.key)
         if not (profile.base_url and profile.model):
             raise SaysoError(tr("This model needs both an address and a name. Add them in Settings."))
-        return await self._client(profile, await asyncio.to_thread(self.keys.get, profile.base_url))
+        key = self.keys.at_hand(profile.base_url) or await asyncio.to_thread(self.keys.get, profile.base_url)
+        return await self._client(profile, key)
 
     async def release(self, profile: Profile) -> None:
         """Give back the memory of a built-in model. Opening it again starts it again."""

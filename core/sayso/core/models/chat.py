@@ -61,8 +61,8 @@ class ChatModel:
             "User-Agent": "Sayso",
             "Authorization": f"Bearer {key}" if key else openai.omit,
         }
-        if http.is_local(profile.base_url):
-            self._headers["Connection"] = "close"  # llama.cpp drops a kept connection just as it is reused
+        # llama.cpp drops a kept connection just as it is reused, so keep none until it is another server.
+        self._headers["Connection"] = "close"
 
     async def reply(
         self, messages: Sequence[Message], tools: Sequence[ToolSpec], on_fragment: Callable[[Fragment], None]
@@ -130,6 +130,8 @@ class ChatModel:
                 stream_cls=openai.AsyncStream[object],
             )
             self._reached = True
+            if "llama" not in stream.response.headers.get("Server", ""):
+                self._headers["Connection"] = "keep-alive"
             async with stream:
                 if re.search("html|json", stream.response.headers.get("Content-Type", "")):
                     yield _whole(await stream.response.aread())

@@ -1,10 +1,11 @@
 """The sandboxed boundaries: a job runs under bubblewrap, on a stage, and the workspace is never written."""
 
 import asyncio
+import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 from sayso.core.errors import CallError, explain
 from sayso.core.home import Home
@@ -16,7 +17,7 @@ from sayso.core.sandbox.programs import Exchange
 from sayso.core.sandbox.stages import Copy, Overlay
 from sayso.core.sandbox.stamps import remove_tree
 from sayso.core.sandbox.view import View, find_secrets
-from sayso.core.sandbox.walls import Walls
+from sayso.core.sandbox.walls import FAREWELL, Walls
 from sayso.core.settings import Limits
 from sayso.core.values import new_id
 from sayso.core.workspace.changes import NO_CHANGES, ChangeSet
@@ -98,26 +99,29 @@ class Sandbox:
             command = walls.command(job, exchange.folder, mounts, self._unmasked(job, view))
             return view, command, Allowance(self._disk_limit, [stage.writes, exchange.folder, self.scratch])
 
+        running: asyncio.Task[Exit] | None = None
         try:
             secrets, walls = await self.secrets(), await self._set_up()
             view, command, allowance = await to_the_end(asyncio.to_thread(prepare))
-            ended = await run_process(
-                command,
-                folder=Path("/"),
-                environment=walls.environment(job),
-                timeout=job.timeout,
-                on_output=output,
-                stop=stop,
-                disk_full=allowance.until_spent,
+            running = asyncio.create_task(
+                run_process(
+                    command,
+                    folder=Path("/"),
+                    environment=walls.environment(job),
+                    timeout=job.timeout,
+                    on_output=output,
+                    stop=stop,
+                    disk_full=allowance.until_spent,
+                )
             )
+            ended = await _ending(running, output, stage)
             return await to_the_end(
                 asyncio.to_thread(self._outcome, job, ended, exchange, stage, view, output)
             )
         except OSError as error:
             raise CallError(explain(error)) from error
         finally:
-            # The next step need not wait for this.
-            removal = asyncio.get_running_loop().run_in_executor(None, remove_tree, folder)
+            removal = asyncio.create_task(_clear_up(running, folder))  # the next step need not wait for this
             self._removals = [removal, *(earlier for earlier in self._removals if not earlier.done())]
 
     async def _set_up(self) -> Walls:
@@ -156,16 +160,42 @@ class Sandbox:
         return Ran("exited", ended.code, ended.seconds, change_set, state, notes + departures)
 
 
+async def _ending(running: asyncio.Task[Exit], output: "_Output", stage: Overlay | Copy) -> Exit:
+    """Taking an overlay down flushes its whole disk. A job that wrote nothing need not wait for that."""
+    started = time.monotonic()
+    ends: list[asyncio.Future[Any]] = [running, output.farewell]
+    try:
+        await asyncio.wait(ends, return_when=asyncio.FIRST_COMPLETED)
+    except asyncio.CancelledError:
+        running.cancel()
+        await asyncio.wait([running])
+        raise
+    if output.farewell.done() and isinstance(stage, Overlay) and not any(stage.writes.iterdir()):
+        return Exit("exited", output.farewell.result(), time.monotonic() - started, strays=False)
+    return await running
+
+
+async def _clear_up(running: asyncio.Task[Exit] | None, folder: Path) -> None:
+    if running:
+        await asyncio.wait([running])
+    await asyncio.to_thread(remove_tree, folder)
+
+
 class _Output:
-    """Passes output on, watching it for the errors that an overlay causes."""
+    """Passes output on, watching it for its end and for the errors that an overlay causes."""
 
     def __init__(self, on_output: Callable[[bytes], None]) -> None:
         self._on_output = on_output
         self.tail = b""
         self.hit_overlay_limit = False
+        self.farewell: asyncio.Future[int] = asyncio.get_running_loop().create_future()
 
     def __call__(self, data: bytes) -> None:
+        if (farewell := FAREWELL.search(data, max(len(data) - 32, 0))) and not self.farewell.done():
+            self.farewell.set_result(int(farewell[1]))
+            data = data[: farewell.start()]
         recent = self.tail + data
         self.hit_overlay_limit |= any(error in recent for error in _OVERLAY_ERRORS)
         self.tail = recent[-2000:]
-        self._on_output(data)
+        if data:
+            self._on_output(data)

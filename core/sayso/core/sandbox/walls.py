@@ -1,6 +1,7 @@
 """What a sandboxed job can see: bubblewrap's mounts and the environment."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -29,6 +30,10 @@ _CERTIFICATES = (
     "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT",
     "NODE_EXTRA_CA_CERTS",
 )  # fmt: skip
+
+_FAREWELL_FORMAT = r"\0sayso-exit %03d\0"
+FAREWELL = re.compile(rb"\0sayso-exit (\d{3})\0\Z")
+"""The last output of a job that has left no process behind, with its exit status."""
 
 # Root would otherwise keep the right to undo the mounts.
 ISOLATION = ["--unshare-all", "--die-with-parent", "--as-pid-1", "--cap-drop", "ALL"]
@@ -101,7 +106,10 @@ class Walls:
             program = programs.bash_line(_SCRIPTS, _EXCHANGE)
         # Set outside, the limit on processes would count the user's others too.
         limits = f"ulimit -c 0; ulimit -d {self._limits.memory_mb * 1000}; ulimit -u {self._limits.processes}"
-        report = f"if kill -0 -1; then echo strays; fi >{_EXCHANGE}/report"
+        done = f"printf {shlex.quote(_FAREWELL_FORMAT)} $status"
+        report = (
+            f": >{_EXCHANGE}/report; if kill -0 -1; then echo strays >{_EXCHANGE}/report; else {done}; fi"
+        )
         return f"exec 2>/dev/null; {limits}; ({program}) 2>&1; status=$?; {report}; exit $status"
 
     def environment(self, job: Job) -> dict[str, str]:

@@ -50,4 +50,5 @@ class ArticleView(Prose):
         look = (
             f"color: {colours().bad.name()}; background-color: {colours().bad_soft.name()}; font-size: 11px"
         )
-        return f'{link[0]} <span style="{look}; white-space: pre"> {html.escape(tr("Never seen"))} </span>'
+        mark = html.escape(tr("Never seen"))
+        return f'{link[0]} <span style="{look}; white-space: pre"> {mark} </span>'
