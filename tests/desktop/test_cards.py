@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QAbstractButton, QApplication, QMenu
+from PySide6.QtWidgets import QAbstractButton, QApplication
 
 from sayso.desktop.views.changes.files import FileList
 from sayso.desktop.views.changes.lines import LinesView
@@ -109,21 +109,39 @@ async def test_a_rehearsal_shows_a_deletion_which_is_left_out(user):
     user.press("Ctrl+Shift+R")
     card = await user.card()
     assert "Changes 1 file, deletes 1" in words(card)
-    assert "Deletes notes (1 line) without keeping a copy." in words(card)
+    assert "Deletes notes (1 line) without leaving a copy in the folder." in words(card)
     await user.click("Exit 0 · Output ▸")
     assert (card.findChild(CodeView).toPlainText(), user.read("a")) == ("done", "1\n")
     await user.tick(FileList, 1)
+    assert "Deletes" not in words(card)
     await user.click("Apply 1 of 2")
+    await user.reads("Applied in part")
     await user.finished()
     assert (user.read("a"), user.read("notes")) == ("2\n", "keep\n")
 
 
+async def test_a_command_that_was_held_back_says_so(user):
+    user.write({"a": "1\n"})
+    await user.start(bash("sort a > a; exit 3"))
+    await user.card()
+    await user.click("Approve")
+    said = words(await user.card())
+    assert ("held its changes back" in said, "It failed partway (Exit 3)" in said) == (True, True)
+    await user.click("Apply anyway")
+    await until(lambda: user.read("a") == "")
+
+
 async def test_a_draft_is_sent_back_and_then_applied(user):
     await user.start(
-        save("a", "1"), bash("cp a b"), call("terminate", status="success"), save("c", "3"), mode=2
+        save("a", "1"),
+        bash("cp a b"),
+        call("terminate", status="success", summary="Two files."),
+        save("c", "3"),
+        mode=2,
     )
     await user.card()
     await user.reads("IN THE DRAFT")
+    await user.reads("The model says: “Two files.”")
     await user.click("Send back…")
     user.type("Add c")
     user.press("Return")
@@ -232,12 +250,12 @@ async def test_a_proposed_plan_can_be_edited_before_it_is_approved(user):
 
 async def test_always_allow_shows_its_scope_and_is_revoked_in_settings(user):
     await user.start(bash("ls -a"), bash("ls -a ."))
-    card = await user.card()
+    await user.card()
     await user.click("Always allow…")
-    actions = {action.text().strip(): action for action in card.always.findChild(QMenu).actions()}
-    assert "ls -a" in actions
-    card.always.findChild(QMenu).close()
-    actions["Approve, and allow in this folder"].trigger()
+    menu = await until(QApplication.activePopupWidget)
+    assert "ls -a" in words(menu)
+    menu.close()
+    next(action for action in menu.actions() if "in this folder" in action.text()).trigger()
     await user.reads("Allowed by your rule")
     await user.click("Settings")
     user.window.settings.tabs.setCurrentWidget(user.window.settings.rules)

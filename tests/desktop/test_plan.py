@@ -41,6 +41,8 @@ async def test_a_step_added_mid_run_reaches_the_next_request(user, thinking):
     await until(lambda: len(user.model.requests) == 3)
     assert "s4 [not_started] 画图" in user.model.heard()
     await user.reads("You added the step “画图”")
+    user.press("Alt+Up")
+    await shows(user, ["A", "B", "画图", "C"])
 
 
 async def test_steps_are_moved_renamed_and_removed_by_keyboard(user, thinking):

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
+from sayso.desktop.state import markup
 from sayso.desktop.views.changes.files import FileList
 from sayso.desktop.views.conversation.entries import OutputView
 from sayso.desktop.views.prose import Prose
@@ -27,6 +28,18 @@ async def test_an_answer_streams_in_as_markdown_with_its_reasoning_folded(user):
     assert "Let me think." not in words(user.window)
     await user.click("▸ Reasoning")
     await user.reads("Let me think.")
+
+
+@pytest.mark.parametrize(
+    ("text", "html"),
+    [
+        ("**结论：**销量见**“华东”**地区", "<strong>结论：</strong>销量见<strong>“华东”</strong>地区"),
+        ("长*宽，再*高 `**中**`", "<code>**中**</code>"),
+        ("| a |\n|--:|\n| 1,234 |", '<td align="right" class="whole">1,234'),
+    ],
+)
+def test_markdown_suits_chinese_and_figures(text, html):
+    assert html in markup.rendered(parser := markup.parser(), parser.parse(text))
 
 
 async def test_markdown_loads_no_image_and_opens_only_web_links(qtbot, tmp_path, opened):
@@ -112,7 +125,7 @@ async def test_tasks_run_side_by_side_and_are_searched_renamed_and_deleted(user)
     await user.card()
     await user.start(Turn("The plum is ripe."), text="Second")
     await user.finished()
-    await user.reads("1 waiting")
+    await user.button("1 waiting")
     drawer = user.window.drawer
     user.press("Ctrl+K")
     await user.reads("Waiting for you", drawer)

@@ -179,6 +179,8 @@ class ApprovalRequested(Value):
     offers: tuple[Permit, ...] = ()
     """What the user can permit along with approving."""
     presentation: Presentation | None = None
+    held_back: bool = False
+    """It was allowed to run, and its effects need a second look."""
     effects: Effects | None = None
 
 

@@ -10,7 +10,7 @@ from sayso.core.models.model import Call, Usage
 from sayso.core.settings import BoundaryName, Mode
 from sayso.core.workspace.changes import NO_CHANGES, ChangeSet
 
-TaskStatus = Literal["new", "working", "waiting", "paused"] | e.Outcome
+TaskStatus = Literal["new", "working", "waiting", "paused", "drafted"] | e.Outcome
 
 
 @dataclass
@@ -71,8 +71,13 @@ class TaskState:
         if self.requests:
             return "waiting"
         if self.finished:
-            return self.finished.outcome
+            return "drafted" if self.draft else self.finished.outcome
         return "new" if not self.started else "paused" if self.paused else "working"
+
+    @property
+    def halted(self) -> bool:
+        """It ended short of a result, and can be resumed."""
+        return self.finished is not None and self.finished.outcome in ("stopped", "error")
 
     @property
     def own_changes(self) -> list[ChangeSet]:

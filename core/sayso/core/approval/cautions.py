@@ -56,9 +56,9 @@ def _losses(change: Change, contents: Contents) -> Iterator[Caution]:
     elif change.after is None or change.after.size == 0:
         emptied = change.after and change.after.kind == "file"
         text = (
-            tr("Empties {path} ({size}) without keeping a copy.")
+            tr("Empties {path} ({size}) without leaving a copy in the folder.")
             if emptied
-            else tr("Deletes {path} ({size}) without keeping a copy.")
+            else tr("Deletes {path} ({size}) without leaving a copy in the folder.")
         )
         lines = count(change.removed, tr("{n} line"), tr("{n} lines"))
         size = lines if change.removed else byte_size(change.before.size)

@@ -145,7 +145,7 @@ class Gate:
             update={"effects": effects, "changes": changes, "output": output}
         )
         if policy.asks_after(risk, self._state.mode, consent, card.warnings):
-            return card
+            return card.model_copy(update={"held_back": consent is not None and risk != "write"})
         return await self._keep(call, card)
 
     async def _act(self, proposal: Proposal, consent: e.Consent | None) -> e.Effects:
@@ -179,7 +179,7 @@ class Gate:
                 raise CallError(f"{card.output}\nIt ran, but no file was written. {error}") from error
             if "changed" in causes:
                 with suppress(CallError):  # the call may no longer fit the file
-                    return await self._propose(call, conflicts)
+                    return await self._propose(call, tuple(map(_renewed, conflicts)))
             raise CallError(f"Nothing was written. {error}") from error
 
     async def _vet(self, call: Call, card: Card, decision: Decision) -> None:
@@ -199,3 +199,14 @@ class Gate:
                     await self._proposals.describe(call, decision.arguments)
                 except OSError as error:
                     raise SaysoError(explain(error)) from error
+
+
+def _renewed(conflict: e.Caution) -> e.Caution:
+    text = tr(
+        "{path} changed meanwhile, so nothing was written. This is the call again, on the file as it is now."
+    )
+    return (
+        conflict
+        if conflict.passing
+        else conflict.model_copy(update={"text": text.format(path=conflict.path)})
+    )

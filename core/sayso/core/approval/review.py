@@ -63,6 +63,7 @@ class DraftReview:
             call_id=e.REVIEW,
             tool=e.REVIEW,
             changes=changes,
+            output=self._state.ending and self._state.ending.summary,
             warnings=(*map(e.Caution.about, conflicts), *cautions),
             boundary=self._state.boundary,
             effects=e.Effects(output="", change_set=draft),

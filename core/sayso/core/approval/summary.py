@@ -56,6 +56,8 @@ def terms(card: e.ApprovalRequested) -> str:
         if card.boundary == "host":
             return tr("Nothing runs yet. Each check's command will ask first.")
         return tr("Approving also lets the checks' commands run, sealed, with their changes thrown away.")
+    if card.held_back:
+        return tr("It has run, but Sayso held its changes back for a second look. Your folder is untouched.")
     if card.effects and card.effects.seconds is not None:
         ran = (
             tr("Rehearsed in the sandbox in {seconds} s.")
@@ -63,7 +65,7 @@ def terms(card: e.ApprovalRequested) -> str:
             else tr("Ran in {seconds} s.")
         )
         return (
-            ran.format(seconds=f"{card.effects.seconds:.1f}")
+            ran.format(seconds=f"{max(card.effects.seconds, 0.1):.1f}")
             + " "
             + tr("Your folder is untouched until you apply.")
         )
@@ -78,6 +80,8 @@ def terms(card: e.ApprovalRequested) -> str:
             "Runs on this computer with your full rights: it can reach all your files and the network."
             " Only changes inside the workspace can be undone."
         )
+    if card.arguments.get("background"):
+        return tr("Runs in the sandbox, and cannot change this folder.")
     if card.arguments.get("network"):
         return tr(
             "Runs in the sandbox, with the network. It can change only this folder, and you can undo that."
@@ -110,8 +114,8 @@ def subject(tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
         case "web_search":
             return tr("Search"), str(arguments.get("query", ""))
         case "browser_use":
-            about = (arguments.get(name) for name in ("action", "url", "ref", "text", "script"))
-            return tr("Browser"), " ".join(str(part) for part in about if part)
+            about = (arguments.get(name) for name in ("url", "ref", "text", "keys", "script"))
+            return _browsing(str(arguments.get("action"))), " ".join(str(part) for part in about if part)
         case "preview_page":
             return tr("Preview"), path
         case "install_packages" if isinstance(names := arguments.get("packages"), list):
@@ -125,3 +129,19 @@ def subject(tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
         case e.REVIEW:
             return tr("Review of the draft"), ""
     return tool, to_json(arguments)
+
+
+def _browsing(action: str) -> str:
+    return {
+        "go_to_url": tr("Visit"),
+        "open_tab": tr("Visit"),
+        "click_element": tr("Click"),
+        "input_text": tr("Type"),
+        "send_keys": tr("Press"),
+        "select_dropdown_option": tr("Choose"),
+        "execute_js": tr("JavaScript"),
+        "extract_content": tr("Read the page"),
+        "screenshot": tr("Screenshot"),
+        "download": tr("Download"),
+        "download_images": tr("Fetch pictures"),
+    }.get(action, tr("Browse"))

@@ -95,7 +95,7 @@ def parse_arguments(text: str) -> dict[str, Any]:
     try:
         arguments = json.loads(text or "{}", object_pairs_hook=_without_repeats)
     except (ValueError, RecursionError) as error:
-        raise CallError(f"The arguments are not valid JSON: {error}. Send the whole call again.") from error
+        raise CallError(f"The arguments are not valid JSON: {error}.") from error
     if not isinstance(arguments, dict):
         raise CallError("The arguments must be one JSON object.")
     return arguments

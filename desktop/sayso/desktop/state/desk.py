@@ -61,7 +61,7 @@ class Desk(QObject):
                 with suppress(SaysoError):  # it is open elsewhere, or says what is wrong when it is chosen
                     await self._open(record.task_id)
         if show_waiting and self.current is None:
-            self.show(next((task for task in self.open.values() if task.state.requests), None))
+            self.show_waiting()
 
     async def read_settings(self) -> None:
         self.settings = await self.services.read_settings()
@@ -109,6 +109,10 @@ class Desk(QObject):
         self.current_changed.emit()
         self.tasks_changed.emit()
         self.jobs.start(self._close_unused())
+
+    def show_waiting(self) -> None:
+        waiting = (task for task in self.open.values() if task.state.requests and task is not self.current)
+        self.show(next(waiting, self.current))
 
     async def rename(self, task_id: str, title: str) -> None:
         await self.services.log.rename(task_id, title)

@@ -18,6 +18,7 @@ from sayso.core.settings import SettingsFile
 from sayso.core.workspace.links import read_local, web_links
 from sayso.core.workspace.text import Text
 from sayso.core.workspace.tree import Tree
+from sayso.desktop.state import markup
 
 MOST_CHARACTERS = 100_000
 
@@ -95,9 +96,7 @@ def _joined(pages: Sequence[str]) -> str:
 
 
 def _article(tree: Tree, path: str, text: str, cut: bool) -> Article:
-    from markdown_it import MarkdownIt
-
-    parser, pictures, unshown = MarkdownIt("js-default"), dict[str, bytes](), []
+    parser, pictures, unshown = markup.parser(), dict[str, bytes](), []
     blocks = parser.parse(text)
     tokens = [token for block in blocks for token in block.children or ()]
     targets = [str(token.attrs["href"]) for token in tokens if token.type == "link_open"]
@@ -116,4 +115,4 @@ def _article(tree: Tree, path: str, text: str, cut: bool) -> Article:
             unshown.append(source[:300])
             words = tr("[Picture not shown: {name}]").format(name=image.content or unshown[-1])
             image.content = f"<i>{html.escape(words)}</i>"
-    return Article(parser.renderer.render(blocks, parser.options, {}), pictures, tuple(unshown), links, cut)
+    return Article(markup.rendered(parser, blocks), pictures, tuple(unshown), links, cut)

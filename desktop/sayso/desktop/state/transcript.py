@@ -7,7 +7,6 @@ from sayso.core import commands as c
 from sayso.core import events as e
 from sayso.core.agent.plan import differences
 from sayso.core.agent.state import TaskState
-from sayso.core.approval import summary
 from sayso.core.errors import CallError
 from sayso.core.language import tr
 from sayso.core.models.model import Call
@@ -38,6 +37,7 @@ class CallLine:
     tone: Tone = "plain"
     running: bool = False
     edited: bool = False
+    in_part: bool = False
     output: str = ""
     streamed: int = 0
     """How many characters have arrived live. `output` ends with the last of them."""
@@ -139,6 +139,8 @@ class Transcript:
                     label=tr("Approved") if approved else tr("Not applied"),
                     tone="good" if approved else "plain",
                 )
+            case e.RequestSettled(decision=c.Approve(only=dict())):
+                self._set(event.call_id, in_part=True)
             case e.RequestWithdrawn() if request := before.requests.get(event.request_id):
                 self._set(request.call_id, label=tr("Withdrawn"), tone="plain")
             case e.CallStarted() if event.risk in ("sealed", "open"):
@@ -156,7 +158,7 @@ class Transcript:
             case e.BackgroundStarted():
                 self._set(event.call_id, in_background=True)
             case e.CallFinished() if line := self.calls.get(event.call_id):
-                label, tone = outcome_of_call(event, edited=line.edited)
+                label, tone = outcome_of_call(event, edited=line.edited, in_part=line.in_part)
                 output = line.output if line.in_background and line.streamed else event.output
                 self._set(event.call_id, label=label, tone=tone, running=False, output=output)
 
@@ -183,7 +185,9 @@ class Transcript:
                         text = tr("“{title}” had already changed files.").format(title=step.title)
                         self.entries.append(Note(text, "warn", c.Undo(step_id=step.id)))
             case e.ChangesApplied(undoes=str()):
-                text = tr("Taken back. {effects}.").format(effects=summary.effects(event.changes))
+                text = tr("Taken back: {paths}").format(
+                    paths=several(change.path for change in event.changes)
+                )
                 self.entries.append(Note(text, undo=c.Undo(change_id=event.change_id), offer=tr("Redo…")))
             case e.ChangesApplied(doubtful=True):
                 paths = several(change.path for change in event.changes)

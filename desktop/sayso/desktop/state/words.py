@@ -37,6 +37,7 @@ def task_status(status: TaskStatus) -> Status:
         "working": (tr("Working"), "plain"),
         "waiting": (tr("Waiting for you"), "warn"),
         "paused": (tr("Paused"), "warn"),
+        "drafted": (tr("Draft waiting"), "warn"),
         "success": (tr("Done"), "good"),
         "failure": (tr("Not achieved"), "bad"),
         "stopped": (tr("Stopped"), "plain"),
@@ -63,9 +64,11 @@ def step_status(step: Step, *, waiting: bool = False) -> Status:
     return tr("Added by you") if step.added_by == "user" else "", "plain"
 
 
-def outcome_of_call(call: e.CallFinished, *, edited: bool) -> Status:
+def outcome_of_call(call: e.CallFinished, *, edited: bool, in_part: bool) -> Status:
+    if call.status == "ok" and in_part:
+        return tr("Applied in part"), "good"
     if call.status == "ok" and call.gist and call.tool not in ("bash", "python_execute") and not edited:
-        return call.gist, "good" if call.allowed_by == "user" else "plain"  # such as "8 results"
+        return call.gist[:24], "good" if call.allowed_by == "user" else "plain"  # such as "8 results"
     if call.status == "ok" and call.allowed_by == "user":
         return tr("Edited, approved") if edited else tr("Approved"), "good"
     if call.status == "ok" and call.allowed_by:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from sayso.core import commands as c
 from sayso.core import events as e
-from sayso.core.compare.visible import visible_line
+from sayso.core.compare.visible import visible
 from sayso.core.language import tr
 from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.theme import GAP, TIGHT, code_font
@@ -44,7 +44,7 @@ class BackgroundPane(QWidget):
         clear(self._boxes)
         self._outputs.clear()
         for job in self._task.state.background.values():
-            command = ElidedLabel(visible_line(job.command))
+            command = ElidedLabel(visible(job.command))
             command.setFont(code_font())
             stop = Button(tr("Stop"), partial(self._task.send, c.StopBackground(job_id=job.job_id)), "link")
             output = self._outputs[job.call_id] = OutputView(self._task.transcript.calls[job.call_id], 16)

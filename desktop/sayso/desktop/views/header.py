@@ -33,7 +33,8 @@ class Header(Frame):
         super().__init__("surface")
         self._desk = desk
         self.tasks, self.settings = Button(""), Button(tr("Settings"))
-        self._waiting, self.title = Label(role="pill", tone="warn"), ElidedLabel(role="title")
+        self._waiting, self.title = Button("", desk.show_waiting, "pill"), ElidedLabel(role="title")
+        self._waiting.setProperty("tone", "warn")
         self._folder = LinkButton("", self._open_folder, "muted")
         self._folder.setMaximumWidth(260)
         self._folder.setAccessibleName(tr("Open the folder"))
@@ -64,7 +65,8 @@ class Header(Frame):
 
     def refresh(self) -> None:
         task, waiting = self._desk.current, self._desk.waiting_elsewhere
-        self._waiting.say(tr("{n} waiting").format(n=waiting) if waiting else "")
+        self._waiting.setText(tr("{n} waiting").format(n=waiting))
+        self._waiting.setVisible(waiting > 0)
         self.title.setText(visible_line(task.title) if task else "Sayso")
         for part in (self._folder, self.boundary, self.mode, self.pause, self.stop):
             part.setVisible(task is not None)
@@ -82,7 +84,7 @@ class Header(Frame):
             action.setChecked(mode == state.mode)
             action.setEnabled(possible)
             action.setToolTip(tooltip(mode_meaning(mode) if possible else tr("This needs a sandbox.")))
-        resumable = state.paused or state.status in ("new", "stopped", "error")
+        resumable = state.paused or not state.started or state.halted
         self.pause.setText(tr("Resume") if resumable else tr("Pause"))
         self.pause.setEnabled(task.running or resumable)
         self.stop.setEnabled(task.running or bool(state.background))

@@ -8,6 +8,7 @@ from PySide6.QtCore import QEvent, QSize, Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QTextOption, QWheelEvent
 from PySide6.QtWidgets import QSizePolicy, QTextBrowser
 
+from sayso.desktop.state import markup
 from sayso.desktop.theme import code_font, colours
 from sayso.desktop.views.widgets import tooltip
 
@@ -65,8 +66,7 @@ class Prose(QTextBrowser):
 
     def _render(self) -> None:
         self.document().setDefaultStyleSheet(_style())
-        html = _parser().render(self._markdown or "").replace("\n</code></pre>", "</code></pre>")
-        self.setHtml(html.replace("<table>", '<table cellspacing="0" cellpadding="5">'))
+        self.setHtml(markup.rendered(_parser(), _parser().parse(self._markdown or "")))
 
     def _show_address(self, url: QUrl) -> None:
         self.setToolTip(tooltip(url.toString()))
@@ -79,9 +79,7 @@ def _follow(url: QUrl) -> None:
 
 @cache
 def _parser() -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-
-    return MarkdownIt("js-default", {"breaks": True}).disable("image")
+    return markup.parser(breaks=True).disable("image")
 
 
 def _style() -> str:
@@ -95,9 +93,11 @@ def _style() -> str:
         strong {{ font-weight: 600; }}
         a {{ color: {c.accent.name()}; }}
         code, pre {{ font-family: {families}; font-size: 12px; background-color: {c.panel.name()}; }}
-        pre {{ white-space: pre-wrap; }}
+        pre {{ white-space: pre-wrap; margin: 0; }}
         blockquote {{ margin-left: 12px; color: {c.muted.name()}; }}
-        table {{ border-collapse: collapse; }}
-        td, th {{ border: 1px solid {c.border.name()}; }}
-        th {{ background-color: {c.panel.name()}; font-weight: 600; }}
+        table.code, th {{ background-color: {c.panel.name()}; }}
+        table.grid {{ border-collapse: collapse; }}
+        th {{ font-weight: 600; }}
+        .whole, .long {{ border: 1px solid {c.border.name()}; }}
+        .whole {{ white-space: nowrap; }}
     """

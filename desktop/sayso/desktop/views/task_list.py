@@ -61,6 +61,7 @@ class TaskList(Frame):
 
     def showEvent(self, event: QShowEvent) -> None:
         self._settle()
+        self.list.setCurrentRow(-1)  # so that the task in front is marked
         self._desk.jobs.start(self._desk.refresh())
 
     def _refresh(self) -> None:

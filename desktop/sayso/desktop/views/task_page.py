@@ -46,7 +46,7 @@ class TaskPage(QSplitter):
             self.addWidget(pane)
             pane.setMinimumWidth(least)
             self.setStretchFactor(index, share)
-        self.setSizes([260, 400, 620])
+        self.setSizes([250, 400, 630])
         self.setFocusProxy(self.composer)
         self.composer.sent.connect(self.history.follow)
         self.review.focus_released.connect(self.composer.setFocus)
@@ -66,6 +66,11 @@ class TaskPage(QSplitter):
                 self._bring_forward(self.review)
             case e.TaskFinished(outcome="success" | "failure") if self.review.card is None:
                 self._bring_forward(self.results)
+
+    def focus_card(self) -> None:
+        self.tabs.setCurrentWidget(self.review)
+        if card := self.review.card:
+            card.take_focus()
 
     def _show_review(self) -> None:
         self._bring_forward(self.review)

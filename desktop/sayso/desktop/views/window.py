@@ -31,6 +31,8 @@ from sayso.desktop.views.task_page import TaskPage
 from sayso.desktop.views.widgets import Button, Frame, Label, column, row
 
 _DRAWER_WIDTH = 380
+_FRAME = QSize(0, 40)
+"""Room for the title bar, whose size is not known until the window is shown."""
 
 
 class MainWindow(QMainWindow):
@@ -56,7 +58,7 @@ class MainWindow(QMainWindow):
         self.drawer.hide()
         self._problem_strip.hide()
         self.setWindowIcon(QIcon(str(resources.FOLDER / "icons" / "sayso.svg")))
-        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 860)))
+        self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1440, 860)))
         self.setAcceptDrops(True)
         self._connect()
         self._show_current()
@@ -102,6 +104,7 @@ class MainWindow(QMainWindow):
             ("Ctrl+,", self._show_settings),
             ("Ctrl+L", self._focus_page),
             ("Ctrl+P", lambda: self.page and self.page.plan.setFocus()),
+            ("Ctrl+J", lambda: self.page.focus_card() if self.page else None),
             ("Ctrl+.", self.header.stop.click),
         ):
             QShortcut(QKeySequence(keys), self, autoRepeat=False).activated.connect(act)

@@ -1,27 +1,21 @@
-"""A call, a plan or a draft that waits: effects in plain words, then the call, then the diff."""
+"""A call, a plan or a draft that waits, and the ways to decide it."""
 
 from functools import partial
-from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+from PySide6.QtWidgets import QWidget
 
 from sayso.core import commands as c
 from sayso.core import events as e
-from sayso.core.agent.plan import Step
 from sayso.core.approval import summary
-from sayso.core.compare.visible import visible
 from sayso.core.errors import CallError
 from sayso.core.language import tr
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.live_task import LiveTask
-from sayso.desktop.theme import MARGIN, TIGHT
-from sayso.desktop.views.cards.call_box import CallBox
-from sayso.desktop.views.cards.card import EDIT, NO, REHEARSE, YES, Card, ChordButton, Warnings
+from sayso.desktop.views.cards.card import EDIT, NO, REHEARSE, YES, Card, ChordButton
 from sayso.desktop.views.cards.editors import Editing, start_editing
-from sayso.desktop.views.changes import ChangesView
+from sayso.desktop.views.cards.proposal import Proposal
 from sayso.desktop.views.inputs import LineInput
-from sayso.desktop.views.picture import Picture
-from sayso.desktop.views.widgets import STRETCH, Button, Frame, Label, Part, column, row, scrolling
+from sayso.desktop.views.widgets import STRETCH, Button, Frame, Label, Part, row
 
 
 class ApprovalCard(Card):
@@ -29,13 +23,12 @@ class ApprovalCard(Card):
         super().__init__(summary.headline(card), summary.terms(card))
         self.request, self._task = card, task
         self._jobs = Jobs(self, self.problem.say)
-        self.changes = ChangesView(card.changes, task.contents, tickable=True) if card.changes else None
+        self._proposal = Proposal(card, task, self._approve)
+        self.changes = self._proposal.changes
         self.editing: Editing | None = None
-        self.permits: dict[str, QCheckBox] = {}
-        self._proposal = Frame("clear", column(*self._parts()))
         self.body.addWidget(self._proposal)
 
-        self.approve = ChordButton("", self._approve, YES, "primary")
+        self.approve = ChordButton(_approval(card), self._approve, YES, "primary")
         self.rehearse = ChordButton(tr("Rehearse"), self._rehearse, REHEARSE)
         self.edit = ChordButton(tr("Edit"), lambda: self._jobs.start(self._edit()), EDIT)
         self.reject = ChordButton(tr("Send back…") if self._is_review else tr("Reject…"), self._ask_why, NO)
@@ -63,64 +56,17 @@ class ApprovalCard(Card):
         self.reason.committed.connect(self._reject)
         self.reason.cancelled.connect(self._go_back)
         if self.changes:
-            self.changes.choice_changed.connect(self._name_approval)
-        self._name_approval()
+            self.changes.choice_changed.connect(self._follow_ticks)
 
     @property
     def _is_review(self) -> bool:
         return self.request.tool == e.REVIEW
-
-    def _parts(self) -> list[Part]:
-        card, parts = self.request, list[Part]()
-        if card.changes is None and (purpose := card.arguments.get("purpose")):
-            claim = tr("The model says: “{purpose}”").format(purpose=visible(str(purpose)[:600]))
-            parts.append(Label(claim, "banner"))
-        parts.append(Warnings(card.warnings))
-        if card.steps is not None:
-            return [*parts, (_proposed_plan(card.steps), 1)]
-        if not self._is_review:
-            parts.append(CallBox(card, self._task.state.plan))
-        if card.rules and card.changes is None:
-            parts.append(row(self._always(), STRETCH))
-        if card.changes is None:
-            parts += (row(self._permitting(offer), STRETCH) for offer in card.offers)
-            if card.presentation and card.presentation.picture:
-                self._jobs.start((picture := Picture()).load(Path(card.presentation.picture)))
-                return [*parts, (picture, 1)]
-        return [*parts, (self.changes, 1) if self.changes else STRETCH]
 
     def _choices(self) -> list[Part]:
         if self._is_review:
             return [self.approve, self.reject, self.discard, Button(tr("Not now"), self._reject)]
         rehearsable = self.request.risk == "sealed" and self.request.effects is None
         return [self.approve, *([self.rehearse] if rehearsable else []), self.edit, self.reject]
-
-    def _always(self) -> Button:
-        self.always = Button(tr("Always allow…"), role="quiet")
-        menu = QMenu(self.always)
-        for line in (
-            tr("Run without asking, commands that begin with:"),
-            *(f"    {rule}" for rule in self.request.rules),
-        ):
-            menu.addAction(visible(line).replace("&", "&&").replace("\t", " ")).setEnabled(False)
-        menu.addSeparator()
-        scopes: dict[c.Scope, str] = {
-            "task": tr("Approve, and allow in this task"),
-            "folder": tr("Approve, and allow in this folder"),
-            "everywhere": tr("Approve, and allow everywhere"),
-        }
-        for scope, text in scopes.items():
-            menu.addAction(text, partial(self._approve, scope))
-        self.always.clicked.connect(
-            lambda: menu.popup(self.always.mapToGlobal(self.always.rect().bottomLeft()))
-        )
-        return self.always
-
-    def _permitting(self, offer: e.Permit) -> QCheckBox:
-        box = self.permits[offer.key] = QCheckBox(
-            tr("For this task, also allow: {what}").format(what=visible(offer.text).replace("&", "&&"))
-        )
-        return box
 
     def _bar_of(self, *parts: Part) -> QWidget:
         self.buttons.addWidget(bar := Frame("clear", row(*parts)))
@@ -135,29 +81,22 @@ class ApprovalCard(Card):
         for each in (self._deciding, self._rejecting, self._changing, self._discarding):
             each.setVisible(each is bar)
 
-    def _name_approval(self) -> None:
-        card = self.request
-        text = (
-            tr("Approve the plan")
-            if card.steps is not None
-            else tr("Approve")
-            if card.changes is None
-            else tr("Apply")
-        )
-        if card.changes is not None and not card.changes:
-            text = tr("Accept")
-        if any(w.kind == "conflict" and (w.passing or card.changes is None) for w in card.warnings):
-            text = tr("Retry")
-        if self.changes and card.changes and self.changes.choice() is not None:
-            ticked = self.changes.ticked_count()
-            several = tr("Apply {n:,} of {all:,}").format(n=ticked, all=len(card.changes))
-            text = tr("Apply ticked parts") if ticked == len(card.changes) else several
-        self.approve.rename(text)
-        self.approve.setEnabled(not self.changes or self.changes.ticked_count() > 0)
+    def _follow_ticks(self) -> None:
+        only, changes = self.changes.choice() if self.changes else None, self.request.changes or ()
+        ticked = [change for change in changes if only is None or change.path in only]
+        if only is None:
+            self.approve.rename(_approval(self.request))
+        elif len(ticked) == len(changes):
+            self.approve.rename(tr("Apply ticked parts"))
+        else:
+            self.approve.rename(tr("Apply {n:,} of {all:,}").format(n=len(ticked), all=len(changes)))
+        self.approve.setEnabled(bool(ticked))
+        self.headline.setText(summary.effects(ticked))
+        self._proposal.spare({change.path for change in changes} - {change.path for change in ticked})
 
     def _approve(self, always: c.Scope | None = None) -> None:
         only = self.changes.choice() if self.changes else None
-        permits = tuple(key for key, box in self.permits.items() if box.isChecked())
+        permits = self._proposal.permits
         self._task.send(
             c.Approve(request_id=self.request.request_id, only=only, always=always, permits=permits)
         )
@@ -202,19 +141,9 @@ class ApprovalCard(Card):
         self.problem.say("")
 
 
-def _proposed_plan(steps: tuple[Step, ...]) -> Frame:
-    rows = []
-    for number, step in enumerate(steps, 1):
-        lines = column(Label(visible(step.title), wrap=True), spacing=2)
-        if step.check:
-            lines.addWidget(
-                Label(tr("Check: {check}").format(check=visible(step.check.text)), "muted", wrap=True)
-            )
-        rows.append(row(column(Label(f"{number}", "pill"), STRETCH, spacing=0), (lines, 1), spacing=10))
-        lines.setContentsMargins(0, 2, 0, 0)
-    return Frame(
-        "box",
-        column(
-            scrolling(column(*rows, (column(STRETCH), 1000), spacing=3 * TIGHT, margins=MARGIN)), margins=1
-        ),
-    )
+def _approval(card: e.ApprovalRequested) -> str:
+    if any(w.kind == "conflict" and (w.passing or card.changes is None) for w in card.warnings):
+        return tr("Retry")
+    if card.changes is None:
+        return tr("Approve") if card.steps is None else tr("Approve the plan")
+    return tr("Apply anyway") if card.held_back else tr("Apply") if card.changes else tr("Accept")

@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QHideEvent, QKeySequence, QShortcut, QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QHideEvent, QKeySequence, QResizeEvent, QShortcut, QShowEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QPushButton, QWidget
 
 from sayso.core.compare.visible import visible_line
 from sayso.core.events import Caution
@@ -30,7 +30,7 @@ class ChordButton(Button):
         super().__init__("", on_click, role)
         self.label = Label(text, "button")
         self.hint = Label(QKeySequence(chord).toString(QKeySequence.SequenceFormat.NativeText), "chord")
-        self._layout = row(self.label, self.hint, spacing=6, margins=(12, 7, 12, 7))
+        self._layout = row(self.label, self.hint, spacing=5, margins=(10, 7, 10, 7))
         self.setLayout(self._layout)
         self.setAccessibleName(text)
         self.setToolTip(self.hint.text())
@@ -40,12 +40,19 @@ class ChordButton(Button):
     def rename(self, text: str) -> None:
         self.label.setText(text)
         self.setAccessibleName(text)
+        self.updateGeometry()
 
     def sizeHint(self) -> QSize:
-        return self._layout.sizeHint()
+        return QSize(
+            self.minimumSizeHint().width() + 5 + self.hint.sizeHint().width(),
+            self._layout.sizeHint().height(),
+        )
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(self.label.sizeHint().width() + 24, self.sizeHint().height())
+        return QSize(self.label.sizeHint().width() + 20, self._layout.sizeHint().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.hint.setVisible(self.width() >= self.sizeHint().width())  # half a chord would be another chord
 
 
 class Card(QWidget):
@@ -71,6 +78,12 @@ class Card(QWidget):
     @property
     def listening(self) -> bool:
         return self._bar.isEnabled()
+
+    def take_focus(self) -> None:
+        """On what there is to read, from where Tab leads on."""
+        parts = [*self.findChildren(QAbstractScrollArea), *self.findChildren(QPushButton)]
+        wanted = (p for p in parts if p.isVisible() and p.focusPolicy() & Qt.FocusPolicy.TabFocus)
+        next(wanted, self).setFocus()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._hearing.start()

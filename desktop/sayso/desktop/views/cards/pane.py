@@ -11,6 +11,7 @@ from sayso.desktop.state.words import mode_meaning
 from sayso.desktop.views.cards.approval import ApprovalCard
 from sayso.desktop.views.cards.card import Card
 from sayso.desktop.views.cards.question import QuestionCard
+from sayso.desktop.views.cards.running import RunningCall
 from sayso.desktop.views.cards.undo import UndoCard
 from sayso.desktop.views.widgets import STRETCH, Button, Frame, Label, column, row
 
@@ -24,6 +25,7 @@ class ReviewPane(QWidget):
         self._task = task
         self._cards: dict[str, ApprovalCard | QuestionCard] = {}
         self._undo: UndoCard | None = None
+        self._running: RunningCall | None = None
         self._hint = Label(role="muted", wrap=True)
         self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.review = Button(tr("Review the draft now"), lambda: task.send(c.Review()))
@@ -34,6 +36,7 @@ class ReviewPane(QWidget):
         self._layout = column(self._empty)
         self.setLayout(self._layout)
         task.changed.connect(self._refresh)
+        task.heard.connect(self._hear)
         task.undo_wanted.connect(self._preview)
         self._refresh()
 
@@ -59,13 +62,28 @@ class ReviewPane(QWidget):
             )
             self._cards[request.request_id] = card
             self._layout.addWidget(card)
-        front = self.card or self._empty
-        for page in (self._empty, *self._cards.values()):
+        self._follow_running()
+        front = self.card or self._running or self._empty
+        for page in filter(None, (self._empty, self._running, *self._cards.values())):
             if page is not front:
                 self._hide(page)
         front.show()
         self._hint.setText(mode_meaning(task.state.mode))
         self.review.setVisible(bool(task.state.draft))
+
+    def _follow_running(self) -> None:
+        lines = (self._task.transcript.calls.get(call_id) for call_id in self._task.state.progress)
+        line = next((line for line in lines if line and line.running), None)
+        if self._running and self._running.line is not line:
+            self._remove(self._running)
+            self._running = None
+        if line and not self._running:
+            self._running = RunningCall(line)
+            self._layout.addWidget(self._running)
+
+    def _hear(self, event: e.Event) -> None:
+        if self._running and isinstance(event, e.OutputStreamed):
+            self._running.refresh()
 
     def _preview(self, undo: c.Undo | None) -> None:
         if self._undo:
@@ -81,7 +99,7 @@ class ReviewPane(QWidget):
             self.focus_released.emit()
         page.hide()
 
-    def _remove(self, card: Card) -> None:
-        self._hide(card)
-        self._layout.removeWidget(card)
-        card.deleteLater()
+    def _remove(self, page: QWidget) -> None:
+        self._hide(page)
+        self._layout.removeWidget(page)
+        page.deleteLater()

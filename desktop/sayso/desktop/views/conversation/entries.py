@@ -1,6 +1,5 @@
 """One widget for each kind of entry in the transcript. Each has `refresh`, to catch up with its entry."""
 
-import json
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -10,7 +9,9 @@ from sayso.core import commands as c
 from sayso.core.approval import summary
 from sayso.core.compare.visible import visible, visible_line
 from sayso.core.language import tr
+from sayso.core.values import to_json
 from sayso.desktop.state.live_task import LiveTask
+from sayso.desktop.state.previews import report_first
 from sayso.desktop.state.transcript import Answer, CallLine, Ending, Entry, Message, Note
 from sayso.desktop.state.words import task_status
 from sayso.desktop.theme import GAP, TIGHT, code_font
@@ -186,13 +187,13 @@ class EndingView(EntryView):
         if ending.summary:
             layout.addWidget(summary_text(ending.finished.outcome, ending.summary))
         if ending.finished.files:
-            layout.addLayout(file_links(task.workspace, ending.finished.files, _MOST_LINKS))
+            layout.addLayout(
+                file_links(task.workspace, sorted(ending.finished.files, key=report_first), _MOST_LINKS)
+            )
 
     def refresh(self) -> None:
         finished = self._ending.finished
-        self.resume.setVisible(
-            self._task.state.finished is finished and finished.outcome in ("stopped", "error")
-        )
+        self.resume.setVisible(self._task.state.finished is finished and self._task.state.halted)
 
 
 def summary_text(outcome: str, text: str) -> Prose:
@@ -206,4 +207,8 @@ def call_text(tool: str, arguments: dict[str, object]) -> tuple[str, str]:
     """The whole of a call, and the language to highlight it in."""
     if code := summary.code(tool, arguments):
         return str(arguments[code[0]]), code[1]
-    return json.dumps(arguments, indent=2, ensure_ascii=False), "json"
+    lines = (
+        f"{name}: {value if isinstance(value, str) and value.isprintable() else to_json(value)}"
+        for name, value in arguments.items()
+    )
+    return "\n".join(lines), "text"

@@ -16,7 +16,7 @@ from sayso.desktop.views.models.form import ProfileForm
 from sayso.desktop.views.widgets import STRETCH, Button, Frame, Label, clear, column, row
 
 _OFFERS_WIDTH = 940
-_FORM_SIZE = (680, 470)
+_FORM_SIZE = (680, 580)
 _PADDING = MARGIN + GAP
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from heapq import nsmallest
 
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
@@ -16,6 +17,7 @@ from sayso.desktop.theme import MARGIN, TIGHT, Tone
 from sayso.desktop.views.widgets import STRETCH, Button, ElidedLabel, Label, clear, column, row
 
 _MOST_ROWS = 30
+"""First the files that were there before, then new ones near the top. Results lists them all."""
 _LETTERS: dict[str, tuple[str, Tone]] = {
     "add": ("A", "good"),
     "modify": ("M", "warn"),
@@ -55,7 +57,10 @@ class ChangedFiles(QWidget):
         self, title: str, action: Button, changes: Sequence[Change], *, undoable: bool = False
     ) -> None:
         self._rows.addLayout(row(Label(title, "section"), STRETCH, action, margins=(0, MARGIN, 0, 0)))
-        shown = [change for change in changes if not in_git_store(change.path)][:_MOST_ROWS]
+        listed = (change for change in changes if not in_git_store(change.path))
+        shown = nsmallest(
+            _MOST_ROWS, listed, key=lambda change: (change.kind == "add", change.path.count("/"))
+        )
         for change in shown:
             self._rows.addLayout(self._row(change, undoable))
         if rest := len(changes) - len(shown):

@@ -27,7 +27,6 @@ class PlanPanel(Frame):
             margins=(13, MARGIN, 13, MARGIN),
         )
         self.setLayout(column(scrolling(body)))
-        self.setFocusProxy(self.steps)
         self.steps.edit_wanted.connect(task.edit_plan)
         task.changed.connect(self._refresh)
         self._refresh()
@@ -40,6 +39,7 @@ class PlanPanel(Frame):
         self._hint.say(
             "" if steps else tr("No plan yet. The agent proposes one for longer work, or you can start one.")
         )
+        self.setFocusProxy(self.steps if steps else self.add)
         self.steps.show_steps(steps, waiting=bool(state.requests))
 
 

@@ -52,10 +52,14 @@ class StepList(QListWidget):
 
     def show_steps(self, steps: Sequence[Step], *, waiting: bool = False) -> None:
         if (steps, waiting) != (self._steps, self._waiting):
+            known = {step.id for step in self._steps}
+            added = [at for at, step in enumerate(steps) if step.id not in known and step.added_by == "user"]
             self._steps, self._waiting = steps, waiting
             if self._typing_in and all(step.id != self._typing_in for step in steps):
                 self._typing_in = _NEW  # its step has gone, but the user's words must not
             self._rebuild()
+            if added and self._typing_in is None:
+                self.setCurrentRow(added[-1])
 
     def add_step(self) -> None:
         self.finish_typing()

@@ -41,8 +41,7 @@ class ArticleView(Prose):
     def _render(self) -> None:
         super()._render()  # for its style sheet
         self.document().setDefaultStyleSheet(self.document().defaultStyleSheet() + _STYLE)
-        markup = _LINK.sub(self._marked, self._markup).replace("\n</code></pre>", "</code></pre>")
-        self.setHtml(markup.replace("<table>", '<table cellspacing="0" cellpadding="5">'))
+        self.setHtml(_LINK.sub(self._marked, self._markup))
 
     def _marked(self, link: re.Match[str]) -> str:
         if html.unescape(link[1]).partition("#")[0] not in self._unseen:

@@ -1,0 +1,60 @@
+"""Markdown, as the subset of HTML that Qt lays out well. Raw HTML in it stays text."""
+
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.rules_inline import StateInline
+    from markdown_it.token import Token
+
+_CJK = re.compile("[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef]")
+_SHORT_CELL = 16
+"""A cell up to this long is never wrapped, so that a figure stays whole. A wide table scrolls."""
+_FOR_QT = {
+    "<table>": '<table class="grid" cellspacing="0" cellpadding="5">',
+    "<pre>": '<table class="code" width="100%" cellspacing="0" cellpadding="8"><tr><td><pre>',
+    "\n</code></pre>": "</code></pre>",
+    "</pre>": "</pre></td></tr></table>",
+}
+
+
+def parser(*, breaks: bool = False) -> "MarkdownIt":
+    from markdown_it import MarkdownIt
+
+    markdown = MarkdownIt("js-default", {"breaks": breaks})
+    markdown.inline.ruler.at("emphasis", _emphasis)
+    return markdown
+
+
+def rendered(markdown: "MarkdownIt", blocks: Sequence["Token"]) -> str:
+    columns = 0
+    for cell, content in pairwise(blocks):
+        columns = 0 if cell.type == "table_open" else columns + (cell.type == "th_open")
+        if cell.type in ("td_open", "th_open"):
+            side = str(cell.attrs.get("style", "left")).removeprefix("text-align:")
+            is_short = len(content.content) <= _SHORT_CELL
+            cell.attrs = {"align": side, "class": "whole" if is_short else "long"}
+            if columns > 3 and not is_short:
+                cell.attrs["width"] = 180  # or the others would squeeze it to one character
+    html: str = markdown.renderer.render(blocks, markdown.options, {})
+    for plain, fitted in _FOR_QT.items():
+        html = html.replace(plain, fitted)
+    return html
+
+
+def _emphasis(state: "StateInline", silent: bool) -> bool:
+    """CommonMark wants a space between stars and punctuation, and Chinese has no spaces to give."""
+    from markdown_it.rules_inline import emphasis
+
+    start, earlier = state.pos, len(state.delimiters)
+    if not emphasis.tokenize(state, silent):
+        return False
+    before, after = state.src[start - 1 : start] or " ", state.src[state.pos : state.pos + 1] or " "
+    if state.src[start] == "*" and _CJK.search(before + after):
+        for delimiter in state.delimiters[earlier:]:
+            if delimiter.length > 1:
+                delimiter.open, delimiter.close = not after.isspace(), not before.isspace()
+    return True

@@ -1,0 +1,104 @@
+"""What an approval card shows: the claim, the warnings, the call, and the plan, picture or diff."""
+
+from collections.abc import Callable, Collection
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QMenu, QWidget, QWidgetAction
+
+from sayso.core import commands as c
+from sayso.core import events as e
+from sayso.core.agent.plan import Step
+from sayso.core.compare.visible import visible, visible_line
+from sayso.core.language import tr
+from sayso.desktop.state.jobs import Jobs
+from sayso.desktop.state.live_task import LiveTask
+from sayso.desktop.theme import GAP, MARGIN, TIGHT, code_font
+from sayso.desktop.views.cards.call_box import CallBox
+from sayso.desktop.views.cards.card import Warnings
+from sayso.desktop.views.changes import ChangesView
+from sayso.desktop.views.picture import Picture
+from sayso.desktop.views.widgets import STRETCH, Button, Frame, Label, clear, column, row, scrolling
+
+_LONGEST_CLAIM = 400
+
+
+class Proposal(QWidget):
+    def __init__(
+        self, card: e.ApprovalRequested, task: LiveTask, on_always: Callable[[c.Scope], None]
+    ) -> None:
+        super().__init__()
+        self._card, self._jobs = card, Jobs(self, self.setToolTip)
+        self.changes = ChangesView(card.changes, task.contents, tickable=True) if card.changes else None
+        self._permits: dict[str, QCheckBox] = {}
+        self._warnings = column(Warnings(card.warnings))
+        self.setLayout(layout := column(*_banners(card), self._warnings))
+        if card.steps is not None:
+            layout.addWidget(_plan(card.steps), 1)
+            return
+        if card.tool != e.REVIEW:
+            layout.addWidget(CallBox(card, task.state.plan))
+        if card.changes is None:
+            if card.rules:
+                layout.addLayout(row(_always(card.rules, on_always), STRETCH))
+            for offer in card.offers:
+                text = tr("For this task, also allow: {what}").format(what=visible_line(offer.text))
+                self._permits[offer.key] = QCheckBox(text.replace("&", "&&"))
+                layout.addWidget(self._permits[offer.key])
+        if self.changes:
+            layout.addWidget(self.changes, 1)
+        elif card.presentation and card.presentation.picture:
+            layout.addWidget(picture := Picture(), 1)
+            self._jobs.start(picture.load(Path(card.presentation.picture)))
+        else:
+            layout.addStretch(1)
+
+    @property
+    def permits(self) -> tuple[str, ...]:
+        return tuple(key for key, box in self._permits.items() if box.isChecked())
+
+    def spare(self, paths: Collection[str]) -> None:
+        """Stop warning of changes that the user has unticked."""
+        clear(self._warnings)
+        self._warnings.addWidget(Warnings([w for w in self._card.warnings if w.path not in paths]))
+
+
+def _banners(card: e.ApprovalRequested) -> list[Label]:
+    claim = card.output if card.tool == e.REVIEW else None if card.effects else card.arguments.get("purpose")
+    banners = []
+    if words := " ".join(str(claim or "").split()):
+        words = words[:_LONGEST_CLAIM] + "…" * (len(words) > _LONGEST_CLAIM)
+        banners.append(Label(tr("The model says: “{purpose}”").format(purpose=visible(words)), "banner"))
+    if card.effects and card.effects.status == "error" and card.changes:
+        text = tr("It failed partway ({ending}), so these changes may be incomplete.")
+        banners.append(Label("⚠ " + text.format(ending=card.effects.gist), "banner", "warn"))
+    return banners
+
+
+def _always(rules: tuple[str, ...], on_choice: Callable[[c.Scope], None]) -> Button:
+    button = Button(tr("Always allow…"), role="link")
+    menu = QMenu(button)
+    words = Label("\n".join(map(visible_line, rules)), wrap=True)
+    words.setFont(code_font())
+    lead = Label(tr("Run without asking, commands that begin with:"), "muted")
+    scope = QWidgetAction(menu)
+    scope.setDefaultWidget(Frame("clear", column(lead, words, spacing=TIGHT, margins=GAP + 2)))
+    menu.addAction(scope)
+    menu.addSeparator()
+    menu.addAction(tr("Approve, and allow in this task"), partial(on_choice, "task"))
+    menu.addAction(tr("Approve, and allow in this folder"), partial(on_choice, "folder"))
+    menu.addAction(tr("Approve, and allow everywhere"), partial(on_choice, "everywhere"))
+    button.clicked.connect(lambda: menu.popup(button.mapToGlobal(button.rect().bottomLeft())))
+    return button
+
+
+def _plan(steps: tuple[Step, ...]) -> Frame:
+    rows = column(spacing=3 * TIGHT, margins=MARGIN)
+    for number, step in enumerate(steps, 1):
+        lines = column(Label(visible(step.title), wrap=True), spacing=2, margins=(0, 2, 0, 0))
+        if step.check:
+            check = tr("Check: {check}").format(check=visible(step.check.text))
+            lines.addWidget(Label(check, "muted", wrap=True))
+        rows.addLayout(row(column(Label(f"{number}", "pill"), STRETCH, spacing=0), (lines, 1), spacing=10))
+    rows.addStretch(1000)
+    return Frame("box", column(scrolling(rows), margins=1))
