@@ -39,7 +39,8 @@ async def test_an_answer_streams_in_as_markdown_with_its_reasoning_folded(user):
     ],
 )
 def test_markdown_suits_chinese_and_figures(text, html):
-    assert html in markup.rendered(parser := markup.parser(), parser.parse(text))
+    parser = markup.parser()
+    assert html in markup.rendered(parser, parser.parse(text))
 
 
 async def test_markdown_loads_no_image_and_opens_only_web_links(qtbot, tmp_path, opened):

@@ -4,14 +4,12 @@ import asyncio
 
 import pytest
 
-from sayso.desktop.event_loop import shared_loop
 from support import until
 
 
 @pytest.fixture
-def loop(qapp):
-    with shared_loop(qapp) as loop:
-        yield loop
+def loop(qt_loop):
+    return qt_loop
 
 
 async def test_a_job_runs_to_its_end(desk):
