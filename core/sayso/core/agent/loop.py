@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from sayso.core import events as e
 from sayso.core.agent.asking import Asker
 from sayso.core.agent.checker import Checker
+from sayso.core.agent.plan import Plan
 from sayso.core.agent.stopping import Stopped, unless, unless_stopped
 from sayso.core.approval.gate import Gate
 from sayso.core.approval.requests import Requests
@@ -20,6 +21,7 @@ from sayso.core.store.journal import Journal
 
 _MOST_CUTS = 3
 _MOST_SENT_BACK = 3
+_NOT_DONE = "The task is not done. Mend this, or terminate with failure and say why."
 
 
 @dataclass(frozen=True)
@@ -95,34 +97,28 @@ class Loop:
                 self.journal.record(e.ModelTold(text=text))
 
     async def _conclude(self, ending: e.EndProposed) -> e.EndProposed | None:
-        """None if the task is not over after all."""
-        state = self.journal.state
-        failures = await self.checker.check_all() if ending.outcome == "success" else []
+        """None if the task is not over after all. The user can steer or undo at each wait in here."""
+        state, claims_success = self.journal.state, ending.outcome == "success"
+        failures = await self.checker.check_all() if claims_success else []
         if state.ending is not ending:
             return None
         if failures and state.sent_back < _MOST_SENT_BACK:
-            text = "\n".join(
-                [*failures, "The task is not done. Mend this, or terminate with failure and say why."]
-            )
-            self.journal.record(e.ModelTold(text=text, reopens="checks"))
+            self.journal.record(e.ModelTold(text="\n".join([*failures, _NOT_DONE]), reopens="checks"))
             return None
-        if state.draft and not await self.review.hold() and state.ending is ending:
-            note = (
-                tr("The draft is kept. Review it when you like.")
-                if state.draft
-                else tr("The draft was discarded.")
-            )
-            return e.EndProposed(outcome="stopped", summary=note)
-        undone = ending.outcome == "success" and any(
-            s.check and s.status == "completed" for s in state.plan.steps
-        )
-        if state.ending is not ending or undone:
+        declined = state.draft and not await self.review.hold()
+        if state.ending is not ending:
             return None
-        if failures:
-            failed = [
-                f"{step.title}: {step.evidence}" for step in state.plan.steps if step.status == "failed"
-            ]
-            return e.EndProposed(
-                outcome="failure", summary="\n\n".join([tr("A check still fails."), *failed])
+        if declined:
+            kept, discarded = (
+                tr("The draft is kept. Review it when you like."),
+                tr("The draft was discarded."),
             )
-        return ending
+            return e.EndProposed(outcome="stopped", summary=kept if state.draft else discarded)
+        if claims_success and any(step.check and step.status == "completed" for step in state.plan.steps):
+            return None
+        return _refuted(state.plan) if failures else ending
+
+
+def _refuted(plan: Plan) -> e.EndProposed:
+    failed = (f"{step.title}: {step.evidence}" for step in plan.steps if step.status == "failed")
+    return e.EndProposed(outcome="failure", summary="\n\n".join([tr("A check still fails."), *failed]))

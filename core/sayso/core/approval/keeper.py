@@ -55,8 +55,7 @@ class Keeper:
                 else:
                     entry = e.ApplyStarted(change_set=kept, call_id=card.call_id)
                     await self._writer.apply(entry, card.changes if only is None else None)
-        report = f"Files: {wording.changed(kept)}." if kept else ""
-        return _told(card.effects, report, wording.left_out(card.effects.change_set, kept))
+        return await _reported(card.effects, kept)
 
     async def adopt(self, call_id: str, effects: e.Effects) -> e.Effects:
         """For a command on the host, which has written already. Protected paths are put back."""
@@ -65,7 +64,7 @@ class Keeper:
         self._boundary.release()
         if applied is None:
             return effects
-        effects = _told(effects, f"Files: {wording.changed(effects.change_set)}.")
+        effects = await _reported(effects, effects.change_set)
         if not (paths := await self.protected(effects.change_set)):
             return effects
         reversal = await self._writer.undo(Undo(change_id=applied.change_id), paths)
@@ -84,7 +83,7 @@ class Keeper:
             await self._writer.adopt(later, call_id, doubtful=True)
         await self._journal.flush()
         self._boundary.release()
-        return _told(effects, f"Files: {wording.changed(own)}." if own else "")
+        return await _reported(effects.model_copy(update={"change_set": own}), own)
 
     async def protected(self, change_set: ChangeSet) -> list[str]:
         if not change_set:
@@ -96,6 +95,16 @@ class Keeper:
             raise CallError(
                 f"Nothing was written, because the user protects these paths: {wording.names(paths)}."
             )
+
+
+async def _reported(effects: e.Effects, kept: ChangeSet) -> e.Effects:
+    """With word of which of its changes were kept. Thousands of them take a while to put in words."""
+
+    def work() -> e.Effects:
+        files = f"Files: {wording.changed(kept)}." if kept else ""
+        return _told(effects, files, wording.left_out(effects.change_set, kept))
+
+    return await asyncio.to_thread(work) if effects.change_set else effects
 
 
 def _told(effects: e.Effects, *more: str) -> e.Effects:
