@@ -170,7 +170,7 @@ async def _ending(running: asyncio.Task[Exit], output: "_Output", stage: Overlay
         running.cancel()
         await asyncio.wait([running])
         raise
-    if output.farewell.done() and isinstance(stage, Overlay) and not any(stage.writes.iterdir()):
+    if output.farewell.done() and isinstance(stage, Overlay) and stage.is_untouched():
         return Exit("exited", output.farewell.result(), time.monotonic() - started, strays=False)
     return await running
 

@@ -34,6 +34,10 @@ class Overlay:
         self._started = time.time_ns()
         return overlay_arguments(view.workspace, self._layer.root, job_folder)
 
+    def is_untouched(self) -> bool:
+        """Whether the job is known to have written nothing. It may have made this layer unreadable."""
+        return os.access(self.writes, os.R_OK) and not any(self.writes.iterdir())
+
     def traces(self, view: View) -> Traces:
         made, ended = scan(self.writes, unlock=True), time.time_ns()
         covers = {p for p, stamp in made.items() if not stamp.is_folder or self._is_marked(p, "opaque")}
