@@ -24,7 +24,8 @@ async def create_task(services: Services, text: str, setup: Setup) -> Task:
     if not text.strip():
         raise SaysoError(tr("Say what you would like done."))
     root = await asyncio.to_thread(check_workspace, Path(setup.workspace), services.home)
-    await services.profile(setup)
+    if setup.needs_model:
+        await services.profile(setup.profile)
     title = text.strip().splitlines()[0]
     record = TaskRecord(
         task_id=new_id(),

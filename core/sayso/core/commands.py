@@ -64,6 +64,13 @@ class SetMode(Value):
     mode: Mode
 
 
+class SetModel(Value):
+    """From the next request on, use this profile of the settings."""
+
+    type: Literal["set_model"] = "set_model"
+    profile: str
+
+
 class Review(Value):
     type: Literal["review"] = "review"
 
@@ -124,6 +131,7 @@ Command = Annotated[
     | EditPlan
     | Say
     | SetMode
+    | SetModel
     | Review
     | DiscardDraft
     | Undo

@@ -8,10 +8,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
-from sayso.core.agent.plan import Author, Step
+from sayso.core.agent.plan import Author, Step, Tally
 from sayso.core.commands import Decision
-from sayso.core.models.model import Reply
-from sayso.core.settings import BoundaryName, Mode
+from sayso.core.models.model import Reply, Usage
+from sayso.core.settings import BoundaryName, Mode, RuleKind
 from sayso.core.values import Value, new_id
 from sayso.core.workspace.changes import NO_CHANGES, ChangeSet
 from sayso.core.workspace.conflicts import Conflict
@@ -26,8 +26,8 @@ Risk = Literal["none", "write", "sealed", "open"]
 
 REVIEW = "review"
 """The `tool` and `call_id` of a draft's review."""
-LIMIT = "limit"
-"""The `call_id` of the question that the limit on calls raises."""
+LIMIT, SPENDING, LOOPING = BRAKES = "limit", "spending", "looping"
+"""The `call_id` of each question that the app itself raises."""
 
 
 class Caution(Value):
@@ -35,7 +35,7 @@ class Caution(Value):
 
     kind: Literal[
         "data_loss", "detail_loss", "no_undo", "guarded", "hard_link", "conflict", "protected",
-        "outside", "secret", "network", "background", "plan", "site",
+        "outside", "secret", "network", "background", "plan", "site", "tool",
     ]  # fmt: skip
     path: str = ""
     text: str
@@ -114,6 +114,7 @@ class TaskFinished(Value):
     outcome: Outcome
     summary: str
     files: tuple[str, ...] = ()
+    steps: Tally = Tally()
 
 
 class UserSaid(Value):
@@ -134,6 +135,59 @@ class ModelTold(Value):
     text: str
     reopens: Literal["checks", "review"] | None = None
     """Why the model must answer this, even though it had finished."""
+    topic: str = ""
+    """The latest note on each topic outlasts compaction, and every helper is given it."""
+
+
+class ModelConsulted(Value):
+    """A request outside the conversation, such as for a summary."""
+
+    type: Literal["model_consulted"] = "model_consulted"
+    usage: Usage
+
+
+class ModelChanged(Value):
+    type: Literal["model_changed"] = "model_changed"
+    profile: str
+    model: str
+    context_tokens: int | None = None
+
+
+class ContextCompacted(Value):
+    """The only event that changes what the model has already been sent."""
+
+    type: Literal["context_compacted"] = "context_compacted"
+    shortened: dict[str, str] = {}
+    """By call id, the words that now stand for a result."""
+    dropped: int = 0
+    """How many of the oldest messages give way to `preface`."""
+    preface: str = ""
+    summary: str = ""
+    """The part of the preface that the next summary builds on."""
+    limit: int | None = None
+    """The size in tokens that the server was found to refuse."""
+
+
+class HelperStarted(Value):
+    """Until `HelperFinished`, replies and calls are this helper's, and the main agent's calls wait."""
+
+    type: Literal["helper_started"] = "helper_started"
+    call_id: str
+    name: str
+    instructions: str
+    tools: tuple[str, ...]
+    profile: str | None
+    """None for the task's own."""
+    model: str
+    context_tokens: int | None
+    max_calls: int
+    step_id: str
+    brief: str
+
+
+class HelperFinished(Value):
+    type: Literal["helper_finished"] = "helper_finished"
+    call_id: str
 
 
 class UserTold(Value):
@@ -176,6 +230,9 @@ class ApprovalRequested(Value):
     """The plan that it proposes."""
     rules: tuple[str, ...] = ()
     """What "Always allow" would allow."""
+    rule_kind: RuleKind = "allow_commands"
+    helper: str | None = None
+    """The helper whose call it is."""
     offers: tuple[Permit, ...] = ()
     """What the user can permit along with approving."""
     presentation: Presentation | None = None
@@ -364,7 +421,8 @@ Stored = (
     | Request | RequestSettled | RequestWithdrawn | CallStarted | CallFinished
     | ApplyStarted | ApplyAbandoned | ChangesApplied | UndoFinished | DraftChanged | DraftReplaced
     | ModeChanged | PauseChanged | GrantsChanged | RulesChanged | PermitsChanged
-    | BackgroundStarted | BackgroundEnded
+    | BackgroundStarted | BackgroundEnded | HelperStarted | HelperFinished
+    | ModelConsulted | ModelChanged | ContextCompacted
 )  # fmt: skip
 Passing = ModelAsked | ModelStreamed | ModelRetrying | OutputStreamed | CommandRefused
 Event = Stored | Passing

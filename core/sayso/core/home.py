@@ -30,6 +30,27 @@ class Home:
         return self.config / "config.toml"
 
     @property
+    def mcp(self) -> Path:
+        return self.config / "mcp.json"
+
+    @property
+    def memories(self) -> Path:
+        return self.config / "memories"
+
+    @property
+    def helpers(self) -> Path:
+        return self.config / "helpers"
+
+    @property
+    def playbooks(self) -> Path:
+        return self.config / "playbooks"
+
+    @property
+    def knowledge(self) -> Path:
+        """The index of the knowledge folders, which can be made again at any time."""
+        return self.data / "knowledge.sqlite"
+
+    @property
     def log(self) -> Path:
         return self.data / "log.sqlite"
 

@@ -7,9 +7,11 @@ from sayso.core import events as e
 from sayso.core.agent.state import TaskState
 from sayso.core.home import Home
 from sayso.core.keys import Keys
+from sayso.core.knowledge.library import Library
+from sayso.core.mcp.hub import Hub
 from sayso.core.models.access import ModelAccess
 from sayso.core.settings import Limits, Profile, Settings, SettingsFile
-from sayso.core.store.log import Log, Setup
+from sayso.core.store.log import Log
 from sayso.core.workspace.changes import ChangeSet
 from sayso.core.workspace.contents import Contents
 
@@ -28,16 +30,16 @@ class Services:
         self.log = Log(home.log)
         self.contents = Contents(home.contents, Limits().undo_mb * _MEGABYTE)
         self.models = ModelAccess(home, Keys())
+        self.mcp = Hub(home, self.models.keys)
+        self.knowledge = Library(home, self.settings)
 
     async def read_settings(self) -> Settings:
         settings = await asyncio.to_thread(self.settings.load)
         self.contents.limit = settings.limits.undo_mb * _MEGABYTE
         return settings
 
-    async def profile(self, setup: Setup) -> Profile:
-        if isinstance(setup.profile, Profile):
-            return setup.profile
-        return (await self.read_settings()).profile(setup.profile)
+    async def profile(self, choice: str | Profile) -> Profile:
+        return choice if isinstance(choice, Profile) else (await self.read_settings()).profile(choice)
 
     async def contents_of(self, task_id: str, *, results: bool = True) -> set[str]:
         """The stored contents that a task refers to. Undo needs all but the `results` of applied changes."""
@@ -62,5 +64,7 @@ class Services:
         await self.sweep(applied.digests(), results=False)
 
     async def close(self) -> None:
+        await self.mcp.close()
+        await self.knowledge.close()
         await self.models.close()
         await self.log.close()

@@ -18,7 +18,7 @@ DEFAULT_PROFILE = "default"
 Mode = Literal["ask", "rehearse", "draft"]
 BoundaryName = Literal["overlay", "copy", "host"]
 BoundaryChoice = Literal["auto", "overlay", "copy", "host"]
-RuleKind = Literal["allow_commands", "protect"]
+RuleKind = Literal["allow_commands", "allow_tools", "protect"]
 
 
 def _web_address(text: str) -> str:
@@ -38,6 +38,9 @@ class Profile(Value):
     )
     model: str = Field("", description="The model's name, as its server knows it")
     base_url: WebAddress = Field("", description="The address of an OpenAI-compatible server")
+    api: Literal["auto", "chat", "responses"] = Field(
+        "auto", description="Chat Completions or Responses; `auto` is Responses for OpenAI's own host"
+    )
     context_tokens: int | None = Field(None, gt=0, description="The size of the model's context")
     max_tokens: int | None = Field(None, gt=0, description="The most that one reply may hold")
     sees_images: bool | None = Field(None, description="Whether the model can see; unset, it is tried")
@@ -47,16 +50,33 @@ class Profile(Value):
 
 class Rules(Value):
     allow_commands: tuple[str, ...] = Field((), description="Leading words of commands that need no approval")
+    allow_tools: tuple[str, ...] = Field(
+        (), description="MCP tools that need no approval, each with the fingerprint of its definition"
+    )
     protect: tuple[str, ...] = Field((), description="Paths that no tool may change, as in `.gitignore`")
 
     def __or__(self, other: "Rules") -> "Rules":
-        return Rules(
-            allow_commands=self.allow_commands + other.allow_commands, protect=self.protect + other.protect
-        )
+        return Rules(**{kind: getattr(self, kind) + getattr(other, kind) for kind in Rules.model_fields})
+
+
+class Privacy(Value):
+    local_only: tuple[str, ...] = Field(
+        (), description="Folders whose data no hosted model, search, site or MCP server gets"
+    )
+
+    def covers(self, path: Path) -> bool:
+        """Whether this resolved path is in a local-only folder, or holds one. Touches the disk."""
+        folders = (Path(folder).expanduser().resolve() for folder in self.local_only)
+        return any(path.is_relative_to(folder) or folder.is_relative_to(path) for folder in folders)
+
+
+class Knowledge(Value):
+    folders: tuple[str, ...] = Field((), description="Folders of documents that the agent can search")
 
 
 class Limits(Value):
     max_calls: int = Field(100, gt=0, description="Calls after which a task asks whether to go on")
+    spend_usd: float = Field(5, ge=0, description="Dollars after which a task asks to go on; 0: never")
     undo_mb: int = Field(10_000, ge=0, description="Disk space for the file contents that undo needs")
     memory_mb: int = Field(8_000, gt=0, description="Memory for each process in the sandbox")
     processes: int = Field(512, gt=0, description="Processes and threads in the sandbox")
@@ -90,6 +110,8 @@ class Settings(Value):
     rules: Rules = Rules()
     folders: dict[str, Rules] = {}
     limits: Limits = Limits()
+    privacy: Privacy = Privacy()
+    knowledge: Knowledge = Knowledge()
     downloads: Downloads = Downloads()
     search: Search = Search()
     browser: Browser = Browser()

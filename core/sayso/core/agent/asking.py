@@ -2,13 +2,22 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from typing import Protocol
 
 from sayso.core import events as e
-from sayso.core.models.model import Fragment, Model, ModelError, Reply, Said, ToolSpec
+from sayso.core.models.model import Fragment, Message, Model, ModelError, Reply, Said, ToolSpec
 from sayso.core.store.journal import Journal
 
 _PAUSES = (0.5, 1, 2, 4, 8)
 _LONGEST_PAUSE = 120
+
+
+class Voice(Protocol):
+    """Whoever takes the model's turns: a model, a playbook, or an MCP client."""
+
+    async def ask(self) -> Reply:
+        """The next turn. Steering cancels this, or discards its result, and asks again."""
+        ...
 
 
 class Asker:
@@ -34,6 +43,10 @@ class Asker:
                 self._journal.announce(e.ModelRetrying(reason=str(error), attempt=attempt, seconds=seconds))
                 await asyncio.sleep(seconds)
         return await self._request()
+
+    async def consult(self, messages: Sequence[Message]) -> Reply:
+        """One request outside the conversation, with no tools. Raises `SaysoError`."""
+        return await (await self._open_model()).reply(messages, (), lambda _: None)
 
     async def _request(self) -> Reply:
         self._journal.announce(e.ModelAsked())

@@ -21,14 +21,15 @@ class Checker:
         state = self._journal.state
         for step in state.plan.steps:
             asks = step.check and step.check.command and state.boundary == "host"
-            if step.status == "completed" and (may_ask or not asks) and (failure := await self._run(step)):
+            if step.status == "completed" and (may_ask or not asks) and (failure := await self.check(step)):
                 self._journal.record(e.ModelTold(text=f"{failure}\nMend that, then mark it completed again."))
 
     async def check_all(self) -> list[str]:
         """Returns the failures, worded for the model."""
-        return [failure for step in self._journal.state.plan.steps if (failure := await self._run(step))]
+        return [failure for step in self._journal.state.plan.steps if (failure := await self.check(step))]
 
-    async def _run(self, step: Step) -> str | None:
+    async def check(self, step: Step) -> str | None:
+        """Marks it verified or failed, and returns the failure, worded for the model."""
         if step.check is None:
             return None
         call = Call(id=new_id(), tool="check", arguments=step.check.model_dump_json(exclude_none=True))

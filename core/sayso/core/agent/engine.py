@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from sayso.core.agent.asking import Asker
+from sayso.core.agent.asking import Asker, Voice
 from sayso.core.agent.checker import Checker
 from sayso.core.agent.loop import Loop
 from sayso.core.agent.prompt import system_prompt
@@ -17,10 +17,15 @@ from sayso.core.approval.review import DraftReview
 from sayso.core.approval.rules import Rulebook
 from sayso.core.browser.browsing import Browsing
 from sayso.core.events import ModelTold
+from sayso.core.knowledge.tool import knowledge_tools
+from sayso.core.mcp.tools import mcp_tools
+from sayso.core.memory.tools import memory_tools
 from sayso.core.models.model import Model
+from sayso.core.playbooks.performer import Performer
 from sayso.core.sandbox.choice import open_boundary
 from sayso.core.sandbox.packages import installed
 from sayso.core.services import Services
+from sayso.core.serving.caller import Caller
 from sayso.core.store.journal import Journal
 from sayso.core.store.log import TaskRecord
 from sayso.core.tools.background import Background, BackgroundJobs
@@ -45,6 +50,7 @@ _OVERVIEW_ENTRIES = 40
 class Engine:
     scene: Scene
     loop: Loop
+    asker: Asker
     keeper: Keeper
     background: BackgroundJobs
     browser: Browsing
@@ -81,9 +87,12 @@ class Engine:
                 BrowserUse(scene, browser),
                 PreviewPage(scene),
                 InstallPackages(scene),
+                *await memory_tools(scene),
+                *await knowledge_tools(scene),
                 AskHuman(requests),
                 Terminate(journal),
                 RunCheck(scene, runner),
+                *await mcp_tools(scene),
             ]
         )
         rulebook = Rulebook(services.settings, root, journal)
@@ -91,13 +100,18 @@ class Engine:
         gate = Gate(journal, requests, toolbox, rulebook, keeper, stop)
 
         async def open_model() -> Model:
-            return await services.models.open(await services.profile(setup))
+            return await scene.open_model(await scene.profile())
 
         prompt, tools = await asyncio.to_thread(lambda: (system_prompt(root, boundary.name), toolbox.specs))
         asker = Asker(journal, open_model, prompt, tools)
         review = DraftReview(journal, requests, keeper, writer)
-        loop = Loop(journal, asker, gate, Checker(journal, gate), review, requests, stop, setup.max_calls)
-        return cls(scene, loop, keeper, background, browser)
+        voice: Voice = asker
+        if setup.performance:
+            voice = Performer(scene, setup.performance, asker)
+        elif setup.client:
+            voice = Caller(journal, tools)
+        loop = Loop(journal, voice, gate, Checker(journal, gate), review, requests, stop, setup.max_calls)
+        return cls(scene, loop, asker, keeper, background, browser)
 
     async def overview(self) -> ModelTold:
         """A first look around, which saves the model a call."""

@@ -7,7 +7,7 @@ import asyncio
 from dataclasses import dataclass
 
 from sayso.core import events as e
-from sayso.core.agent.asking import Asker
+from sayso.core.agent.asking import Voice
 from sayso.core.agent.checker import Checker
 from sayso.core.agent.plan import Plan
 from sayso.core.agent.stopping import Stopped, unless, unless_stopped
@@ -27,7 +27,7 @@ _NOT_DONE = "The task is not done. Mend this, or terminate with failure and say 
 @dataclass(frozen=True)
 class Loop:
     journal: Journal
-    asker: Asker
+    voice: Voice
     gate: Gate
     checker: Checker
     review: DraftReview
@@ -89,7 +89,7 @@ class Loop:
                 tr("The model's replies keep running into its length limit. Raise that in Settings.")
             )
         steered = self.journal.until(lambda: state.steers != steers)
-        reply = await unless_stopped(self.stop, unless(steered, self.asker.ask()))
+        reply = await unless_stopped(self.stop, unless(steered, self.voice.ask()))
         if reply and state.steers == steers:
             self.journal.record(e.ModelReplied(reply=reply))
             if reply.cut:

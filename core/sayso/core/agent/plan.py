@@ -1,5 +1,6 @@
 """The plan, and the rules by which the model and the user revise it."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import count
 from typing import Annotated, Any, Literal, NamedTuple, Self
@@ -74,6 +75,16 @@ class Step(Value):
         return Wish(id=self.id, title=self.title, check=self.check)
 
 
+class Tally(Value):
+    """How many of a plan's steps stand how."""
+
+    verified: int = 0
+    unchecked: int = 0
+    """Completed on the model's word alone."""
+    failed: int = 0
+    unfinished: int = 0
+
+
 class Plan(Value):
     version: int = 0
     steps: tuple[Step, ...] = ()
@@ -86,6 +97,11 @@ class Plan(Value):
     @property
     def current(self) -> Step | None:
         return next((step for step in reversed(self.steps) if step.status == "in_progress"), None)
+
+    @property
+    def tally(self) -> Tally:
+        names = {"verified": "verified", "completed": "unchecked", "failed": "failed"}
+        return Tally(**Counter(names.get(step.status, "unfinished") for step in self.steps))
 
     def step(self, step_id: str) -> Step | None:
         return next((step for step in self.steps if step.id == step_id), None)

@@ -29,6 +29,10 @@ class TaskState:
     started: e.TaskStarted | None = None
     finished: e.TaskFinished | None = None
     paused: bool = False
+    profile: str | None = None
+    """The one that the user has changed to."""
+    topics: dict[str, str] = field(default_factory=dict)
+    """The latest that the model was told on each."""
     plan: Plan = field(default_factory=Plan)
     requests: dict[str, e.Request] = field(default_factory=dict)
 
@@ -57,6 +61,7 @@ class TaskState:
     shell_state: str = ""
     full_outputs: list[str] = field(default_factory=list)
     grants: tuple[str, ...] = ()
+    ever_granted: tuple[str, ...] = ()
     rules: tuple[str, ...] = ()
     permits: dict[str, e.Permit] = field(default_factory=dict)
     sources: dict[str, e.Source] = field(default_factory=dict)
@@ -181,6 +186,9 @@ class TaskState:
                 self.paused = event.paused
             case e.GrantsChanged():
                 self.grants = event.paths
+                self.ever_granted = tuple(dict.fromkeys(self.ever_granted + event.paths))
+            case e.ModelTold() if event.topic:
+                self.topics[event.topic] = event.text
             case e.RulesChanged():
                 self.rules = event.rules
             case e.PermitsChanged():

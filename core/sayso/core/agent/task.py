@@ -18,8 +18,10 @@ from sayso.core.agent.writer import Writer
 from sayso.core.approval.requests import Requests
 from sayso.core.errors import SaysoError, worded
 from sayso.core.language import tr
+from sayso.core.memory.briefing import brief
 from sayso.core.models.access import context_size, display_name
 from sayso.core.services import Services
+from sayso.core.settings import Profile
 from sayso.core.store.journal import Journal, Listener
 from sayso.core.store.log import TaskRecord
 from sayso.core.workspace.folder import check_workspace
@@ -217,7 +219,8 @@ class Task:
         try:
             engine = await self.prepare()
             setup, boundary = self.record.setup, engine.scene.boundary.name
-            profile = await self._services.profile(setup)
+            profile = await engine.scene.profile() if setup.needs_model else Profile()
+            briefing = await brief(engine.scene)
             overview = [] if self.state.started else [await engine.overview()]
             started = e.TaskStarted(
                 task_id=self.record.task_id,
@@ -226,7 +229,7 @@ class Task:
                 model=display_name(profile),
                 context_tokens=setup.context_tokens or context_size(profile),
             )
-            self._journal.record(started, *overview)
+            self._journal.record(started, *overview, *briefing)
         finally:
             self._journal.record(*self._opening or ())
             self._opening = None
@@ -238,7 +241,11 @@ class Task:
 
     async def _finish(self, ending: e.EndProposed) -> None:
         files = await self.files()
-        self._journal.record(e.TaskFinished(outcome=ending.outcome, summary=ending.summary, files=files))
+        self._journal.record(
+            e.TaskFinished(
+                outcome=ending.outcome, summary=ending.summary, files=files, steps=self.state.plan.tally
+            )
+        )
 
     async def _review(self) -> None:
         if not self.state.draft:

@@ -99,7 +99,7 @@ class Gate:
         if isinstance(decision, Approve):
             self._rulebook.permit(offer for offer in card.offers if offer.key in decision.permits)
             if decision.always:
-                await self._rulebook.allow(card.rules, decision.always)
+                await self._rulebook.allow(card, decision.always)
         match decision:
             case Reject(reason=reason):
                 acted = card.risk == "open" and card.effects is not None

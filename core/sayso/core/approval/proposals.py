@@ -43,7 +43,7 @@ class Proposals:
         require_folder(self._rulebook.workspace)
         state, rules = self._state, self._rulebook.read()
         action = self._toolbox.describe(call.tool, arguments, call.id, by_model=call.id in state.open_calls)
-        step, command = state.plan.current, action.command or ""
+        step, command, tool_rule = state.plan.current, action.command or "", action.tool_rule
         if command and literal.is_redefined(command, state.shell_state):
             command = ""  # its words no longer say what it does
         card = Card(
@@ -55,11 +55,12 @@ class Proposals:
             boundary=state.boundary,
             step_id=step.id if step and call.id in state.open_calls else None,
             steps=action.steps,
-            rules=literal.rules_for(command) if command else (),
+            rules=(tool_rule,) if tool_rule else literal.rules_for(command) if command else (),
+            rule_kind="allow_tools" if tool_rule else "allow_commands",
             offers=action.offers,
         )
         allowed = bool(command) and literal.allowed(command, rules.allow_commands)
-        return Proposal(card, action, allowed or action.permitted)
+        return Proposal(card, action, allowed or tool_rule in rules.allow_tools or action.permitted)
 
 
 def warned(card: Card, cautions: tuple[e.Caution, ...]) -> Card:

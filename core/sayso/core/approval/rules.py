@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sayso.core.commands import Scope
-from sayso.core.events import Permit, PermitsChanged, RulesChanged
+from sayso.core.events import ApprovalRequested, Permit, PermitsChanged, RulesChanged
 from sayso.core.settings import Rules, SettingsFile
 from sayso.core.store.journal import Journal
 
@@ -17,7 +17,7 @@ class Rulebook:
     def read(self) -> Rules:
         """The rules as they are now, so that revoking one takes effect at once. Blocks on the disk."""
         return self._settings.load().rules_for(self.workspace) | Rules(
-            allow_commands=self._journal.state.rules
+            allow_commands=self._journal.state.rules, allow_tools=tuple(self._journal.state.permits)
         )
 
     def permit(self, permits: Iterable[Permit]) -> None:
@@ -25,9 +25,12 @@ class Rulebook:
         if new := [permit for permit in permits if permit.key not in held]:
             self._journal.record(PermitsChanged(permits=(*held.values(), *new)))
 
-    async def allow(self, rules: tuple[str, ...], scope: Scope) -> None:
-        if scope == "task":
+    async def allow(self, card: ApprovalRequested, scope: Scope) -> None:
+        rules = card.rules
+        if scope == "task" and card.rule_kind == "allow_tools":
+            self.permit(Permit(key=rule, text=card.tool) for rule in rules)
+        elif scope == "task":
             self._journal.record(RulesChanged(rules=tuple(dict.fromkeys(self._journal.state.rules + rules))))
         else:
             folder = str(self.workspace) if scope == "folder" else None
-            await asyncio.to_thread(self._settings.change_rules, folder, "allow_commands", add=rules)
+            await asyncio.to_thread(self._settings.change_rules, folder, card.rule_kind, add=rules)

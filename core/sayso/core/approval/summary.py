@@ -120,12 +120,22 @@ def subject(tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
             return tr("Preview"), path
         case "install_packages" if isinstance(names := arguments.get("packages"), list):
             return tr("Install"), ", ".join(map(str, names))
+        case "remember":
+            return tr("Remember"), str(arguments.get("text", ""))
+        case "use_skill":
+            return tr("Skill"), str(arguments.get("name", ""))
+        case "search_knowledge":
+            return tr("Your documents"), str(arguments.get("query") or path)
+        case "delegate":
+            return tr("Helper"), str(arguments.get("helper", ""))
         case "planning":
             return tr("Plan"), ""
         case "ask_human":
             return tr("Question"), str(arguments.get("inquire", ""))
         case "check":
-            return tr("Check"), command or str(arguments.get("file", ""))
+            return tr("Check"), command or str(
+                arguments.get("file") or arguments.get("table") or arguments.get("page", "")
+            )
         case e.REVIEW:
             return tr("Review of the draft"), ""
     return tool, to_json(arguments)

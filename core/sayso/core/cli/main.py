@@ -5,13 +5,13 @@ import io
 import sys
 from collections.abc import Sequence
 
-SUBCOMMANDS = ("run", "resume", "undo", "tasks", "doctor")
+SUBCOMMANDS = ("run", "resume", "undo", "tasks", "doctor", "export", "playbook", "import", "mcp")
 
 
 def main(argv: Sequence[str]) -> int:
     parser = _parser()
     options = parser.parse_args(argv)
-    if options.subcommand == "run":
+    if "base_url" in options:
         if bool(options.base_url) != bool(options.model):
             parser.error("--base-url and --model go together")
         if options.profile and options.base_url:
@@ -33,15 +33,7 @@ def _positive(text: str) -> int:
     return int(text)
 
 
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="sayso",
-        description="An agent whose risky steps wait for your say-so. `sayso [FOLDER]` opens its window.",
-    )
-    commands = parser.add_subparsers(dest="subcommand", required=True)
-
-    run = commands.add_parser("run", help="start a task")
-    run.add_argument("task", help="what you would like done")
+def _add_setup(run: argparse.ArgumentParser) -> None:
     run.add_argument(
         "--workspace", metavar="DIR", default=".", help="the folder to work in (default: this one)"
     )
@@ -52,6 +44,18 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--profile", metavar="NAME", help="a model from the settings")
     run.add_argument("--context-tokens", metavar="N", type=_positive, help="the size of the model's context")
     run.add_argument("--max-calls", metavar="N", type=_positive, help="ask whether to go on after this many")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="sayso",
+        description="An agent whose risky steps wait for your say-so. `sayso [FOLDER]` opens its window.",
+    )
+    commands = parser.add_subparsers(dest="subcommand", required=True)
+
+    run = commands.add_parser("run", help="start a task")
+    run.add_argument("task", help="what you would like done")
+    _add_setup(run)
 
     resume = commands.add_parser("resume", help="carry on with a task")
     resume.add_argument("task_id")
@@ -65,6 +69,31 @@ def _parser() -> argparse.ArgumentParser:
     doctor = commands.add_parser("doctor", help="say what works on this machine")
     doctor.add_argument("--workspace", metavar="DIR", default=".", help="the folder to try the sandbox on")
 
-    for command in (run, resume, tasks, doctor):
+    export = commands.add_parser("export", help="print a task's audit trail, or its decisions")
+    export.add_argument("task_id")
+    export.add_argument("--format", choices=("markdown", "html", "jsonl"), default="markdown")
+    export.add_argument("--output", metavar="FILE", help="write here in place of standard output")
+
+    actions = commands.add_parser("playbook", help="repeat a finished task").add_subparsers(
+        dest="action", required=True
+    )
+    listing = actions.add_parser("list", help="list the saved playbooks")
+    save = actions.add_parser("save", help="make a playbook of a finished task")
+    save.add_argument("task_id")
+    save.add_argument("--output", metavar="FILE", help="write here in place of Sayso's own folder")
+    save.add_argument("--yes", action="store_true", help="save the scripts without asking")
+    play = actions.add_parser("run", help="run a playbook")
+    play.add_argument("playbook", help="a saved playbook's name, or a file")
+    play.add_argument("--set", metavar="NAME=VALUE", action="append", default=[], help="give a parameter")
+    _add_setup(play)
+
+    importing = commands.add_parser("import", help="take over the settings of OpenManus")
+    importing.add_argument("path", help="its folder, config.toml or mcp.json")
+    importing.add_argument("--yes", action="store_true", help="import without asking")
+
+    mcp = commands.add_parser("mcp", help="offer Sayso's tools to another agent, over stdio")
+    mcp.add_argument("folder", nargs="?", default=".", help="the folder to work in (default: this one)")
+
+    for command in (run, resume, tasks, doctor, listing, play):
         command.add_argument("--json", action="store_true", help="speak lines of JSON")
     return parser

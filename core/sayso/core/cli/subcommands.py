@@ -4,29 +4,38 @@ import sys
 from argparse import Namespace
 from datetime import datetime
 
-from pydantic import ValidationError
-
 from sayso.core import commands as c
 from sayso.core import events as e
 from sayso.core.catalog import create_task, open_task
 from sayso.core.cli.doctor import doctor
 from sayso.core.cli.driver import drive
+from sayso.core.cli.exporting import export
+from sayso.core.cli.importing import import_settings
 from sayso.core.cli.lines import JsonLines
+from sayso.core.cli.playbooks import playbook
+from sayso.core.cli.setup import setup_from
 from sayso.core.cli.terminal import Terminal
 from sayso.core.compare.visible import visible
 from sayso.core.errors import SaysoError, explain
 from sayso.core.home import Home
 from sayso.core.language import tr
 from sayso.core.services import Services
-from sayso.core.settings import DEFAULT_PROFILE, Profile
-from sayso.core.store.log import Setup
-from sayso.core.values import faults, to_json
+from sayso.core.values import to_json
 
 BAD_USAGE = 2
 
 
 async def perform(options: Namespace) -> int:
-    subcommands = {"run": _run, "resume": _resume, "undo": _undo, "tasks": _tasks, "doctor": doctor}
+    subcommands = {
+        "run": _run,
+        "resume": _resume,
+        "undo": _undo,
+        "tasks": _tasks,
+        "doctor": doctor,
+        "export": export,
+        "playbook": playbook,
+        "import": import_settings,
+    }
     try:
         services = Services(Home.locate())
         try:
@@ -41,24 +50,13 @@ async def perform(options: Namespace) -> int:
 
 
 async def _run(services: Services, options: Namespace) -> int:
-    try:
-        given = Profile(base_url=options.base_url, model=options.model) if options.base_url else None
-    except ValidationError as error:
-        raise SaysoError(faults(error)) from error
-    setup = Setup(
-        workspace=options.workspace,
-        mode=options.mode,
-        boundary=options.boundary,
-        profile=given or options.profile or DEFAULT_PROFILE,
-        context_tokens=options.context_tokens,
-        max_calls=options.max_calls or (await services.read_settings()).limits.max_calls,
-    )
-    task = await create_task(services, options.task, setup)
+    task = await create_task(services, options.task, await setup_from(services, options))
     return await drive(task, c.Say(text=options.task), JsonLines() if options.json else Terminal())
 
 
 async def _resume(services: Services, options: Namespace) -> int:
-    await services.profile((await services.log.task(options.task_id)).setup)
+    if (setup := (await services.log.task(options.task_id)).setup).needs_model:
+        await services.profile(setup.profile)
     task = await open_task(services, options.task_id)
     first = c.Say(text=options.message) if (options.message or "").strip() else c.Resume()
     return await drive(task, first, JsonLines() if options.json else Terminal(task.history))

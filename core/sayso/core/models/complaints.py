@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 
 from sayso.core.language import tr
-from sayso.core.models.model import ModelError
+from sayso.core.models.model import ModelError, Overflow
 
 _LONGEST_QUOTE = 300
 
@@ -52,6 +52,8 @@ class Complaint:
         message = advice.format(url=url, model=model, status=self.status)
         if quote := _quote(self.body, key):
             message += " " + tr("The server said: “{quote}”").format(quote=quote)
+        if advice == _does_not_fit():
+            return Overflow(message)
         return ModelError(message, passing=passing, wait=_seconds(self.retry_after) if passing else None)
 
     def _advice(self, *, has_key: bool) -> tuple[str, bool]:
@@ -68,10 +70,7 @@ class Complaint:
         if status == 429 or self.mentions(_RATE_LIMIT):
             return tr("{url} is limiting how often it can be asked. Wait a little, then try again."), True
         if status == 413 or self.mentions(_OVERFLOW):
-            return tr(
-                "The conversation no longer fits the context of “{model}”. "
-                "Start a new task, or use a model with a larger context."
-            ), False
+            return _does_not_fit(), False
         if self.mentions("v1/responses"):
             return tr("“{model}” uses tools only through the Responses API. Choose another model."), False
         if self.mentions(_NO_TOOLS):
@@ -90,6 +89,13 @@ class Complaint:
         if status in (200, 408, 409) or status >= 500:
             return tr("{url} is busy or has a fault. Wait a little, then try again."), True
         return tr("{url} refused the request (HTTP {status}). Check the model in Settings."), False
+
+
+def _does_not_fit() -> str:
+    return tr(
+        "The conversation no longer fits the context of “{model}”. "
+        "Start a new task, or use a model with a larger context."
+    )
 
 
 def _field(body: object, name: str) -> object:

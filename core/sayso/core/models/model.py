@@ -21,6 +21,10 @@ class Call(Value):
 class Usage(Value):
     input_tokens: int = 0
     output_tokens: int = 0
+    cached_tokens: int = 0
+    """Those of `input_tokens` that the server had cached."""
+    cost: float | None = None
+    """In US dollars, where the price is known."""
     seconds: float = 0
     """From the first fragment to the last."""
 
@@ -77,6 +81,10 @@ class ModelError(SaysoError):
     def __init__(self, message: str, *, passing: bool = False, wait: float | None = None) -> None:
         super().__init__(message)
         self.passing, self.wait = passing, wait
+
+
+class Overflow(ModelError):
+    """The request does not fit the model's context."""
 
 
 class Model(Protocol):

@@ -16,6 +16,7 @@ from sayso.core import events as e
 from sayso.core.agent.state import TaskStatus
 from sayso.core.errors import SaysoError, explain
 from sayso.core.language import tr
+from sayso.core.playbooks.playbook import Performance
 from sayso.core.settings import DEFAULT_PROFILE, BoundaryChoice, Mode, Profile
 from sayso.core.values import Value, to_json
 
@@ -48,6 +49,14 @@ class Setup(Value):
     """A name is looked up for each request, so that mending the profile mends the task."""
     context_tokens: int | None = None
     max_calls: int = 100
+    performance: Performance | None = None
+    """The playbook that it runs. Then it needs a model only for what no script does."""
+    client: str | None = None
+    """The MCP client that makes its calls, in place of a model."""
+
+    @property
+    def needs_model(self) -> bool:
+        return self.performance is None and self.client is None
 
 
 class TaskRecord(Value):

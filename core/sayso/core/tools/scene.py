@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sayso.core.home import Home
+from sayso.core.models.model import Model
 from sayso.core.sandbox.boundary import Boundary
 from sayso.core.services import Services
+from sayso.core.settings import Profile
 from sayso.core.store.journal import Journal
 from sayso.core.store.log import Setup
 from sayso.core.workspace.contents import Contents
@@ -45,6 +47,19 @@ class Scene:
         """The bytes of one result that the model is given: at most about a quarter of its context."""
         started = self.journal.state.started
         return min(_MOST_SHOWN, (started and started.context_tokens) or _MOST_SHOWN)
+
+    @property
+    def local_only(self) -> bool:
+        """Whether the task can have seen data that must stay on this computer. Touches the disk."""
+        privacy = self.services.settings.load().privacy
+        return any(map(privacy.covers, (self.root, *map(Path, self.journal.state.ever_granted))))
+
+    async def profile(self) -> Profile:
+        """That of the model which is at work."""
+        return await self.services.profile(self.journal.state.profile or self.setup.profile)
+
+    async def open_model(self, profile: Profile) -> Model:
+        return await self.services.models.open(profile)
 
     @property
     def readable(self) -> tuple[Path, ...]:

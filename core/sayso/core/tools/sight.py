@@ -39,7 +39,7 @@ async def show(scene: Scene, data: bytes, question: str) -> Effects:
 
 async def _show(scene: Scene, data: bytes, question: str) -> Effects:
     picture = await asyncio.to_thread(prepare, data)
-    own = await scene.services.profile(scene.setup)
+    own = await scene.profile()
     describer = (await scene.services.read_settings()).llm.get(VISION_PROFILE)
     about, size = (
         f"A picture of {picture.width} x {picture.height} pixels",
@@ -83,7 +83,7 @@ def _keep(picture: Picture, task_folder: Path) -> tuple[str, ...]:
 async def _describe(scene: Scene, profile: Profile, request: Shown) -> str:
     try:
         async with asyncio.timeout(_PATIENCE):
-            model = await scene.services.models.open(profile)
+            model = await scene.open_model(profile)
             reply = await model.reply([Said("system", _BRIEF), request], [], lambda _: None)
     except TimeoutError:
         raise ModelError("It gave no answer in five minutes.") from None

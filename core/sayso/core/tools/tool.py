@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from pydantic import ConfigDict, ValidationError
 
@@ -33,6 +33,8 @@ class Action:
     cautions: tuple[Caution, ...] = ()
     command: str | None = None
     """The shell text, if a rule may allow this call."""
+    tool_rule: str | None = None
+    """The entry of `allow_tools` that would allow this call."""
     steps: tuple[Step, ...] | None = None
     """The plan that it proposes."""
     permitted: bool = False
@@ -59,10 +61,21 @@ _Arguments = TypeVar("_Arguments", bound=Arguments)
 
 
 class Tool(ABC, Generic[_Arguments]):
-    name: ClassVar[str]
-    description: ClassVar[str]
+    name: str
+    description: str
     """For the model. A tool without one is the app's own, and is not offered."""
     arguments: type[_Arguments]
+
+    def schema(self) -> dict[str, Any]:
+        return self.arguments.model_json_schema()
+
+    def validate(self, given: dict[str, Any]) -> _Arguments:
+        """Runs in a worker thread. Raises `CallError`."""
+        try:
+            return self.arguments.model_validate({k: v for k, v in given.items() if v is not None})
+        except ValidationError as error:
+            known = ", ".join(self.arguments.model_fields)
+            raise CallError(f"Invalid arguments. {faults(error)}. {self.name} takes: {known}.") from error
 
     @abstractmethod
     def describe(self, arguments: _Arguments, call_id: str) -> Action:
@@ -76,18 +89,13 @@ class Toolbox:
     @cached_property
     def specs(self) -> list[ToolSpec]:
         offered = (tool for tool in self._tools.values() if tool.description)
-        return [ToolSpec(tool.name, tool.description, tool.arguments.model_json_schema()) for tool in offered]
+        return [ToolSpec(tool.name, tool.description, tool.schema()) for tool in offered]
 
     def describe(self, name: str, arguments: dict[str, Any], call_id: str, *, by_model: bool) -> Action:
         tool = self._tools.get(name)
         if tool is None or (by_model and not tool.description):
             raise CallError(f"There is no tool called {name!r}. Use {', '.join(s.name for s in self.specs)}.")
-        try:
-            valid = tool.arguments.model_validate({k: v for k, v in arguments.items() if v is not None})
-        except ValidationError as error:
-            known = ", ".join(tool.arguments.model_fields)
-            raise CallError(f"Invalid arguments. {faults(error)}. {name} takes: {known}.") from error
-        return tool.describe(valid, call_id)
+        return tool.describe(tool.validate(arguments), call_id)
 
 
 def parse_arguments(text: str) -> dict[str, Any]:

@@ -1,8 +1,8 @@
 """All the tasks: the list, those that are open, and the one in front."""
 
 import asyncio
-from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -15,12 +15,26 @@ from sayso.core.catalog import create_task, delete_task, open_task
 from sayso.core.errors import SaysoError
 from sayso.core.language import tr
 from sayso.core.models.tour import make_sample_folder
+from sayso.core.playbooks.playbook import Performance
 from sayso.core.services import Services
-from sayso.core.settings import Mode, Profile, Settings
+from sayso.core.settings import DEFAULT_PROFILE, Mode, Profile, Settings
 from sayso.core.store.log import Setup, TaskRecord
 from sayso.core.workspace.folder import check_grant, make_workspace
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.live_task import LiveTask
+
+
+@dataclass(frozen=True)
+class Start:
+    """What the user has chosen for a new task."""
+
+    folder: Path | None
+    """None makes one under Documents."""
+    mode: Mode = "ask"
+    profile: str | Profile = DEFAULT_PROFILE
+    attachments: tuple[str, ...] = ()
+    performance: Performance | None = None
+    client: str | None = None
 
 
 class Desk(QObject):
@@ -63,6 +77,10 @@ class Desk(QObject):
         if show_waiting and self.current is None:
             self.show_waiting()
 
+    async def warm_up(self) -> None:
+        """Start what a task will want, once the window is there."""
+        await asyncio.gather(self.services.mcp.warm_up(), self.services.knowledge.warm_up())
+
     async def read_settings(self) -> None:
         self.settings = await self.services.read_settings()
         self.problem_changed.emit("")
@@ -73,28 +91,32 @@ class Desk(QObject):
         self.records = await self.services.log.tasks(self._search)
         self.tasks_changed.emit()
 
-    async def start(
-        self,
-        text: str,
-        folder: Path | None,
-        mode: Mode,
-        profile: str | Profile,
-        attachments: Sequence[str] = (),
-    ) -> None:
-        """Without a folder, one is made under Documents."""
+    async def start(self, text: str, start: Start) -> LiveTask:
         max_calls = (await self.services.read_settings()).limits.max_calls
-        await self.services.profile(Setup(workspace="", profile=profile))
-        for name in attachments:
+        setup = Setup(
+            workspace="",
+            mode=start.mode,
+            profile=start.profile,
+            max_calls=max_calls,
+            performance=start.performance,
+            client=start.client,
+        )
+        if setup.needs_model:
+            await self.services.profile(setup.profile)
+        for name in start.attachments:
             await asyncio.to_thread(check_grant, Path(), name, self.services.home)
-        folder = folder or await asyncio.to_thread(make_workspace, text)
-        setup = Setup(workspace=str(folder), mode=mode, profile=profile, max_calls=max_calls)
+        folder = start.folder or await asyncio.to_thread(make_workspace, text)
+        setup = setup.model_copy(update={"workspace": str(folder)})
         task = self._adopt(await create_task(self.services, text, setup))
-        task.send(c.Say(text=text, attachments=tuple(attachments)))
+        task.send(c.Say(text=text, attachments=start.attachments))
         self.show(task)
+        return task
 
     async def start_tour(self) -> None:
         text = tr("Tour: clean up orders.csv and summarise March")
-        await self.start(text, await asyncio.to_thread(make_sample_folder), "ask", Profile(kind="tour"))
+        await self.start(
+            text, Start(await asyncio.to_thread(make_sample_folder), profile=Profile(kind="tour"))
+        )
 
     async def reopen(self, task_id: str) -> None:
         try:

@@ -28,7 +28,8 @@ class LiveTask(QObject):
 
     def __init__(self, task: Task, services: Services, parent: QObject) -> None:
         super().__init__(parent)
-        self.task, self.contents, self.home = task, services.contents, services.home
+        self.task, self.services = task, services
+        self.contents, self.home = services.contents, services.home
         self.task_id, self.title = task.record.task_id, task.record.title
         self.workspace = Path(task.record.setup.workspace)
         self.state, self.transcript = TaskState(mode=task.record.setup.mode), Transcript()

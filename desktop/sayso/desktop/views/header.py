@@ -12,7 +12,9 @@ from sayso.core.language import count, tr
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.words import MODES, boundary_status, mode_meaning, mode_name
 from sayso.desktop.theme import MARGIN, TIGHT
+from sayso.desktop.views.exporting import add_export_actions
 from sayso.desktop.views.opening import open_folder, short_path
+from sayso.desktop.views.playbooks import add_playbook_actions
 from sayso.desktop.views.widgets import (
     STRETCH,
     Button,
@@ -53,12 +55,16 @@ class Header(Frame):
         menu.aboutToShow.connect(self.refresh)
         self.pause = Button("", self._pause_or_resume)
         self.stop = Button(tr("Stop"), partial(self._send, c.Stop()))
+        self.more = Button(tr("More"), role="menu")
+        self.more.setMenu(more := QMenu(self.more))
+        add_playbook_actions(more, desk)
+        add_export_actions(more, desk)
         self.tasks.setText("☰ " + tr("Tasks"))
         self.tasks.setAccessibleName(tr("Tasks"))
         self.setLayout(
             row(
                 *(self.tasks, self._waiting, self.title, self._folder, STRETCH),
-                *(self.boundary, self.mode, self.pause, self.stop, self.settings),
+                *(self.boundary, self.mode, self.pause, self.stop, self.more, self.settings),
                 margins=(MARGIN, 6, MARGIN, 6),
             )
         )
@@ -68,7 +74,7 @@ class Header(Frame):
         self._waiting.setText(tr("{n} waiting").format(n=waiting))
         self._waiting.setVisible(waiting > 0)
         self.title.setText(visible_line(task.title) if task else "Sayso")
-        for part in (self._folder, self.boundary, self.mode, self.pause, self.stop):
+        for part in (self._folder, self.boundary, self.mode, self.pause, self.stop, self.more):
             part.setVisible(task is not None)
         if task is None:
             return

@@ -15,13 +15,14 @@ from sayso.core.models.access import display_name
 from sayso.core.sandbox.choice import reach, survey
 from sayso.core.settings import DEFAULT_PROFILE
 from sayso.core.workspace.folder import check_workspace
-from sayso.desktop.state.desk import Desk
+from sayso.desktop.state.desk import Desk, Start
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.words import MODES, boundary_status, mode_meaning, mode_name
 from sayso.desktop.theme import MARGIN
 from sayso.desktop.views.attachments import Attachments
 from sayso.desktop.views.inputs import MessageInput
 from sayso.desktop.views.opening import pick_folder, short_path
+from sayso.desktop.views.playbooks import PlaybookShelf
 from sayso.desktop.views.widgets import STRETCH, Button, Choices, ElidedLabel, Frame, Label, column, row
 
 _WIDTH = 680
@@ -47,6 +48,7 @@ class StartPage(Frame):
         self.tour = Button(
             tr("Take the two-minute tour"), lambda: self._starting.start(desk.start_tour()), "link"
         )
+        self.playbooks = PlaybookShelf(desk, self._chosen)
         form = Frame(
             "clear",
             column(
@@ -55,6 +57,7 @@ class StartPage(Frame):
                 Frame("box", self._options()),
                 self.problem,
                 row(self.start, self.attachments.button, STRETCH, self.tour),
+                self.playbooks,
                 spacing=12,
             ),
         )
@@ -141,13 +144,15 @@ class StartPage(Frame):
         if found.best == "host":
             self.mode.setCurrentIndex(0)
 
+    def _chosen(self) -> Start:
+        mode, profile = MODES[self.mode.currentIndex()], self.model.currentData() or DEFAULT_PROFILE
+        return Start(self.folder, mode, profile, tuple(self.attachments.paths))
+
     async def _start(self) -> None:
         self.box.setReadOnly(True)
         self._refresh()
         try:
-            profile = self.model.currentData() or DEFAULT_PROFILE
-            mode = MODES[self.mode.currentIndex()]
-            await self._desk.start(self.box.message(), self.folder, mode, profile, self.attachments.paths)
+            await self._desk.start(self.box.message(), self._chosen())
             self.box.clear()
             self.attachments.clear()
         finally:

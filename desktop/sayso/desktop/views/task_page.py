@@ -14,6 +14,7 @@ from sayso.desktop.views.cards.pane import ReviewPane
 from sayso.desktop.views.conversation.composer import Composer
 from sayso.desktop.views.conversation.history import History
 from sayso.desktop.views.plan.panel import PlanPanel
+from sayso.desktop.views.remember import RememberOffer
 from sayso.desktop.views.results import Results
 from sayso.desktop.views.widgets import Frame, Label, column
 
@@ -28,6 +29,7 @@ class TaskPage(QSplitter):
         self.review, self.results = ReviewPane(task), Results(task)
         self.browser = BrowserPane(task)
         self.background, self.access = BackgroundPane(task), AccessPane(task)
+        self.remember = RememberOffer(task)
         self.refusal = Label(role="banner", tone="warn")
         self._fading = QTimer(self, singleShot=True, interval=_REFUSAL_MS)
         self._fading.timeout.connect(self.refusal.hide)
@@ -39,7 +41,7 @@ class TaskPage(QSplitter):
         self.tabs.addTab(self.access, tr("Access"))
         self.tabs.tabBar().setAccessibleName(tr("Side panel"))
         refusal = column(self.refusal, margins=(MARGIN, 0, MARGIN, GAP))
-        middle = Frame("surface", column((self.history, 1), refusal, self.composer, spacing=0))
+        middle = Frame("surface", column((self.history, 1), refusal, self.remember, self.composer, spacing=0))
         side = Frame("panel", column(self.tabs, margins=(MARGIN, TIGHT, MARGIN, MARGIN)))
         self.refusal.hide()
         for index, (pane, least, share) in enumerate(((self.plan, 200, 0), (middle, 320, 2), (side, 480, 3))):

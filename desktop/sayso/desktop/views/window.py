@@ -9,6 +9,7 @@ from PySide6.QtGui import (
     QDropEvent,
     QIcon,
     QKeySequence,
+    QPaintEvent,
     QResizeEvent,
     QShortcut,
 )
@@ -47,6 +48,7 @@ class MainWindow(QMainWindow):
         self.welcome: Welcome | None = None
         self.settings: SettingsDialog | None = None
         self.pages: dict[LiveTask, TaskPage] = {}
+        self._painted = False
         self.stack.addWidget(self.start)
         self.problem = Label(role="banner", tone="bad")
         dismiss = Button(tr("Dismiss"), lambda: desk.jobs.start(desk.read_settings()))
@@ -81,6 +83,11 @@ class MainWindow(QMainWindow):
         (self.page.composer if self.page else self.start).drop(local_paths(event.mimeData()))
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._painted:
+            self._painted = True
+            self.desk.jobs.start(self.desk.warm_up())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_drawer()

@@ -7,7 +7,11 @@ from sayso.desktop.state.desk import Desk
 from sayso.desktop.theme import GAP, MARGIN
 from sayso.desktop.views.models import ModelsPage
 from sayso.desktop.views.settings.general import GeneralPage
+from sayso.desktop.views.settings.helpers import HelpersPage
+from sayso.desktop.views.settings.knowledge import KnowledgePage
+from sayso.desktop.views.settings.memory import MemoryPage
 from sayso.desktop.views.settings.rules import RulesPage
+from sayso.desktop.views.settings.tools import ToolsPage
 from sayso.desktop.views.settings.web import WebPage
 from sayso.desktop.views.widgets import column
 
@@ -18,9 +22,15 @@ class SettingsDialog(QDialog):
         services = desk.services
         self.models = ModelsPage(services.settings, services.models, services.home)
         self.rules, self.web, self.general = RulesPage(desk), WebPage(desk), GeneralPage(desk)
+        self.tools, self.helpers = ToolsPage(desk), HelpersPage(desk)
+        self.memory, self.knowledge = MemoryPage(desk), KnowledgePage(desk)
         self.tabs = QTabWidget()
         self.tabs.addTab(self.models, tr("Models"))
         self.tabs.addTab(self.rules, tr("Rules"))
+        self.tabs.addTab(self.memory, tr("Memory"))
+        self.tabs.addTab(self.knowledge, tr("Knowledge"))
+        self.tabs.addTab(self.tools, tr("MCP tools"))
+        self.tabs.addTab(self.helpers, tr("Helpers"))
         self.tabs.addTab(self.web, tr("Web"))
         self.tabs.addTab(self.general, tr("General"))
         self.setLayout(column(self.tabs, margins=(MARGIN, GAP, MARGIN, MARGIN)))

@@ -1,0 +1,35 @@
+"""Markdown that opens with a block of YAML, as skills and helpers are written."""
+
+import re
+from typing import TypeVar
+
+from pydantic import ValidationError
+
+from sayso.core.errors import SaysoError
+from sayso.core.language import tr
+from sayso.core.values import Value, faults
+
+_BLOCK = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+_Head = TypeVar("_Head", bound=Value)
+
+
+def split(text: str, head: type[_Head]) -> tuple[_Head, str]:
+    """The block, whose values are all read as text, and the body. Raises `SaysoError` with the cause."""
+    import yaml
+
+    text = "\n".join(text.splitlines())
+    if not (block := _BLOCK.match(text)):
+        raise SaysoError(tr("it does not begin with a block between two --- lines"))
+    try:
+        fields = yaml.load(block[1], yaml.BaseLoader)
+        if not isinstance(fields, dict):
+            raise SaysoError(tr("its first block has no “name: value” lines"))
+        known = {str(key).lower().replace("-", "_"): value for key, value in fields.items()}
+        return head.model_validate(known), text[block.end() :].strip()
+    except yaml.MarkedYAMLError as error:
+        line = text.count("\n", 0, block.start(1)) + (error.problem_mark.line if error.problem_mark else 0)
+        raise SaysoError(tr("line {n}: {cause}").format(n=line + 1, cause=error.problem)) from error
+    except (yaml.YAMLError, RecursionError) as error:
+        raise SaysoError(tr("its first block is not YAML")) from error
+    except ValidationError as error:
+        raise SaysoError(faults(error)) from error

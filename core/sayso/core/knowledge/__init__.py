@@ -1,0 +1,1 @@
+"""The user's own documents, indexed on this machine."""

@@ -1,0 +1,8 @@
+from typing import Any
+
+from sayso.core.tools.scene import Scene
+from sayso.core.tools.tool import Tool
+
+
+async def mcp_tools(scene: Scene) -> list[Tool[Any]]:
+    return []

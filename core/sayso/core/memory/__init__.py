@@ -1,0 +1,1 @@
+"""What the user has taught the agent: AGENTS.md, skills and memories."""

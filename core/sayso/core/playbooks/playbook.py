@@ -1,0 +1,5 @@
+from sayso.core.values import Value
+
+
+class Performance(Value):
+    pass

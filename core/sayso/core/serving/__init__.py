@@ -1,0 +1,1 @@
+"""Offering Sayso's tools to other agents, as an MCP server."""

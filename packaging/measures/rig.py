@@ -1,0 +1,83 @@
+"""A real task against a model with no latency, and the form in which figures are printed."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, closing, suppress
+from pathlib import Path
+
+from sayso.core import commands as c
+from sayso.core import events as e
+from sayso.core.catalog import create_task
+from sayso.core.home import Home
+from sayso.core.services import Services
+from sayso.core.settings import Profile
+from sayso.core.store.log import Setup
+from sayso.core.values import to_json
+
+ROUNDS = 40
+
+
+class Stopwatch:
+    """A model's server that makes one call when told to, and notes how long it is until it is asked again."""
+
+    def __init__(self) -> None:
+        self._replies: asyncio.Queue[bytes] = asyncio.Queue()
+        self._asked: asyncio.Queue[float] = asyncio.Queue()
+
+    async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with closing(writer), suppress(asyncio.CancelledError, EOFError):
+            while head := (await reader.readuntil(b"\r\n\r\n")).lower():
+                await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0]))
+                self._asked.put_nowait(time.perf_counter())
+                reply = await self._replies.get()
+                writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(reply), reply))
+
+    async def ready(self) -> float:
+        return await self._asked.get()
+
+    async def step(self, tool: str, **arguments: object) -> float:
+        """Seconds from the model's reply until the whole of the next request has arrived."""
+        call = {"index": 0, "id": "call", "function": {"name": tool, "arguments": to_json(arguments)}}
+        chunk = {"choices": [{"index": 0, "delta": {"tool_calls": [call]}, "finish_reason": "tool_calls"}]}
+        began = time.perf_counter()
+        self._replies.put_nowait(f"data: {to_json(chunk)}\n\ndata: [DONE]\n\n".encode())
+        return await self.ready() - began
+
+
+@asynccontextmanager
+async def running_task(base: Path, files: int = 0) -> AsyncIterator[Stopwatch]:
+    """A real task on the overlay, whose user approves each card as soon as it is in the log."""
+    (workspace := base / "work").mkdir(parents=True)
+    for number in range(files):
+        (folder := workspace / str(number // 500)).mkdir(exist_ok=True)
+        (folder / f"{number}.txt").write_text("x" * 1000)
+    services, model = Services(Home(base / "home", base / "home")), Stopwatch()
+    server = await asyncio.start_server(model.serve, "127.0.0.1")
+    profile = Profile(base_url=f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1", model="stopwatch")
+    setup = Setup(workspace=str(workspace), boundary="overlay", profile=profile, max_calls=10 * ROUNDS)
+    task = await create_task(services, "Benchmark", setup)
+
+    def hear(event: e.Event) -> None:
+        if isinstance(event, e.ApprovalRequested):
+            task.send(c.Approve(request_id=event.request_id))
+        elif isinstance(event, e.CallFinished) and event.status != "ok":
+            raise SystemExit(event.output)
+
+    task.listen(hear)
+    task.send(c.Say(text="Benchmark"))
+    await model.ready()
+    try:
+        yield model
+    finally:
+        await task.close()
+        await services.close()
+        server.close()
+
+
+def report(name: str, seconds: float, baseline_name: str, baseline: float, *, goal: float) -> None:
+    ratio = seconds / baseline
+    print(
+        f"{name}: {seconds * 1000:.1f} ms, {ratio:.2f}x {baseline_name} ({baseline * 1000:.1f} ms)."
+        f" Goal {goal}x: {'met' if ratio <= goal else 'missed'}."
+    )
