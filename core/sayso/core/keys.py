@@ -32,28 +32,36 @@ class Keys:
         return (override or self._in_memory.get(_entry(base_url, use), "")).strip() or None
 
     def get(self, base_url: str, use: Use = "model") -> str:
-        if key := self.at_hand(base_url, use):
-            return key
-        import keyring.errors
-
-        try:
-            return keyring.get_password(_SERVICE, _entry(base_url, use)) or ""
-        except keyring.errors.KeyringError:
-            return ""
+        return self.at_hand(base_url, use) or self.recall(_entry(base_url, use))
 
     def set(self, base_url: str, key: str, use: Use = "model") -> bool:
         """Store a key, or forget it if it is empty. False means that it lasts only until Sayso closes."""
+        return self.keep(_entry(base_url, use), key)
+
+    def recall(self, entry: str) -> str:
+        """As `get`, for a secret whose owner names its entry, as an MCP server does."""
+        if secret := self._in_memory.get(entry):
+            return secret
         import keyring.errors
 
-        entry, key = _entry(base_url, use), key.strip()
+        try:
+            return keyring.get_password(_SERVICE, entry) or ""
+        except keyring.errors.KeyringError:
+            return ""
+
+    def keep(self, entry: str, secret: str) -> bool:
+        """As `set`, for such a secret."""
+        import keyring.errors
+
+        secret = secret.strip()
         self._in_memory.pop(entry, None)
         try:
-            if key:
-                keyring.set_password(_SERVICE, entry, key)
+            if secret:
+                keyring.set_password(_SERVICE, entry, secret)
             else:
                 keyring.delete_password(_SERVICE, entry)
         except keyring.errors.KeyringError:
-            self._in_memory[entry] = key
+            self._in_memory[entry] = secret
             return False
         return True
 

@@ -1,0 +1,157 @@
+"""A server's secrets: telling them from its other settings, and putting them back when it starts.
+
+`${secret:NAME}` stands for an entry of the keyring, and `${NAME}` or `${env:NAME}` for a variable.
+"""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Mapping
+from itertools import count
+
+from sayso.core.keys import KEY_VARIABLE
+from sayso.core.mcp.server import Server
+
+HIDDEN = "••••"
+
+_SECRET = re.compile(r"\$\{(?:secret|input):([^{}]+)\}")
+_VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^{}]*))?\}")
+_TELLING_NAME = re.compile(
+    r"(key|token|secret|passw(or)?d|passphrase|credentials?|cookies?|authorization|signature|headers?"
+    r"|(?<![a-z])(pat|pass|pwd|auth|ak|sk|sig|dsn|session))(?!-?[a-z])(?!.*(path|file|dir|url|name|type)$)",
+    re.IGNORECASE,
+)
+_PLAIN_HEADERS = {"accept", "accept-language", "content-type", "user-agent", "mcp-protocol-version"}
+_NO_SECRET = re.compile(r"true|false|\d{0,3}|[~.]?/[\w./ -]*\.\w{2,5}|[a-z]:\\.*", re.IGNORECASE)
+_WITHIN = {
+    "password": re.compile(r"://[^/:@\s]*:([^/\s]+)@"),
+    "token": re.compile(r"\b(?:Bearer|Basic) +([^\s\"']+)"),
+    "key": re.compile(r"(?<![\w-])((?:sk|pk|gh[pousr]|github_pat|glpat|xox[a-z]|hf|tvly)[-_][\w-]{16,})"),
+}
+_ASSIGNED = re.compile(r"(?:^|[?&; ])-{0,2}([\w-]+)(?:=|: ?)(?!//|Bearer |Basic )([^&;\s]+)")
+_IN_ADDRESS = re.compile(r"(?<=/)(?=[\w=-]*\d)([\w=-]{24,})(?=[/?]|$)")
+_PLACEHOLDER = re.compile(
+    r"<[^<>]+>|\{+[\w -]+\}+|\[[\w -]+\]|(\w+[-_])?(\.{3}|…|x{3,}|\*{3,})|(\w+[-_])?your([-_ ].*|api.*)"
+    r"|.*[-_ ]here|(replace|change|insert|enter)[-_ ]?(me|with.*|your.*)|(api[-_]?)?(key|token)"
+    r"|.*(你的|您的|填写|填入|替换).*",
+    re.IGNORECASE,
+)
+_SAMPLE_PATH = re.compile(
+    r"[/\\]path[/\\]to[/\\]|[/\\](username|your[\w-]*)([/\\]|$)|<[\w -]+>", re.IGNORECASE
+)
+
+
+def lifted(server: Server) -> tuple[Server, dict[str, str]]:
+    """The server with references in place of its secrets, and those by name. A placeholder's is empty."""
+    found: dict[str, str] = {}
+
+    def lift(name: str, secret: str) -> str:
+        if "${" in secret or not secret:
+            return secret
+        secret = "" if _PLACEHOLDER.fullmatch(secret.strip()) else secret
+        names = (name if n == 1 else f"{name} {n}" for n in count(1))
+        name = next(each for each in names if each not in taken and found.get(each, secret) == secret)
+        found[name] = secret
+        return f"${{secret:{name}}}"
+
+    def within(text: str) -> str:
+        for name, pattern in _WITHIN.items():
+            text = _replace(pattern, text, lambda match, name=name: lift(name, match[1]))  # type: ignore[misc]
+        return _replace(_ASSIGNED, text, lambda m: lift(m[1], m[2]) if _is_secret(m[1], m[2]) else m[2])
+
+    def named(name: str, value: str, secret: bool) -> str:
+        scheme, rest = re.findall(r"(?s)^((?:Bearer|Basic|Token) +)?(.*)", value)[0]
+        return scheme + lift(name, rest) if secret or _PLACEHOLDER.fullmatch(rest) else within(value)  # type: ignore[no-any-return]
+
+    def argument(before: str, word: str) -> str:
+        is_value = re.fullmatch(r"--?[\w-]+", before) and not word.startswith("-") and "header" not in before
+        return lift(before.lstrip("-"), word) if is_value and _is_secret(before, word) else within(word)
+
+    taken = wanted(server)
+    changed = {
+        "env": {name: named(name, value, _is_secret(name, value)) for name, value in server.env.items()},
+        "headers": {k: named(k, v, k.lower() not in _PLAIN_HEADERS) for k, v in server.headers.items()},
+        "args": tuple(map(argument, ("", *server.args), server.args)),
+        "url": _replace(_IN_ADDRESS, within(server.url), lambda match: lift("address", match[1])),
+    }
+    return server.model_copy(update=changed), found
+
+
+def wanted(server: Server) -> tuple[str, ...]:
+    """The names of the secrets that it refers to."""
+    return tuple(dict.fromkeys(name for text in _texts(server) for name in _SECRET.findall(text)))
+
+
+def unset_variables(server: Server) -> tuple[str, ...]:
+    """Those that it cannot do without. In an argument, one may be meant for the command to expand."""
+    texts = (server.url, *server.env.values(), *server.headers.values())
+    found = (match for text in texts for match in _VARIABLE.finditer(text))
+    return tuple(dict.fromkeys(m[1] for m in found if m[2] is None and _variable(m[1]) is None))
+
+
+def sample_paths(server: Server) -> list[str]:
+    """What looks like a README's example and not like something on this computer."""
+    return [text for text in _texts(masked(server)) if _SAMPLE_PATH.search(text)]
+
+
+def filled(server: Server, secrets: Mapping[str, str]) -> Server:
+    """As it is started. Never show or store it."""
+
+    def fill(match: re.Match[str]) -> str:
+        if secret := match[1]:
+            return secrets[secret]
+        values = (_variable(match[2]), match[3], secrets.get(match[2]), match[0])
+        return next(value for value in values if value is not None)
+
+    return _mapped(server, lambda text: re.sub(f"{_SECRET.pattern}|{_VARIABLE.pattern}", fill, text))
+
+
+def masked(server: Server) -> Server:
+    """Fit to be shown, even if its secrets were written into the file by hand."""
+    return _mapped(lifted(server)[0], lambda text: _SECRET.sub(HIDDEN, text))
+
+
+def scrubbed(text: str, secrets: Iterable[str]) -> str:
+    """Servers echo their settings in errors. A very short value is left, as it would match everywhere."""
+    for secret in sorted(secrets, key=len, reverse=True):
+        text = text.replace(secret, HIDDEN) if len(secret) >= 6 else text
+    return text
+
+
+def _is_secret(name: str, value: str) -> bool:
+    return bool(_TELLING_NAME.search(name)) and not _NO_SECRET.fullmatch(value)
+
+
+def _variable(name: str) -> str | None:
+    return None if name.upper() == KEY_VARIABLE else os.environ.get(name)
+
+
+def _replace(pattern: re.Pattern[str], text: str, by: Callable[[re.Match[str]], str]) -> str:
+    """Replace the last group of each match, except within a reference."""
+
+    def one(match: re.Match[str]) -> str:
+        start, end = match.span(pattern.groups)
+        return match.string[match.start() : start] + by(match) + match.string[end : match.end()]
+
+    parts = re.split(r"(\$\{[^{}]*\})", text)
+    return "".join(part if index % 2 else pattern.sub(one, part) for index, part in enumerate(parts))
+
+
+def _texts(server: Server) -> tuple[str, ...]:
+    return (
+        server.command,
+        *server.args,
+        server.cwd,
+        server.url,
+        *server.env.values(),
+        *server.headers.values(),
+    )
+
+
+def _mapped(server: Server, change: Callable[[str], str]) -> Server:
+    changed = {
+        **{field: change(getattr(server, field)) for field in ("command", "cwd", "url")},
+        "args": tuple(map(change, server.args)),
+        "env": {name: change(value) for name, value in server.env.items()},
+        "headers": {name: change(value) for name, value in server.headers.items()},
+    }
+    return server.model_copy(update=changed)

@@ -1,0 +1,90 @@
+"""One entry of `mcpServers`, in the spellings that other programs and READMEs use."""
+
+import hashlib
+import re
+import shlex
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from sayso.core.language import tr
+from sayso.core.values import Value, to_json
+
+Transport = Literal["stdio", "http", "sse"]
+
+_TRANSPORTS: dict[str, Transport] = {
+    "stdio": "stdio", "local": "stdio", "sse": "sse", "http": "http", "https": "http", "remote": "http",
+    "streamable": "http", "streamablehttp": "http", "httpstream": "http",
+}  # fmt: skip
+_SPELLINGS = {
+    "transport": "type", "transporttype": "type", "serverurl": "url", "httpurl": "url", "baseurl": "url",
+    "environment": "env", "disabledtools": "disabledTools",
+}  # fmt: skip
+
+_Word = Annotated[str, BeforeValidator(lambda v: to_json(v) if isinstance(v, int | float) else v)]
+"""People write a port or a switch without quotes."""
+
+
+class Server(Value):
+    """Its texts may hold references to secrets and variables, which `secrets.filled` replaces."""
+
+    name: str
+    type: Transport
+    command: str = ""
+    args: tuple[_Word, ...] = ()
+    env: dict[str, _Word] = {}
+    cwd: str = ""
+    url: str = ""
+    headers: dict[str, _Word] = {}
+    timeout: float = Field(300, gt=0, allow_inf_nan=False)
+    """The seconds that one call may take."""
+    disabled: bool = False
+    disabled_tools: tuple[str, ...] = Field((), alias="disabledTools")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _respell(cls, given: dict[str, Any]) -> dict[str, Any]:
+        entry = {_SPELLINGS.get(k.lower(), k.lower()): v for k, v in given.items() if v not in (None, "")}
+        if isinstance(words := entry.get("command"), list) and words and "args" not in entry:
+            entry |= {"command": words[0], "args": words[1:]}
+        if entry.get("enabled") is False:
+            entry["disabled"] = True
+        url = entry["url"] = str(entry.get("url", "")).strip()
+        inferred = "stdio" if "command" in entry or not url else "sse" if _is_sse(url) else "http"
+        spelled = str(entry.get("type", inferred))
+        if (transport := _TRANSPORTS.get(re.sub("[-_ ]", "", spelled.lower()))) is None:
+            raise ValueError(tr("its type “{type}” is not stdio, http or sse").format(type=spelled))
+        foreign = ("url", "headers") if transport == "stdio" else ("command", "args", "env", "cwd")
+        return {key: value for key, value in entry.items() if key not in foreign} | {"type": transport}
+
+    @model_validator(mode="after")
+    def _reachable(self) -> Self:
+        if self.type == "stdio" and not self.command.strip():
+            raise ValueError(tr("it needs a “command” or a “url”"))
+        if self.type != "stdio" and not re.match(r"https?://[^/\s]|\$\{", self.url, re.IGNORECASE):
+            raise ValueError(tr("its “url” must start with http:// or https://"))
+        return self
+
+    @property
+    def target(self) -> str:
+        """The command line or the address. It can hold a secret: show that of `secrets.masked`."""
+        return self.url or " ".join(map(_quoted, (self.command, *self.args)))
+
+    @property
+    def identity(self) -> str:
+        """What its secrets and the user's trust in its tools are tied to."""
+        reached = self.url or [self.command, *self.args, self.cwd]
+        return hashlib.sha256(to_json(reached).encode()).hexdigest()[:16]
+
+    def entry(self) -> dict[str, Any]:
+        """As `mcp.json` holds it."""
+        return self.model_dump(mode="json", exclude={"name"}, exclude_defaults=True)
+
+
+def _is_sse(url: str) -> bool:
+    return "sse" in urlsplit(url).path.lower().split("/")
+
+
+def _quoted(word: str) -> str:
+    return shlex.quote(word) if not word or re.search(r"""[\s'";&|]""", word) else word
