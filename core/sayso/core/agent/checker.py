@@ -2,9 +2,10 @@
 
 from sayso.core import events as e
 from sayso.core.agent import wording
-from sayso.core.agent.plan import FINISHED, Step
+from sayso.core.agent.plan import FINISHED, Status, Step
 from sayso.core.agent.stopping import Stopped
 from sayso.core.approval.gate import Gate
+from sayso.core.checks.verdict import Unproven
 from sayso.core.models.model import Call
 from sayso.core.store.journal import Journal
 from sayso.core.values import new_id
@@ -18,18 +19,26 @@ class Checker:
 
     async def check_completed(self, *, may_ask: bool = True) -> None:
         """Check the steps that claim to be completed, and tell the model of those that are not."""
-        state = self._journal.state
-        for step in state.plan.steps:
-            asks = step.check and step.check.command and state.boundary == "host"
-            if step.status == "completed" and (may_ask or not asks) and (failure := await self.check(step)):
+        for step in self._journal.state.plan.steps:
+            if (
+                step.awaits_check
+                and (may_ask or not self._asks(step))
+                and (failure := await self.check(step))
+            ):
                 self._journal.record(e.ModelTold(text=f"{failure}\nMend that, then mark it completed again."))
 
     async def check_all(self) -> list[str]:
         """Returns the failures, worded for the model."""
         return [failure for step in self._journal.state.plan.steps if (failure := await self.check(step))]
 
+    async def check_verified(self) -> None:
+        """Later work may have spoilt a step. For a task that gives up, so nothing asks or goes back."""
+        for step in self._journal.state.plan.steps:
+            if step.status == "verified" and not self._asks(step):
+                await self.check(step)
+
     async def check(self, step: Step) -> str | None:
-        """Marks it verified or failed, and returns the failure, worded for the model."""
+        """Marks it verified, failed or merely completed, and returns any failure, worded for the model."""
         if step.check is None:
             return None
         call = Call(id=new_id(), tool="check", arguments=step.check.model_dump_json(exclude_none=True))
@@ -39,9 +48,17 @@ class Checker:
         plan = self._journal.state.plan
         if (now := plan.step(step.id)) is None or now.check != step.check:
             return None  # the user changed it meanwhile
-        evidence = "" if result.status == "ok" else wording.shortened(result.output, _MOST_EVIDENCE)
-        self._journal.record_plan(plan.marked(step.id, "failed" if evidence else "verified", evidence), "app")
-        return f"The check of {step.id} ({step.title}) failed: {evidence}" if evidence else None
+        status: Status = "verified" if result.status == "ok" else "failed"
+        evidence = wording.shortened(result.output, _MOST_EVIDENCE)
+        if isinstance(result, Unproven) and status != "failed":
+            if now.status not in FINISHED:
+                return None
+            status = "completed"
+        self._journal.record_plan(plan.marked(step.id, status, evidence), "app")
+        return f"The check of {step.id} ({step.title}) failed: {evidence}" if status == "failed" else None
+
+    def _asks(self, step: Step) -> bool:
+        return bool(step.check and step.check.command) and self._journal.state.boundary == "host"
 
 
 def doubt_checks(journal: Journal) -> None:

@@ -3,53 +3,28 @@
 from collections import Counter
 from collections.abc import Sequence
 from itertools import count
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NamedTuple
 
-from pydantic import ConfigDict, Field, StringConstraints, model_validator
+from pydantic import Field, model_validator
 
+from sayso.core.checks.check import Check as Check
+from sayso.core.checks.check import Words
 from sayso.core.errors import SaysoError
 from sayso.core.language import tr
 from sayso.core.values import Value
 
 MAX_STEPS = 100
-MAX_TITLE = 2000
 
 Status = Literal["not_started", "in_progress", "completed", "verified", "failed", "blocked"]
 Author = Literal["model", "user", "app"]
 FINISHED: tuple[Status, ...] = ("completed", "verified", "failed")
-
-_Words = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=MAX_TITLE)]
-
-
-class Check(Value):
-    """What must hold for a step to count as done."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    file: _Words | None = None
-    contains: str | None = None
-    command: _Words | None = None
-
-    @model_validator(mode="after")
-    def _is_one_kind(self) -> Self:
-        if bool(self.file) == bool(self.command) or (self.contains and not self.file):
-            raise ValueError('a check is {"file": PATH, "contains"?: TEXT} or {"command": SHELL}')
-        return self
-
-    @property
-    def text(self) -> str:
-        if self.command:
-            return tr("“{command}” succeeds").format(command=self.command)
-        if self.contains:
-            return tr("{file} contains “{text}”").format(file=self.file, text=self.contains)
-        return tr("{file} exists").format(file=self.file)
 
 
 class Wish(Value):
     """A step as somebody wants it. Without an `id` it is a new one."""
 
     id: str | None = None
-    title: _Words
+    title: Words
     check: Check | None = None
 
     @model_validator(mode="before")
@@ -67,8 +42,12 @@ class Step(Value):
     status: Status = "not_started"
     check: Check | None = None
     evidence: str = ""
-    """Why its check failed."""
+    """What its check found. For a step that is merely completed, why that verifies nothing."""
     added_by: Author = "model"
+
+    @property
+    def awaits_check(self) -> bool:
+        return self.check is not None and self.status == "completed" and not self.evidence
 
     @property
     def wish(self) -> Wish:
@@ -138,10 +117,16 @@ class Plan(Value):
         if self.edited_by_user:
             return bool(differences(self.steps, steps))
         checks = {step.id: step.check for step in self.steps}
-        return checks.keys() != {step.id for step in steps} or any(
-            step.check != checks[step.id] and (checks[step.id] or (step.check and step.check.command))
-            for step in steps
+        return checks.keys() != {step.id for step in steps} or not all(
+            _only_tightens(checks[step.id], step.check) for step in steps
         )
+
+
+def _only_tightens(old: Check | None, new: Check | None) -> bool:
+    """A new command does more than that, since approving the plan is what allows it to run."""
+    if old is None:
+        return new is None or not new.command
+    return new is not None and new.implies(old)
 
 
 class Difference(NamedTuple):

@@ -1,21 +1,30 @@
 """A step's check. The app calls this, through the gate; the model is not offered it."""
 
 import asyncio
+import threading
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from sayso.core.agent.plan import Check
-from sayso.core.errors import CallError
+from sayso.core.agent.stopping import unless
+from sayso.core.checks.check import Check
+from sayso.core.checks.origin import Handiwork
+from sayso.core.checks.page import check_page
+from sayso.core.checks.table import check_table
+from sayso.core.checks.text import contains
+from sayso.core.checks.verdict import Undecided, Unproven, listed
+from sayso.core.compare.limits import TooLarge, Unreadable, too_large
+from sayso.core.errors import CallError, explain
 from sayso.core.events import Effects
-from sayso.core.language import tr
+from sayso.core.language import byte_size, count, tr
 from sayso.core.sandbox.boundary import Job
-from sayso.core.tools.edits import plain
+from sayso.core.tools.documents.reading import MAX_DOCUMENT_BYTES
+from sayso.core.tools.documents.source import Source
 from sayso.core.tools.runner import Runner
 from sayso.core.tools.scene import Scene
 from sayso.core.tools.tool import Action, Arguments, Tool
 from sayso.core.workspace.changes import NO_CHANGES
-from sayso.core.workspace.text import MAX_TEXT_BYTES, Text
 
 _TIMEOUT = 600
 
@@ -25,6 +34,8 @@ class CheckArguments(Check, Arguments):
 
 
 class RunCheck(Tool[CheckArguments]):
+    """Its output is the evidence, in words for the user."""
+
     name = "check"
     description = ""
     arguments = CheckArguments
@@ -34,35 +45,95 @@ class RunCheck(Tool[CheckArguments]):
 
     def describe(self, arguments: CheckArguments, call_id: str) -> Action:
         if not arguments.command:
-            return Action("none", partial(asyncio.to_thread, self._look, arguments))
+            return Action("none", partial(self._look_unless_stopped, arguments))
         action = self._runner.action(Job("shell", arguments.command, _TIMEOUT), call_id)
-
-        async def perform() -> Effects:
-            effects = await action.perform()
-            kept = effects.change_set if effects.landed else NO_CHANGES
-            return effects.model_copy(update={"change_set": kept, "shell_state": None})
-
         # It was approved with the plan, on the terms that it runs sealed and changes nothing.
-        return replace(action, perform=perform, risk="none" if action.risk == "sealed" else action.risk)
+        risk = "none" if action.risk == "sealed" else action.risk
+        return replace(action, perform=partial(self._run, arguments, action), risk=risk)
 
-    def _look(self, check: Check) -> Effects:
-        tree, name = self._scene.tree, check.file or ""
-        path = tree.resolve(name)
-        if isinstance(path, Path) or (check.contains and self._scene.is_guarded_secret(path)):
-            problem = tr("{file} is outside the workspace, or is a secret.")
+    async def _run(self, check: Check, action: Action) -> Effects:
+        work = self._handiwork()
+        paths, only_looks = await asyncio.to_thread(work.read_by, check.subject)
+        doubt, fails = await asyncio.to_thread(_doubt, work, paths, check)
+        ran = await action.perform()
+        kept = ran.change_set if ran.landed else NO_CHANGES
+        ran = ran.model_copy(update={"change_set": kept, "rewritten": (), "shell_state": None})
+        if ran.status != "ok" or not doubt:
+            return ran
+        if fails and only_looks:
+            return ran.model_copy(update={"status": "error", "output": doubt})
+        return Unproven(**dict(ran) | {"output": doubt})
+
+    async def _look_unless_stopped(self, check: Check) -> Effects:
+        abandoned = threading.Event()
+        try:
+            found = await unless(self._scene.stop.wait(), self._look(check, abandoned))
+        except (Undecided, TooLarge) as reason:
+            return Unproven(
+                output=tr("{file} could not be checked. {why}").format(file=check.subject, why=reason)
+            )
+        except (Unreadable, OSError) as error:
+            why = explain(error) if isinstance(error, OSError) else error
+            raise CallError(tr("{file} cannot be read. {why}").format(file=check.subject, why=why)) from error
+        finally:
+            abandoned.set()
+        return found or Effects(status="cancelled", output=tr("Stopped."))
+
+    async def _look(self, check: Check, abandoned: threading.Event) -> Effects:
+        path, evidence = await asyncio.to_thread(self._find, check)
+        doubt, fails = await asyncio.to_thread(_doubt, self._handiwork(), [check.subject], check)
+        if fails:
+            raise CallError(doubt)
+        if check.table or check.contains:
+            evidence = await asyncio.to_thread(self._read, check, path, abandoned) or evidence
+        if check.page:
+            await check_page(self._scene, path)
+        return Unproven(output=doubt) if doubt else Effects(output=evidence)
+
+    def _find(self, check: Check) -> tuple[str, str]:
+        """Its path in the workspace, and its size in words."""
+        tree, reads = self._scene.tree, check.kind != "file" or check.contains
+        if isinstance(path := tree.resolve(check.subject), Path):
+            problem = tr("{file} is outside the workspace.")
+        elif reads and self._scene.is_guarded_secret(path):
+            problem = tr("{file} may hold passwords or keys, so a check does not read it.")
         elif (entry := tree.glance(path)) is None:
             problem = tr("{file} does not exist.")
-        elif not (tree.children(path) if entry.kind == "folder" else entry.size):
-            problem = tr("{file} is empty.")
-        elif check.contains and not (entry.kind == "file" and entry.size <= MAX_TEXT_BYTES):
-            problem = tr("{file} cannot be read as text.")
-        elif check.contains and not _contains(tree.file(path), check.contains):
-            problem = tr("{file} does not contain “{text}”.")
+        elif reads and entry.kind != "file":
+            problem = tr("{file} is not a file.")
+        elif entry.kind == "folder" and (children := tree.children(path)):
+            return path, count(len(children), tr("{n} item"), tr("{n} items"))
+        elif entry.kind == "file" and entry.size:
+            return path, byte_size(entry.size)
         else:
-            return Effects(output=check.text)
-        raise CallError(problem.format(file=name, text=check.contains))
+            problem = tr("{file} is empty.")
+        raise CallError(problem.format(file=check.subject))
+
+    def _read(self, check: Check, path: str, abandoned: threading.Event) -> str:
+        source = Source.at(self._scene.tree.file(path), abandoned)
+        if source.size > MAX_DOCUMENT_BYTES:
+            raise too_large(MAX_DOCUMENT_BYTES)
+        if check.contains and not contains(source, path, check.contains):
+            raise CallError(
+                tr("{file} does not contain “{text}”.").format(file=check.subject, text=check.contains)
+            )
+        return check_table(source, path, check) if check.table else ""
+
+    def _handiwork(self) -> Handiwork:
+        return Handiwork.of(self._scene.journal.state, self._scene.tree)
 
 
-def _contains(path: Path, text: str) -> bool:
-    file = Text.decode(path.read_bytes())
-    return file is not None and plain(text) in plain(file.text)
+def _doubt(work: Handiwork, paths: Sequence[str], check: Check) -> tuple[str, bool]:
+    """Why these paths would verify nothing, if so, and whether that fails the check."""
+    if not paths or any(map(work.changed, paths)):
+        return "", False
+    if any(map(work.wrote, paths)):
+        text, fails = tr("The check holds, but this task wrote {files} just as it was before."), False
+    elif check.existing:
+        text, fails = tr("The check holds, on {files} as it was before the task."), False
+    else:
+        text, fails = (
+            tr("This task did not write {files}. What is left over from before verifies nothing."),
+            True,
+        )
+    return text.format(files=listed(paths)), fails

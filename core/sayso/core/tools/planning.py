@@ -28,8 +28,9 @@ class Planning(Tool[PlanningArguments]):
     name = "planning"
     description = (
         "Create or update the plan that the user sees, or mark a step. New steps get the ids s1, s2, ..."
-        " A step may have a check: a file that must exist (and what it contains), or a command that must"
-        " exit 0. Sayso runs it when you complete the step, and tells you only if it fails."
+        " A step's check gives one of: file, table (CSV/XLSX), page (HTML that must open cleanly), command"
+        " (must exit 0). Sayso runs it when you complete the step, and tells you only if it fails. A file"
+        " that this task did not write fails, unless the check says existing."
     )
     arguments = PlanningArguments
 
@@ -90,11 +91,24 @@ def _cautions(plan: Plan, steps: tuple[Step, ...]) -> list[Caution]:
     sentences = {
         "removed": tr("Drops the step “{title}”."),
         "renamed": tr("Renames “{old_title}” to “{title}”."),
-        "rechecked": tr("Changes the check of “{title}”."),
         "reordered": tr("Changes the order of the steps."),
     }
-    return [
-        Caution(kind="plan", text=sentence.format(**change._asdict()))
+    texts = [
+        sentence.format(**change._asdict())
         for change in differences(plan.steps, steps)
         if (sentence := sentences.get(change.kind))
     ]
+    texts += (_rechecked(was, now) for now in steps if (was := plan.step(now.id)) and was.check != now.check)
+    return [Caution(kind="plan", text=text) for text in texts]
+
+
+def _rechecked(was: Step, now: Step) -> str:
+    if was.check is None:
+        return tr("Adds a check to “{title}”.").format(title=now.title)
+    if now.check is None:
+        sentence = tr("Drops the check of “{title}”, which was: {check}")
+    elif was.check.implies(now.check):
+        sentence = tr("Weakens the check of “{title}”, which was: {check}")
+    else:
+        sentence = tr("Changes the check of “{title}”, which was: {check}")
+    return sentence.format(title=now.title, check=was.check.text)
