@@ -1,4 +1,4 @@
-"""A scripted Chat Completions server on loopback, as strict about requests as a hosted one."""
+"""A scripted server on loopback for Chat Completions and Responses, as strict as a hosted one."""
 
 import base64
 import json
@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from http.server import BaseHTTPRequestHandler
 from itertools import pairwise
 
+from support import responses
 from support.loopback import Loopback
 
 
@@ -65,15 +66,18 @@ def chunk(finish=None, **delta):
 
 
 class Endpoint(Loopback):
-    """Answers from `script`, then with "Done.". A request that it had to refuse fails the test on exit."""
+    """Answers from `script`, then with "Done.". A request that it had to refuse fails the test on exit.
 
-    def __init__(self, *script):
-        self.script = list(script)
-        self.models = ["scripted"]
-        self.requests, self.headers, self.faults = [], [], []
+    A model is a name or a whole entry of the list. `pages` has what GET gives at other paths.
+    """
+
+    def __init__(self, *script, root="/v1"):
+        self.script, self.root = list(script), root
+        self.models, self.pages = ["scripted"], {}
+        self.requests, self.headers, self.paths, self.faults = [], [], [], []
 
     def __enter__(self):
-        self.url = self.serve(_Handler) + "/v1"
+        self.url = self.serve(_Handler) + self.root
         return self
 
     def __exit__(self, *_):
@@ -83,19 +87,24 @@ class Endpoint(Loopback):
     def heard(self, index=-1):
         """What a request told the model since the model's own last message."""
         told = []
-        for message in self.requests[index]["messages"]:
+        for message in _as_chat(self.requests[index])["messages"]:
             told = [] if message["role"] == "assistant" else [*told, *_parts(message, "text")]
         return "\n".join(told)
 
     def pictures(self, index=-1):
         """The contents of every picture in a request."""
         parts = [
-            part for message in self.requests[index]["messages"] for part in _parts(message, "image_url")
+            part
+            for message in _as_chat(self.requests[index])["messages"]
+            for part in _parts(message, "image_url")
         ]
         return [base64.b64decode(part["url"].partition(",")[2], validate=True) for part in parts]
 
     def answer(self, request, headers):
-        if faults := list(_faults(request)):
+        if faults := [
+            *(responses.faults if "input" in request else _chat_faults)(request),
+            *_faults(_as_chat(request)),
+        ]:
             self.faults += faults
             turn = Turn(faults[0], status=400)
         else:
@@ -113,21 +122,28 @@ class _Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def do_GET(self):
-        if self.path != "/v1/models":
+        owner = self.server.owner
+        models = [{"id": each, "object": "model"} if isinstance(each, str) else each for each in owner.models]
+        pages = {f"{owner.root}/models": {"object": "list", "data": models}} | owner.pages
+        if (page := pages.get(self.path.partition("?")[0])) is None:
             return self.send_error(404)
-        models = [{"id": name, "object": "model"} for name in self.server.owner.models]
-        return self._send(Turn(body={"object": "list", "data": models}))
+        return self._send(page if isinstance(page, Turn) else Turn(body=page))
 
     def do_POST(self):
         content = self.rfile.read(int(self.headers["Content-Length"]))
-        if not self.path.partition("?")[0].endswith("/v1/chat/completions"):
+        owner, request = self.server.owner, json.loads(content.decode())
+        route = "/responses" if "input" in request else "/chat/completions"
+        if not self.path.partition("?")[0].endswith(owner.root + route):
             return self.send_error(404)
-        return self._send(self.server.owner.answer(json.loads(content.decode()), self.headers))
+        owner.paths.append(self.path)
+        return self._send(
+            owner.answer(request, self.headers), responses.stream if "input" in request else Turn.stream
+        )
 
     def log_message(self, *_):
         pass
 
-    def _send(self, turn):
+    def _send(self, turn, stream=None):
         body = turn.body
         if body is None and turn.status != 200:
             self._wait(turn.hold)
@@ -138,7 +154,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.wfile.write((body if page else json.dumps(body)).encode())
             return
         self._begin(turn, "text/event-stream")
-        for event in turn.stream() if turn.events is None else turn.events:
+        for event in stream(turn) if turn.events is None else turn.events:
             if isinstance(event, threading.Event):
                 self._wait(event)
             else:
@@ -168,6 +184,22 @@ def _parts(message, kind):
     return [part[kind] for part in parts if part["type"] == kind]
 
 
+def _as_chat(request):
+    return responses.as_chat(request) if "input" in request else request
+
+
+def _chat_faults(request):
+    """What belongs to the other API, or is refused by some provider."""
+    known = {"role", "content", "tool_calls", "tool_call_id", "extra_content"}
+    for message in request["messages"]:
+        unknown = message.keys() - known - {"reasoning", "reasoning_content", "reasoning_details"}
+        for made in message.get("tool_calls", ()):
+            unknown |= made.keys() - {"id", "type", "function", "extra_content"}
+            if not re.fullmatch("[A-Za-z0-9]{9}", made["id"]):
+                yield f"a call's id is not allowed: {made['id']!r}"
+        yield from (f"unknown field: {name}" for name in unknown)
+
+
 def _faults(request):
     messages = request["messages"]
     roles = [message["role"] for message in messages]
@@ -175,11 +207,20 @@ def _faults(request):
         yield "the request is not streamed"
     if request.get("tools") == []:
         yield "tools is empty"
-    if "system" in roles[1:] or ("user", "user") in pairwise(roles):
+    yield from (f"{name} is set" for name in ("temperature", "tool_choice") if name in request)
+    if "system" in roles[1:] or {("user", "user"), ("assistant", "assistant")} & set(pairwise(roles)):
         yield f"the roles are out of order: {roles}"
     if re.search("[\ud800-\udfff]", json.dumps(request, ensure_ascii=False)):
         yield "the text holds a lone surrogate"
     functions = [tool["function"] for tool in request.get("tools", ())]
+    for function in functions:
+        schema = function["parameters"]
+        if (
+            schema.get("type") != "object"
+            or "properties" not in schema
+            or {"anyOf", "oneOf", "allOf"} & schema.keys()
+        ):
+            yield f"a schema's root is not a plain object: {function}"
     unanswered, ids = [], []
     for message in messages:
         calls = message.get("tool_calls")

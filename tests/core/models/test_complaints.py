@@ -4,6 +4,7 @@ from email.utils import formatdate
 import pytest
 
 from sayso.core.models.complaints import Complaint
+from sayso.core.models.model import Overflow
 
 KEY = "sk-canary-0123456789"
 
@@ -27,6 +28,24 @@ def explain(status, body, key=KEY, retry_after=""):
         (400, {"message": "prompt is too long: 210000 tokens"}, "no longer fits", False),
         (500, {"message": "the request exceeds the available context size"}, "no longer fits", False),
         (200, "The tokens to keep are greater than the context length", "no longer fits", False),
+        (400, {"message": "Your input exceeds the context window of this model."}, "no longer fits", False),
+        (400, {"message": "This endpoint's maximum context length is 8192 tokens"}, "no longer fits", False),
+        (400, [{"error": {"message": "The input token count (9) exceeds 8"}}], "no longer fits", False),
+        (400, {"message": "Range of input length should be [1, 30720]"}, "no longer fits", False),
+        (400, {"error": "prompt too long; exceeded max context length"}, "no longer fits", False),
+        (500, {"message": "Context size has been exceeded."}, "no longer fits", False),
+        (400, {"message": "Input is too long for requested model."}, "no longer fits", False),
+        (400, {"message": "Invalid 'tools': array too long. Expected 128"}, "Switch some MCP tools", False),
+        (400, {"code": "content_filter", "message": "The prompt was filtered"}, "content filter", False),
+        (400, {"code": "data_inspection_failed"}, "content filter", False),
+        (
+            400,
+            {"message": '"auto" tool choice requires --enable-auto-tool-choice'},
+            "cannot use tools",
+            False,
+        ),
+        (500, {"message": "tools param requires --jinja flag"}, "cannot use tools", False),
+        (404, {"code": "DeploymentNotFound"}, "no model called “m”", False),
         (404, {"message": "The model `m` does not exist"}, "no model called “m”", False),
         (404, {"message": 'model "m" not found, try pulling it first'}, "no model called “m”", False),
         (404, "404 page not found", "ends in /v1", False),
@@ -47,6 +66,7 @@ def test_a_complaint_says_what_to_do(status, body, words, passing):
     assert words in str(error)
     assert "<html>" not in str(error)
     assert error.passing == passing
+    assert isinstance(error, Overflow) == (words == "no longer fits")
 
 
 def test_a_missing_key_is_not_called_wrong():

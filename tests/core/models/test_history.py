@@ -6,53 +6,65 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic import BaseModel, Field
 
-from sayso.core.models.history import encode, wire_messages, wire_name
+from sayso.core.models.address import Address
+from sayso.core.models.chat import ChatCompletions
+from sayso.core.models.history import encode, wire_name
 from sayso.core.models.model import Call, CallResult, Reply, Said
+from sayso.core.models.responses import Responses
 from sayso.core.models.schema import simplify
+from sayso.core.settings import Profile
 from support.endpoint import Endpoint
 
+HERE = "https://here.test/v1"
 
-def reply(arguments="{}", origin="here"):
+
+def wire_messages(history, url=HERE):
+    return ChatCompletions(Profile(model="m"), Address.parse(url)).request(history, [], {})["messages"]
+
+
+def reply(arguments="{}", origin=f"{HERE} m"):
     call = Call(id="a", tool="view", arguments=arguments, vendor={"extra_content": "signed"})
     return Reply(calls=(call,), origin=origin, vendor={"reasoning_content": "hm"})
 
 
 def test_turns_of_a_kind_are_joined_and_empty_ones_left_out():
     said = [Said("system", "a"), Said("system", "b"), Said("user", "c"), Reply(reasoning="hm", cut=True)]
-    assert wire_messages([*said, Said("user", ""), Said("system", "d"), Reply(text="e")], "here", {}) == [
+    assert wire_messages(
+        [*said, Said("user", ""), Said("system", "d"), Reply(text="e"), Reply(text="f")]
+    ) == [
         {"role": "system", "content": "a\n\nb"},
         {"role": "user", "content": "c\n\nd"},
-        {"role": "assistant", "content": "e"},
+        {"role": "assistant", "content": "e\n\nf"},
     ]
 
 
 @pytest.mark.parametrize(
     ("origin", "reasoning", "signature"),
     [
-        ("here", "hm", "signed"),
-        ("there", None, None),
-        ("https://api.deepseek.com/v1 m", "", None),
+        (HERE, "hm", "signed"),
+        ("https://there.test/v1", None, None),
+        ("https://api.deepseek.com/v1", "", None),
         (
-            "https://generativelanguage.googleapis.com/v1beta/openai m",
+            "https://generativelanguage.googleapis.com/v1beta/openai",
             None,
             {"google": {"thought_signature": "skip_thought_signature_validator"}},
         ),
     ],
 )
 def test_vendor_fields_go_back_only_to_their_origin(origin, reasoning, signature):
-    [message] = wire_messages([reply()], origin, {})
+    [message] = wire_messages([reply()], origin)
     assert message.get("reasoning_content") == reasoning
     assert message["tool_calls"][0].get("extra_content") == signature
 
 
 @pytest.mark.parametrize("written", ['{"a": ', "[1]", "", '{"a": NaN}', "[" * 100_000], ids=lambda s: s[:9])
 def test_arguments_that_are_no_object_are_sent_as_an_empty_one(written):
-    assert wire_messages([reply(written)], "here", {})[0]["tool_calls"][0]["function"]["arguments"] == "{}"
+    assert wire_messages([reply(written)])[0]["tool_calls"][0]["function"]["arguments"] == "{}"
 
 
 def test_lone_surrogates_are_replaced_even_when_escaped_in_arguments():
     history = [reply(r'{"path": "\udc80"}'), CallResult("a", "名\udc80")]
-    called, result = json.loads(encode({"messages": wire_messages(history, "here", {})}))["messages"]
+    called, result = json.loads(encode({"messages": wire_messages(history)}))["messages"]
     assert json.loads(called["tool_calls"][0]["function"]["arguments"]) == {"path": "\ufffd"}
     assert result["content"] == "名\ufffd"
 
@@ -64,15 +76,17 @@ def test_forbidden_names_stay_distinct():
 texts = st.text(st.sampled_from(' \n{}"a中\udc80'), max_size=4)
 
 
+@pytest.mark.parametrize("api", [ChatCompletions, Responses])
 @given(st.lists(st.tuples(st.sampled_from(["system", "user"]), texts, st.lists(texts, max_size=2))))
-def test_a_strict_server_accepts_any_history(turns):
+def test_a_strict_server_accepts_any_history(api, turns):
     history = []
     for number, (role, text, tools) in enumerate(turns):
         calls = tuple(Call(id=f"{number}-{n}", tool=tool, arguments=text) for n, tool in enumerate(tools))
         history += [Said(role, text), Reply(text=text[1:], calls=calls)]
         history += [CallResult(call.id, text) for call in calls]
     endpoint = Endpoint()
-    endpoint.answer(json.loads(encode({"messages": wire_messages(history, "here", {}), "stream": True})), {})
+    request = api(Profile(), Address.parse(HERE)).request([Said("user", "Go."), *history], [], {})
+    endpoint.answer(json.loads(encode(request)), {})
     assert endpoint.faults == []
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from sayso.core.errors import SaysoError
 from sayso.core.models import http
-from sayso.core.models.chat import ChatModel
+from sayso.core.models.client import ModelClient
 from sayso.core.models.model import ModelError
 from sayso.core.settings import Profile
 from support.endpoint import Endpoint
@@ -57,7 +57,7 @@ async def test_loopback_is_reached_directly(monkeypatch):
 async def test_a_proxy_of_the_wrong_kind_is_named(monkeypatch):
     async with proxy(socks=False) as address:
         monkeypatch.setenv("all_proxy", f"socks5://{address}")
-        model = ChatModel(Profile(base_url="http://model.test/v1"), "")
+        model = ModelClient(Profile(base_url="http://model.test/v1"), "")
         with pytest.raises(ModelError, match="proxy"):
             await model.reply([], [], print)
         await model.close()

@@ -4,19 +4,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sayso.core.models.arrival import Arrival
 from sayso.core.models.model import ModelError
-from sayso.core.models.stream import Assembly, Chunk
+from sayso.core.models.stream import ChatAssembly
 from support.endpoint import chunk
 
 A, B = '{"path": "a"}', '{"path": "b"}'
 
 
 def assemble(*chunks, finish="stop", tools=("save", "view"), fragments=None):
-    assembly = Assembly(
-        "here", {tool: tool for tool in tools}, ([] if fragments is None else fragments).append
+    assembly = ChatAssembly(
+        Arrival("here", {tool: tool for tool in tools}, ([] if fragments is None else fragments).append)
     )
     for data in (*chunks, chunk(finish)):
-        assembly.add(Chunk.model_validate(data))
+        assembly.add(data)
     return assembly.reply()
 
 
@@ -76,7 +77,21 @@ def test_a_reply_cut_by_length_has_no_calls():
         assert (reply.cut, reply.calls, reply.text) == (True, (), "Saving.")
 
 
-@pytest.mark.parametrize(("finish", "passing"), [(None, True), ("error", True), ("content_filter", False)])
+@pytest.mark.parametrize("finish", ["MAX_TOKENS", "model_length", "model_context_window_exceeded"])
+def test_other_words_for_a_cut_count_too(finish):
+    assert assemble(piece("save", A, **X), finish=finish).calls == ()
+
+
+@pytest.mark.parametrize(
+    ("finish", "passing"),
+    [
+        (None, True),
+        ("error", True),
+        ("function_call_filter: MALFORMED_FUNCTION_CALL", True),
+        ("content_filter", False),
+        ("content_filter: PROHIBITED_CONTENT", False),
+    ],
+)
 def test_a_reply_that_did_not_end_well_is_an_error(finish, passing):
     with pytest.raises(ModelError) as raised:
         assemble(piece("save", A, **X), finish=finish)
@@ -87,6 +102,23 @@ def test_cumulative_usage_is_not_added_up():
     counted = [chunk(content="a") | {"usage": {"prompt_tokens": 9, "completion_tokens": n}} for n in (1, 2)]
     usage = assemble(*counted).usage
     assert (usage.input_tokens, usage.output_tokens) == (9, 2)
+
+
+@pytest.mark.parametrize(
+    ("stated", "cached", "cost"),
+    [
+        ({"prompt_tokens_details": {"cached_tokens": 64}, "cost": 0.25}, 64, 0.25),
+        ({"prompt_cache_hit_tokens": 32, "prompt_tokens_details": None}, 32, None),
+        ({"cost": 0.25, "is_byok": False, "cost_details": {"upstream_inference_cost": 0.25}}, 0, 0.25),
+        ({"cost": 0.25, "is_byok": True, "cost_details": {"upstream_inference_cost": 5}}, 0, 5.25),
+        ({"cost": 0, "prompt_tokens_details": {"cached_tokens": None}}, 0, 0),
+        ({"cost": {"total_cost": 1}, "prompt_tokens_details": {"cached_tokens": 999}}, 100, None),
+        ({"cost": float("nan")}, 0, None),
+    ],
+)
+def test_cached_tokens_and_a_stated_cost_are_kept(stated, cached, cost):
+    usage = assemble({"choices": [], "usage": {"prompt_tokens": 100} | stated}).usage
+    assert (usage.cached_tokens, usage.cost) == (cached, cost)
 
 
 @pytest.mark.parametrize("fields", [["reasoning"], ["reasoning_content"], ["reasoning_content", "reasoning"]])

@@ -10,7 +10,7 @@ from sayso.core.language import tr
 from sayso.core.models.builtin.download import DEFAULT_MODEL, Download, Release
 from sayso.core.models.builtin.runtime import Launch, Runtime, full_path
 from sayso.core.models.builtin.weights import DEFAULT_CONTEXT
-from sayso.core.models.chat import ChatModel
+from sayso.core.models.client import ModelClient
 from sayso.core.models.model import Model
 from sayso.core.models.tour import TourModel
 from sayso.core.settings import Profile
@@ -35,7 +35,7 @@ class ModelAccess:
     def __init__(self, home: Home, keys: Keys, default_model: Release = DEFAULT_MODEL) -> None:
         self.keys = keys
         self.download = Download(default_model, home.models)
-        self._clients: dict[tuple[Profile, str], ChatModel] = {}
+        self._clients: dict[tuple[Profile, str], ModelClient] = {}
         self._connecting = asyncio.Lock()
         self._runtimes: dict[Launch, asyncio.Task[Runtime]] = {}
 
@@ -68,7 +68,7 @@ class ModelAccess:
         """The client for an earlier key stays open, since a reply may still be arriving through it."""
         async with self._connecting:
             if (profile, key) not in self._clients:
-                self._clients[profile, key] = await asyncio.to_thread(ChatModel, profile, key)
+                self._clients[profile, key] = await asyncio.to_thread(ModelClient, profile, key)
             return self._clients[profile, key]
 
     def _launch(self, profile: Profile) -> Launch:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
-from sayso.core.models.history import Part, Shown
+from sayso.core.models.history import Image, Part, Shown
 from sayso.core.models.model import CallResult, Message
 
 _KEPT = 4
@@ -65,4 +65,4 @@ def _image_part(path: str) -> Part:
     except OSError:
         return _OLD
     kind = "png" if path.endswith(".png") else "jpeg"
-    return {"type": "image_url", "image_url": {"url": f"data:image/{kind};base64,{encoded}"}}
+    return Image(f"data:image/{kind};base64,{encoded}")

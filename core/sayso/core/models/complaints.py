@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 
 from sayso.core.language import tr
+from sayso.core.models.address import Api
 from sayso.core.models.model import ModelError, Overflow
 
 _LONGEST_QUOTE = 300
@@ -16,13 +17,16 @@ _RATE_LIMIT = r"rate.?limit|too many requests|throttl"
 _OVERFLOW = (
     "context_length_exceeded|exceeds the context window|maximum context length|prompt (is )?too long"
     "|input token count|available context size|greater than the context length|range of input length"
+    "|context size has been exceeded|input is too long|maximum model length"
 )
 _WRONG_KEY = r"invalid.api.key|api.key.(is.)?(not valid|invalid)|valid api key|incorrect api key"
 _UNKNOWN_MODEL = (
-    r"model_not_found|(unknown|invalid|no such) model|not a valid model|模型不存在"
+    r"model_not_found|(unknown|invalid|no such) model|not a valid model|模型不存在|DeploymentNotFound"
     r"|\bmodels?\b.{0,120}(not found|not exist)"
 )
 _NO_TOOLS = "not support tool|support tool use|enable-auto-tool-choice|--jinja"
+_TOO_MANY_TOOLS = r"tools.{0,40}(array too long|maximum (length|of))"
+_FILTERED = r"content_filter|content.(management.)?policy|invalid_prompt|data_?inspection_?failed"
 _PICTURES = r"image|multi.?modal|\bvision|mmproj|图片|图像"
 
 
@@ -43,12 +47,12 @@ class Complaint:
 
     def may_be_about_pictures(self) -> bool:
         """Generous, as servers share no wording for it, and a wrong guess costs only one more request."""
-        if self.status == 429 or self.mentions(_RATE_LIMIT):
+        if self.status == 429 or self.mentions(f"{_RATE_LIMIT}|{_OVERFLOW}"):
             return False
         return self.status in (400, 413, 415, 422, 500) or self.mentions(_PICTURES)
 
-    def explain(self, *, url: str, model: str, key: str) -> ModelError:
-        advice, passing = self._advice(has_key=bool(key))
+    def explain(self, *, url: str, model: str, key: str, api: Api = "chat") -> ModelError:
+        advice, passing = self._advice(api, has_key=bool(key))
         message = advice.format(url=url, model=model, status=self.status)
         if quote := _quote(self.body, key):
             message += " " + tr("The server said: “{quote}”").format(quote=quote)
@@ -56,7 +60,7 @@ class Complaint:
             return Overflow(message)
         return ModelError(message, passing=passing, wait=_seconds(self.retry_after) if passing else None)
 
-    def _advice(self, *, has_key: bool) -> tuple[str, bool]:
+    def _advice(self, api: Api, *, has_key: bool) -> tuple[str, bool]:
         """What to tell the user, and whether the fault is passing."""
         code = _field(self.body, "code")
         status = code if self.status == 200 and isinstance(code, int) and 400 <= code < 600 else self.status
@@ -71,8 +75,14 @@ class Complaint:
             return tr("{url} is limiting how often it can be asked. Wait a little, then try again."), True
         if status == 413 or self.mentions(_OVERFLOW):
             return _does_not_fit(), False
-        if self.mentions("v1/responses"):
-            return tr("“{model}” uses tools only through the Responses API. Choose another model."), False
+        if api == "chat" and self.mentions("v1/responses"):
+            return tr(
+                "“{model}” uses tools only through the Responses API. Choose that API in Settings."
+            ), False
+        if self.mentions(_TOO_MANY_TOOLS):
+            return tr("“{model}” was offered more tools than it takes. Switch some MCP tools off."), False
+        if self.mentions(_FILTERED):
+            return filtered(), False
         if self.mentions(_NO_TOOLS):
             return tr(
                 "“{model}” cannot use tools on this server. Turn them on there, or choose another model."
@@ -80,6 +90,11 @@ class Complaint:
         if self.mentions(_UNKNOWN_MODEL):
             return tr("{url} has no model called “{model}”. Check the name in Settings."), False
         if status in (404, 405) or self.mentions("unexpected endpoint"):
+            if api == "responses":
+                return tr(
+                    "{url} does not offer the Responses API. "
+                    "Check the address in Settings, or choose Chat Completions there."
+                ), False
             return tr(
                 "{url} does not answer like a model’s API. "
                 "Check the address in Settings; it usually ends in /v1."
@@ -89,6 +104,17 @@ class Complaint:
         if status in (200, 408, 409) or status >= 500:
             return tr("{url} is busy or has a fault. Wait a little, then try again."), True
         return tr("{url} refused the request (HTTP {status}). Check the model in Settings."), False
+
+
+class Refused(Exception):
+    """A request was answered with a complaint, which may yet be met by asking in another way."""
+
+    def __init__(self, complaint: Complaint) -> None:
+        self.complaint = complaint
+
+
+def filtered() -> str:
+    return tr("The provider’s content filter stopped the reply. Reword the task, or use another model.")
 
 
 def _does_not_fit() -> str:

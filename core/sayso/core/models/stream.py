@@ -1,23 +1,21 @@
 """Puts a reply together from Chat Completions chunks, in all the shapes that servers give them."""
 
 import json
-import secrets
-import string
-import time
-from collections.abc import Callable, Mapping
+import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import AliasChoices, Field
 
-from sayso.core.language import tr
-from sayso.core.models.model import Call, Fragment, ModelError, Reply, Usage
-from sayso.core.models.tags import TagSplitter, leaked_calls, split_unopened_thought
+from sayso.core.models.arrival import Arrival, Ending, Tokens
+from sayso.core.models.model import Fragment, Reply
 from sayso.core.values import Value
 
-_CUT = ("length", "max_tokens", "model_length")
-_FILTERED = ("content_filter", "sensitive")
-_BROKEN = ("", "error", "abort", "network_error", "insufficient_system_resource")
+_ENDINGS: dict[Ending, str] = {
+    "broken": "^$|error|abort|cancel|malformed|insufficient_system_resource",
+    "filtered": "content_filter|sensitive|safety|recitation|refusal",
+    "cut": "length|max_tokens|context_window",
+}
 
 
 class _Function(Value):
@@ -48,14 +46,9 @@ class _Choice(Value):
     finish_reason: str | None = None
 
 
-class _Tokens(Value):
-    prompt_tokens: int | None = None
-    completion_tokens: int | None = None
-
-
-class Chunk(Value):
+class _Chunk(Value):
     choices: list[_Choice] | None = None
-    usage: _Tokens | None = None
+    usage: Tokens | None = None
 
 
 @dataclass
@@ -74,21 +67,17 @@ class _OpenCall:
         return True
 
 
-class Assembly:
-    """`tools` maps the names that the server was given to Sayso's own."""
-
-    def __init__(self, origin: str, tools: Mapping[str, str], on_fragment: Callable[[Fragment], None]):
-        self._origin, self._tools, self._on_fragment = origin, tools, on_fragment
-        self._splitter = TagSplitter(expect_calls=bool(tools))
-        self._written: dict[str, list[str]] = {"text": [], "reasoning": [], "call": []}
+class ChatAssembly:
+    def __init__(self, arrival: Arrival) -> None:
+        self._arrival = arrival
         self._calls: list[_OpenCall] = []
         self._reasoning_field = ""
         self._vendor: dict[str, Any] = {}
-        self._tokens = _Tokens()
+        self._tokens = Tokens()
         self._finish = ""
-        self._first = self._last = 0.0
 
-    def add(self, chunk: Chunk) -> None:
+    def add(self, event: object) -> None:
+        chunk = _Chunk.model_validate(event)
         self._tokens = chunk.usage or self._tokens
         for choice in chunk.choices or ():
             self._finish = choice.finish_reason or self._finish
@@ -96,35 +85,12 @@ class Assembly:
                 self._add_delta(choice.delta)
 
     def reply(self) -> Reply:
-        """Raises `ModelError` unless the server said that the reply is over."""
-        finish = self._finish.lower()
-        if finish in _BROKEN:
-            raise ModelError(tr("The model’s reply broke off before its end. Try again."), passing=True)
-        if finish in _FILTERED:
-            raise ModelError(
-                tr("The provider’s content filter stopped the reply. Reword the task, or use another model.")
-            )
-        self._write(*self._splitter.flush())
-        text, reasoning, tagged = (_join(self._written[kind]) for kind in ("text", "reasoning", "call"))
-        vendor = self._vendor | ({self._reasoning_field: reasoning} if self._reasoning_field else {})
-        if not reasoning:
-            reasoning, text = split_unopened_thought(text)
-        calls = [self._call(call.tool, _join(call.arguments), call.vendor) for call in self._calls]
-        leaked, around = leaked_calls(tagged)
-        calls = calls or [self._call(tool, arguments, {}) for tool, arguments in leaked]
-        return Reply(
-            text=(text + around).rstrip(),
-            reasoning=reasoning.strip(),
-            calls=() if finish in _CUT else tuple(calls),
-            cut=finish in _CUT,
-            usage=Usage(
-                input_tokens=self._tokens.prompt_tokens or 0,
-                output_tokens=self._tokens.completion_tokens or 0,
-                seconds=self._last - self._first,
-            ),
-            origin=self._origin,
-            vendor=vendor,
-        )
+        calls = [(call.tool, "".join(call.arguments), call.vendor) for call in self._calls]
+        reply = self._arrival.reply(_ending(self._finish), calls, self._tokens, self._vendor)
+        if not self._reasoning_field:
+            return reply
+        thought = {self._reasoning_field: self._arrival.written("reasoning")}
+        return reply.model_copy(update={"vendor": reply.vendor | thought})
 
     def _add_delta(self, delta: _Delta) -> None:
         if delta.reasoning_content is not None:
@@ -132,13 +98,13 @@ class Assembly:
         elif delta.reasoning:
             self._reasoning_field = "reasoning"
         if thought := delta.reasoning_content or delta.reasoning:
-            self._write(Fragment("reasoning", thought))
+            self._arrival.think(thought)
         for detail in delta.reasoning_details or ():
             self._add_detail(detail)
         if delta.extra_content:
             self._vendor["extra_content"] = delta.extra_content
         if text := delta.content or delta.refusal:
-            self._write(*self._splitter.feed(text))
+            self._arrival.say(text)
         for piece in delta.tool_calls or ():
             self._add_call_piece(piece)
 
@@ -168,7 +134,7 @@ class Assembly:
             call.vendor["extra_content"] = piece.extra_content
         if arguments:
             call.arguments.append(arguments)
-            self._show(Fragment("call", arguments))
+            self._arrival.show(Fragment("call", arguments))
 
     def _continued(self, piece: _CallPiece, tool: str, arguments: str) -> _OpenCall | None:
         """The call that this piece belongs to, or None if it opens one."""
@@ -185,24 +151,9 @@ class Assembly:
                 return None
         return call
 
-    def _call(self, tool: str, arguments: str, vendor: dict[str, Any]) -> Call:
-        # Nine letters and digits are the only form that Mistral accepts.
-        made = "".join(secrets.choice(string.ascii_letters + string.digits) for _ in range(9))
-        return Call(
-            id=made, tool=self._tools.get(tool, tool), arguments=arguments.strip() or "{}", vendor=vendor
-        )
 
-    def _write(self, *fragments: Fragment) -> None:
-        for fragment in fragments:
-            self._written[fragment.kind].append(fragment.text)
-            self._show(fragment)
-
-    def _show(self, fragment: Fragment) -> None:
-        self._last = time.perf_counter()
-        self._first = self._first or self._last
-        self._on_fragment(fragment)
-
-
-def _join(pieces: list[str]) -> str:
-    """Also rejoins a surrogate pair that a server split between two chunks."""
-    return "".join(pieces).encode("utf-16", "surrogatepass").decode("utf-16", "surrogatepass")
+def _ending(finish_reason: str) -> Ending:
+    """Servers have many words for a good end, so it is the bad ones that are listed."""
+    return next(
+        (ending for ending, words in _ENDINGS.items() if re.search(words, finish_reason.lower())), "whole"
+    )

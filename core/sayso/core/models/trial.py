@@ -1,24 +1,25 @@
-"""Test connection: ask a model for one small tool call, and say in plain words how that went."""
+"""Test connection: have a model make one small tool call, and say in plain words how that went."""
 
 import asyncio
+import json
 import re
 import tempfile
-from dataclasses import dataclass
-from http import HTTPStatus
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from sayso.core.language import tr
-from sayso.core.models import http
-from sayso.core.models.chat import ChatModel
+from sayso.core.models.client import ModelClient
 from sayso.core.models.complaints import PicturesRefused
-from sayso.core.models.history import Shown
-from sayso.core.models.model import Model, ModelError, Reply, Said, ToolSpec
+from sayso.core.models.history import Shown, wire_arguments
+from sayso.core.models.listing import Room, find_room
+from sayso.core.models.model import CallResult, Model, ModelError, Overflow, Reply, Said, ToolSpec
 from sayso.core.settings import Profile
 
 PATIENCE = 180
-"""Seconds. A local server may first have to load the model."""
-_LIST_PATIENCE = 10
+"""Seconds for each request. A local server may first have to load the model."""
+SMALLEST_CONTEXT = 8000
+"""Sayso's instructions and tools take about 3,000 tokens before any work is done."""
 
 _TOOL = ToolSpec(
     "save_note",
@@ -31,36 +32,64 @@ _NUMBER = "4827"
 
 @dataclass(frozen=True)
 class Verdict:
-    outcome: Literal["works", "no_tools", "failed"]
+    outcome: Literal["works", "no_tools", "cramped", "failed"]
     text: str
+    context_tokens: int | None = None
+    """As the server states it."""
 
 
 async def try_model(model: Model) -> Verdict:
+    """The call's result is sent back too, since that is where a server misses its reasoning."""
     try:
         async with asyncio.timeout(PATIENCE):
             reply = await model.reply([_REQUEST], [_TOOL], lambda _: None)
+        if fault := _fault(reply):
+            return Verdict("no_tools", fault)
+        results = [CallResult(call.id, "Saved. Answer only OK.") for call in reply.calls]
+        async with asyncio.timeout(PATIENCE):
+            await model.reply([_REQUEST, reply, *results], [_TOOL], lambda _: None)
+    except Overflow:
+        return Verdict("cramped", tr("The model’s context is too small even for this test. Raise it."))
     except ModelError as error:
         return Verdict("failed", str(error))
     except TimeoutError:
         return Verdict("failed", tr("No answer came in three minutes. Try again, or choose a smaller model."))
-    if any(call.tool == _TOOL.name for call in reply.calls):
-        return Verdict("works", _success(reply))
-    if reply.cut:
-        return Verdict("no_tools", tr("The model ran out of room before it called a tool. Raise its limits."))
-    text = tr(
-        "The model answers, but did not call the tool it was asked to, so it may be unable to do tasks. "
-        "Test again, or choose a model or chat template that supports tools."
-    )
-    return Verdict("no_tools", text)
+    return Verdict("works", _success(reply))
 
 
 async def try_endpoint(profile: Profile, key: str) -> Verdict:
     """Try a profile and a key that need not have been saved."""
-    model = await asyncio.to_thread(ChatModel, profile, key)
+    model = await asyncio.to_thread(ModelClient, profile, key)
     try:
-        return await try_model(model)
+        verdict = await try_model(model)
     finally:
         await model.close()
+    if verdict.outcome == "failed":
+        return verdict
+    room = await find_room(profile.base_url, key, profile.model)
+    judged = with_room(verdict, replace(room, tokens=room.tokens or profile.context_tokens))
+    return replace(judged, context_tokens=room.tokens)
+
+
+def with_room(verdict: Verdict, room: Room) -> Verdict:
+    """The verdict on a model that has this context."""
+    if verdict.outcome == "failed" or (
+        room.tokens >= SMALLEST_CONTEXT if room.tokens else not room.truncates
+    ):
+        return verdict
+    if room.tokens:
+        problem = tr(
+            "Its context of {tokens:,} tokens is too small to work in: Sayso needs at least {least:,}."
+        )
+    else:
+        problem = tr("Its context could not be found out, and may be only 4,096 tokens.")
+    if room.truncates:
+        remedy = tr("Ollama silently drops what does not fit. Start it with OLLAMA_CONTEXT_LENGTH=64000.")
+    else:
+        remedy = tr("Load it with a larger context, or choose another model.")
+    before = tr("The model called a tool.") if verdict.outcome == "works" else verdict.text
+    text = " ".join((before, problem.format(tokens=room.tokens, least=SMALLEST_CONTEXT), remedy))
+    return Verdict("cramped" if verdict.outcome == "works" else verdict.outcome, text)
 
 
 async def try_sight(profile: Profile, key: str) -> bool | None:
@@ -68,7 +97,7 @@ async def try_sight(profile: Profile, key: str) -> bool | None:
 
     It is asked to, because some servers take a picture and silently drop it.
     """
-    model = await asyncio.to_thread(ChatModel, profile, key)
+    model = await asyncio.to_thread(ModelClient, profile, key)
     try:
         with tempfile.TemporaryDirectory() as folder:
             await asyncio.to_thread(_draw_number, file := Path(folder, "number.png"))
@@ -84,23 +113,20 @@ async def try_sight(profile: Profile, key: str) -> bool | None:
     return _NUMBER in re.sub(r"\D", "", reply.text) or (None if reply.cut else False)
 
 
-async def list_models(base_url: str, key: str) -> list[str]:
-    """The names that a server offers, if it has a list. Raises `ModelError` if it is absent or refuses."""
-    client = await asyncio.to_thread(http.client, base_url)
-    import httpx2  # which building the client has loaded
-
-    headers = {"Authorization": f"Bearer {key}"} if key else {}
-    try:
-        async with client, asyncio.timeout(_LIST_PATIENCE):
-            response = await client.get(f"{base_url}/models", headers=headers)
-        if response.status_code == HTTPStatus.UNAUTHORIZED:
-            raise ModelError(tr("The server wants a valid API key. Check the key, then test again."))
-        return sorted({str(model["id"]) for model in response.json()["data"]})
-    except (httpx2.HTTPError, httpx2.InvalidURL, TimeoutError) as error:
-        message = tr("Cannot reach {url}. Check the address, and that the server is running.")
-        raise ModelError(message.format(url=base_url)) from error
-    except (ValueError, LookupError, TypeError):
-        return []
+def _fault(reply: Reply) -> str:
+    made = [json.loads(wire_arguments(call.arguments)) for call in reply.calls if call.tool == _TOOL.name]
+    if any(isinstance(arguments.get("text"), str) for arguments in made):
+        return ""
+    if reply.cut:
+        return tr("The model ran out of room before it called a tool. Raise its limits.")
+    if made:
+        return tr(
+            "The model called the tool, but with unusable arguments. Test again, or choose another model."
+        )
+    return tr(
+        "The model answers, but did not call the tool it was asked to, so it may be unable to do tasks. "
+        "Test again, or choose a model or chat template that supports tools."
+    )
 
 
 def _draw_number(file: Path) -> None:

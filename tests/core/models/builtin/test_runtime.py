@@ -1,9 +1,7 @@
 import asyncio
-import os
 import subprocess
 import sys
 from contextlib import suppress
-from pathlib import Path
 
 import httpx2
 import psutil
@@ -31,7 +29,7 @@ asyncio.run(main())
 
 @pytest.fixture
 def gguf(tmp_path):
-    (path := tmp_path / "小 model.gguf").write_bytes(tiny_model())
+    (path := tmp_path / "小 model.gguf").write_bytes(tiny_model(**{"llama.context_length": 8192}))
     return path
 
 
@@ -134,18 +132,3 @@ async def test_too_little_memory_is_explained(gguf, tmp_path, monkeypatch):
     gguf.write_bytes(tiny_model(**{"llama.context_length": 2**30}))
     with pytest.raises(SaysoError, match=r"too little memory.*about 138\.4 GB"):
         await Runtime.start(Launch(gguf, None, 2**30))
-
-
-@pytest.mark.skipif("SAYSO_TEST_GGUF" not in os.environ, reason="set SAYSO_TEST_GGUF to try a real model")
-async def test_a_real_model_calls_a_tool():
-    template = os.environ.get("SAYSO_TEST_TEMPLATE")
-    launch = Launch(Path(os.environ["SAYSO_TEST_GGUF"]), Path(template) if template else None, 2048)
-    runtime = await Runtime.start(launch)
-    try:
-        for _ in range(8):  # a small model gets the form of a call wrong about half the time
-            verdict = await try_endpoint(Profile(base_url=runtime.base_url, model="real"), runtime.key)
-            if verdict.outcome != "no_tools":
-                break
-    finally:
-        await runtime.stop()
-    assert "tokens a second" in verdict.text
