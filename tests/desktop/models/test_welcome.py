@@ -2,6 +2,7 @@ import threading
 
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtTest import QSignalSpy, QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QLabel
 
@@ -44,7 +45,7 @@ async def server_form(welcome, address):
     form = await until(lambda: welcome.form)
     await until(lambda: "Looking for a keyring" not in shown(form))
     assert "OLLAMA_CONTEXT_LENGTH" in shown(form)
-    click(form.server.group.buttons()[-1])
+    form.provider.setCurrentText("Another server")
     QTest.keyClicks(form.address, address)
     return form
 
@@ -63,7 +64,7 @@ async def test_the_tour_is_only_asked_for(welcome, home):
 
 async def test_a_server_is_listed_tested_and_saved_with_its_key_in_the_keyring(ring, welcome, settings, home):
     finished = QSignalSpy(welcome.finished)
-    with Endpoint(call("save_note", text="Hello"), Turn("4827")) as endpoint:
+    with Endpoint(call("save_note", text="Hello"), Turn("OK"), Turn("4827")) as endpoint:
         form = await server_form(welcome, endpoint.url + "/chat/completions")
         QTest.keyClicks(form.key, "sk-secret")
         assert "has 1 model" in await press(form, form.test_button)
@@ -73,7 +74,7 @@ async def test_a_server_is_listed_tested_and_saved_with_its_key_in_the_keyring(r
         await press(form, form.save_button)
     assert finished.count() == 1
     assert settings.load().llm == {
-        "default": Profile(base_url=endpoint.url, model="scripted", sees_images=True)
+        "default": Profile(base_url=endpoint.url, model="scripted", api="chat", sees_images=True)
     }
     assert list(ring.held.values()) == ["sk-secret"]
     assert not any(b"sk-secret" in path.read_bytes() for path in home.config.iterdir())
@@ -106,6 +107,7 @@ async def test_a_locked_keyring_is_reported_before_going_on(ring, welcome):
         ("", "", "Enter the server's address"),
         ("models.invalid", "", "Enter the server's address"),
         ("http://models.invalid:port", "", "Enter the server's address"),
+        ("https://{resource}.invalid", "", "still has {resource} in it"),
         ("http://[", "", "Enter the server's address"),
         ("https://me:secret@models.invalid", "", "enter it as the key"),
         ("https://models.invalid", "sk－1", "Copy it again"),
@@ -130,6 +132,77 @@ async def test_an_edit_cancels_the_test_of_what_was_there(welcome):
         assert (form.test_button.text(), form.status.text()) == ("Test connection", "")
 
 
+async def test_a_preset_fills_the_form_and_no_key_follows_to_another_provider(welcome, settings, monkeypatch):
+    monkeypatch.setattr(QDesktopServices, "openUrl", (opened := []).append)
+    form = await server_form(welcome, "")
+    form.provider.setCurrentText("DeepSeek")
+    QTest.keyClicks(form.key, "sk-secret")
+    form.provider.setCurrentText("DashScope (China)")
+    assert form.key.text() == ""
+    assert "are sent there" in shown(form)
+    await until(form.key_button.isVisible)
+    click(form.key_button)
+    assert opened == ["https://bailian.console.aliyun.com"]
+    await press(form, form.save_button)
+    expected = Profile(base_url="https://dashscope.aliyuncs.com/compatible-mode/v1", model="qwen-max")
+    assert settings.load().profile("default") == expected
+
+
+async def test_a_presets_blank_must_be_filled(welcome, settings):
+    form = await server_form(welcome, "")
+    form.provider.setCurrentText("Azure OpenAI")
+    QTest.keyClicks(form.model, "mine")
+    assert "still has {resource}" in await press(form, form.save_button)
+    assert (form.blank.accessibleName(), form.list_button.isVisible()) == ("Resource", False)
+    QTest.keyClicks(form.blank, "acme")
+    await press(form, form.save_button)
+    expected = Profile(base_url="https://acme.openai.azure.com/openai/v1", model="mine", api="responses")
+    assert settings.load().profile("default") == expected
+
+
+async def test_an_azure_target_uri_works_as_the_address(welcome, settings):
+    with Endpoint(call("save_note", text="Hello"), root="/openai/deployments/mine") as azure:
+        form = await server_form(welcome, "")
+        form.provider.setCurrentText("Azure OpenAI")
+        form.address.clear()
+        form.address.insert(f" {azure.url}/chat/completions?api-version=v9 ")
+        QTest.keyClicks(form.model, "mine")
+        assert "It works" in await press(form, form.test_button)
+        await press(form, form.save_button)
+    saved = settings.load().profile("default")
+    assert (saved.base_url, saved.api) == (f"{azure.url}?api-version=v9", "chat")
+
+
+async def test_ollamas_small_context_is_named_and_a_raised_one_recorded(welcome, settings):
+    loaded = {"name": "qwen3:latest", "context_length": 4096}
+    with Endpoint() as ollama:
+        ollama.models, ollama.pages = ["qwen3:latest", "z"], {"/api/ps": {"models": [loaded]}}
+        form = await server_form(welcome, ollama.url)
+        assert "has 2 models" in await press(form, form.list_button)
+        ollama.script.append(call("save_note", text="Hello"))
+        assert "4,096 tokens is too small" in await press(form, form.test_button)
+        loaded["context_length"] = 64_000
+        ollama.script.append(call("save_note", text="Hello"))
+        assert "It works" in await press(form, form.test_button)
+        await press(form, form.save_button)
+    assert settings.load().profile("default").context_tokens == 64_000
+
+
+@pytest.mark.parametrize(
+    ("typed", "kept", "for_another"), [("", "64000", ""), ("20000", "20000", "20000"), ("99000", "64000", "")]
+)
+async def test_the_servers_context_gives_way_only_to_a_smaller_one(welcome, typed, kept, for_another):
+    with Endpoint(call("save_note", text="Hello")) as endpoint:
+        endpoint.models = [{"id": "m", "max_model_len": 64_000}]
+        form = await server_form(welcome, endpoint.url)
+        QTest.keyClicks(form.model, "m")
+        QTest.keyClicks(form.context, typed)
+        await press(form, form.test_button)
+    assert (form.context.text(), "gives it 64,000 tokens" in shown(form)) == (kept, True)
+    QTest.keyClicks(form.model, "2")
+    assert form.context.text() == for_another
+
+
 async def test_the_default_model_is_downloaded_in_two_goes_then_tested(welcome, hub, settings):
     hub.pause_at = 600_000
     form = await builtin_form(welcome)
@@ -145,7 +218,7 @@ async def test_the_default_model_is_downloaded_in_two_goes_then_tested(welcome, 
     form = await builtin_form(welcome)
     await until(lambda: form.test_button.text().startswith("Resume download"))
     assert form.source.text() == hub.url
-    assert "It works" in await press(form, form.test_button)
+    assert "called a tool. Its context of 2,048 tokens is too small" in await press(form, form.test_button)
     assert hub.ranges[1] > 0
     assert not runtimes()
     await press(form, form.save_button)
@@ -192,16 +265,19 @@ async def test_broken_settings_are_shown_until_corrected(welcome, home):
 async def test_tab_goes_through_the_form_in_order(welcome):
     welcome.activateWindow()
     form = await server_form(welcome, "")
-    await until(form.address.hasFocus)
+    await until(form.provider.hasFocus)
     names = []
-    for _ in range(7):
+    for _ in range(10):
         QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Tab)
         names.append(QApplication.focusWidget().accessibleName() or QApplication.focusWidget().text())
     assert names == [
+        "Address",
         "API key",
         "Model",
-        "Images",
+        "List models",
         "Context size",
+        "Images",
+        "API",
         "Back",
         "Test connection",
         "Start using Sayso",

@@ -2,11 +2,10 @@
 
 import asyncio
 import os
+import re
 from collections.abc import Coroutine
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlsplit
 
 import psutil
 from PySide6.QtCore import QObject, Signal
@@ -15,14 +14,16 @@ from sayso.core.errors import SaysoError
 from sayso.core.keys import KEY_VARIABLE
 from sayso.core.language import byte_size, count, tr
 from sayso.core.models import trial
+from sayso.core.models.address import Address
 from sayso.core.models.builtin.runtime import full_path, read_template
 from sayso.core.models.builtin.weights import Weights, read_weights
+from sayso.core.models.listing import Room, list_models
 from sayso.core.settings import Profile
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.model_profiles import Profiles
 from sayso.desktop.theme import Tone
 
-_TONES: dict[str, Tone] = {"works": "good", "no_tools": "warn", "failed": "bad"}
+_TONES: dict[str, Tone] = {"works": "good", "no_tools": "warn", "cramped": "warn", "failed": "bad"}
 _COMFORTABLE = 0.7
 """The share of a computer's memory that a model can take and leave room for the rest."""
 
@@ -77,6 +78,7 @@ class Setup(QObject):
 
 class EndpointSetup(Setup):
     models_listed = Signal(list)
+    context_found = Signal(int)
 
     def __init__(self, profiles: Profiles, parent: QObject) -> None:
         super().__init__(profiles, parent)
@@ -94,23 +96,27 @@ class EndpointSetup(Setup):
             return Status(tr("Kept in this computer's keyring, never in a file."))
         return Status(tr("No keyring is available, so the key is held in memory until Sayso closes."), "warn")
 
-    async def test(self, profile: Profile, key: str) -> None:
-        """Without a model's name, only list the models. Without a key, use the stored one."""
+    async def list_models(self, base_url: str, key: str) -> None:
+        """Here and below, an empty key stands for the stored one."""
         self._report(Status(tr("Connecting…")))
-        key = key or await asyncio.to_thread(self._models.keys.get, profile.base_url)
-        if profile.model:
-            with suppress(SaysoError):  # the request that follows meets the same fault, and words it better
-                self.models_listed.emit(await trial.list_models(profile.base_url, key))
-            self._report(Status(tr("Asking the model to call a tool…")))
-            self._conclude(await trial.try_endpoint(profile, key))
-        elif names := await trial.list_models(profile.base_url, key):
+        if names := await list_models(base_url, await self._or_stored(key, base_url)):
             self.models_listed.emit(names)
-            one = tr("The server has {n} model. Test again to try it.")
-            many = tr("The server has {n} models. Choose one, then test again.")
+            one = tr("The server has {n} model. Test the connection to try it.")
+            many = tr("The server has {n} models. Choose one, then test the connection.")
             self._report(Status(count(len(names), one, many)))
         else:
             message = tr("The server lists no models. Check the address, or type a model's name.")
             self._report(Status(message, "warn"))
+
+    async def test(self, profile: Profile, key: str) -> None:
+        self._report(Status(tr("Asking the model to call a tool…")))
+        verdict = await trial.try_endpoint(profile, await self._or_stored(key, profile.base_url))
+        if verdict.context_tokens:
+            self.context_found.emit(verdict.context_tokens)
+        self._conclude(verdict)
+
+    async def test_sight(self, profile: Profile, key: str) -> bool | None:
+        return await trial.try_sight(profile, await self._or_stored(key, profile.base_url))
 
     async def store_key(self, profile: Profile, key: str) -> None:
         """Raises once if the keyring refuses, so that nobody goes on believing that the key is kept."""
@@ -120,6 +126,9 @@ class EndpointSetup(Setup):
                 raise SaysoError(
                     tr("The keyring did not take the key. Unlock it and try again, or go on anyway.")
                 )
+
+    async def _or_stored(self, key: str, base_url: str) -> str:
+        return key or await asyncio.to_thread(self._models.keys.get, base_url)
 
     async def _find_keyring(self) -> None:
         self._has_keyring = await asyncio.to_thread(self._models.keys.has_keyring)
@@ -190,7 +199,7 @@ class BuiltinSetup(Setup):
             verdict = await trial.try_model(model)
         finally:
             await self._profiles.release_unless_saved(profile)
-        self._conclude(verdict)
+        self._conclude(trial.with_room(verdict, Room(profile.context_tokens)))
 
     async def _size_up(self, gguf: str | None) -> None:
         if gguf is None:
@@ -215,14 +224,12 @@ class BuiltinSetup(Setup):
 
 def server_address(text: str) -> str:
     """Tidy an address that was typed or pasted, or raise `SaysoError`."""
-    text = text.strip().rstrip("/").removesuffix("/chat/completions")
+    if blank := re.search(r"\{.*?\}", text):
+        raise SaysoError(tr("The address still has {blank} in it. Fill that in.").format(blank=blank[0]))
     try:
-        parts = urlsplit(text)
-        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        sound = False
-    if not sound or not text.isprintable() or " " in text:
-        raise SaysoError(tr("Enter the server's address, such as https://example.com/v1."))
-    if "@" in parts.netloc:
+        address = Address.parse(text.strip())
+    except SaysoError:
+        raise SaysoError(tr("Enter the server's address, such as https://example.com/v1.")) from None
+    if address.public != address.root:
         raise SaysoError(tr("Take the password out of the address, and enter it as the key."))
-    return text
+    return str(address)

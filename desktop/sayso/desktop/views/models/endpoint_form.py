@@ -1,20 +1,22 @@
-"""The form for a model on a server: Ollama, LM Studio or a hosted service."""
+"""The form for a model on a server: the user's own, or a hosted service."""
 
-import asyncio
+from contextlib import suppress
 
-from PySide6.QtWidgets import QComboBox, QLineEdit
+from PySide6.QtGui import QDesktopServices, QRegularExpressionValidator
+from PySide6.QtWidgets import QLineEdit
 
 from sayso.core.errors import SaysoError
 from sayso.core.language import tr
-from sayso.core.models.trial import try_sight
+from sayso.core.models.address import Address
+from sayso.core.models.presets import Preset, preset_for, presets
+from sayso.core.models.trial import SMALLEST_CONTEXT
 from sayso.core.settings import Profile
 from sayso.desktop.state.model_profiles import Profiles
 from sayso.desktop.state.model_setup import EndpointSetup, server_address
-from sayso.desktop.views.models.form import Choice, ContextSize, ProfileForm, Save, text_field
-from sayso.desktop.views.widgets import Choices
+from sayso.desktop.views.models.form import ContextSize, ModelName, ProfileForm, Save, text_field
+from sayso.desktop.views.widgets import Button, Choices
 
-_ADDRESSES = ("http://localhost:11434/v1", "http://localhost:1234/v1", "")
-_OLLAMA, _LM_STUDIO, _OTHER = range(3)
+_APIS = ("auto", "chat", "responses")
 _SIGHT = (None, True, False)
 
 
@@ -23,18 +25,22 @@ class EndpointForm(ProfileForm):
 
     def __init__(self, profiles: Profiles, profile: Profile | None, save_text: str, on_save: Save) -> None:
         super().__init__(save_text, on_save)
-        self._keys = profiles.models.keys
-        self._original = start = profile or Profile(base_url=_ADDRESSES[_OLLAMA])
-        self.server = Choice("Ollama", "LM Studio", tr("Hosted or other"), chosen=_kind_of(start.base_url))
+        self._presets = presets()
+        self._original = start = profile or Profile(base_url=self._presets[0].address)
+        self._stated_context: int | None = None
+        self.provider = Choices(tr("Provider"), [preset.name for preset in self._presets])
+        self.provider.setMaxVisibleItems(len(self._presets))
+        self.provider.setCurrentIndex(self._presets.index(preset_for(start.base_url)))
+        self.blank = text_field(self._preset.value_in(start.base_url) or "", "")
+        self.blank.setValidator(QRegularExpressionValidator("[A-Za-z0-9-]*", self))
         self.address = text_field(start.base_url, "https://example.com/v1")
         self.key = text_field("", tr("Leave empty to keep the stored key") if profile else "")
         self.key.setEchoMode(QLineEdit.EchoMode.Password)
-        self.model = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
-        self.model.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.model.setCompleter(None)  # type: ignore[arg-type]  # it would turn "qwen3" into "qwen3-max"
-        self.model.setEditText(start.model)
-        if editor := self.model.lineEdit():
-            editor.setPlaceholderText(tr("Type a name, or test the connection to get a list"))
+        self.key_button = Button(tr("Get a key"), lambda: QDesktopServices.openUrl(self._preset.key_page))
+        self.model = ModelName(start.model)
+        self.list_button = Button(tr("List models"), lambda: self.setup.start(self._list()))
+        self.api = Choices(tr("API"), [tr("Automatic"), "Chat Completions", "Responses"])
+        self.api.setCurrentIndex(_APIS.index(start.api))
         sights = [
             tr("Not known yet: Test connection finds out"),
             tr("Can see images"),
@@ -42,30 +48,47 @@ class EndpointForm(ProfileForm):
         ]
         self.sight = Choices(tr("Images"), sights)
         self.sight.setCurrentIndex(_SIGHT.index(start.sees_images))
-        self.context = ContextSize(start.context_tokens, tr("Optional: how many tokens the model can hold"))
+        self.context = ContextSize(start.context_tokens, tr("Optional: Test connection asks the server"))
 
-        self.add_field(tr("Server"), self.server)
+        self.add_field(tr("Provider"), self.provider)
         self._advice = self.add_note()
+        self.add_field("", self.blank)
         self.add_field(tr("Address"), self.address)
-        self.add_field(tr("API key"), self.key)
+        self.add_field(tr("API key"), self.key, self.key_button)
         self._key_note = self.add_note()
-        self.add_field(tr("Model"), self.model)
-        self.add_field(tr("Images"), self.sight)
+        self.add_field(tr("Model"), self.model, self.list_button)
         self.add_field(tr("Context size"), self.context)
-        self.setFocusProxy(self.address)
+        self._context_note = self.add_note()
+        self.add_field(tr("Images"), self.sight)
+        self.add_field(tr("API"), self.api)
+        self.setFocusProxy(self.model if profile else self.provider)
 
         self.attach(EndpointSetup(profiles, self))
-        self.setup.models_listed.connect(self._offer)
-        self.server.group.idClicked.connect(self._choose_server)
-        for edited in (self.address.textChanged, self.key.textChanged, self.model.editTextChanged):
-            edited.connect(self.setup.cancel)
+        self.setup.models_listed.connect(self.model.offer)
+        self.setup.context_found.connect(self._take_context)
+        self.provider.currentIndexChanged.connect(self._choose_provider)
+        self.blank.textEdited.connect(self._fill_blank)
+        self.address.textEdited.connect(self._read_address)
         for renamed in (self.address.textChanged, self.model.editTextChanged):
-            renamed.connect(lambda: self.sight.setCurrentIndex(_SIGHT.index(None)))
+            renamed.connect(self._forget_findings)
+        for edited in (self.key.textChanged, self.api.currentIndexChanged):
+            edited.connect(self.setup.cancel)
 
     def refresh(self) -> None:
         super().refresh()
-        self._advice.setText(_advice(self.server.group.checkedId()))
+        preset, stated = self._preset, self._stated_context
+        sent = tr("Your messages, and what the model reads of your files, are sent there.")
+        self._advice.setText(
+            f"{preset.advice} {sent}" if preset.key_page or not preset.address else preset.advice
+        )
+        self.name_field(self.blank, preset.blank)
+        self.show_field(self.blank, bool(preset.blank))
+        self.blank.setPlaceholderText(tr("Such as {example}").format(example=preset.example))
+        self.key_button.setVisible(bool(preset.key_page))
+        self.key_button.setToolTip(preset.key_page)
+        self.list_button.setVisible(preset.lists_models)
         self._key_note.say(self.setup.key_note.text, self.setup.key_note.tone)
+        self._context_note.say(tr("The server gives it {n:,} tokens.").format(n=stated) if stated else "")
 
     def test_text(self) -> str:
         return tr("Test connection")
@@ -74,27 +97,37 @@ class EndpointForm(ProfileForm):
         return True
 
     async def test(self) -> None:
+        if not self.model.currentText().strip() and self._preset.lists_models:
+            await self._list()
+            return
         profile, key = self._profile(), self._key()
         await self.setup.test(profile, key)
-        if profile.sees_images is None and self.setup.status.tone != "bad" and profile.model:
-            key = key or await asyncio.to_thread(self._keys.get, profile.base_url)
-            sees = await try_sight(profile, key)
+        if profile.sees_images is None and self.setup.status.tone != "bad":
+            sees = await self.setup.test_sight(profile, key)
             if self.sight.currentIndex() == _SIGHT.index(None):  # or the user has chosen meanwhile
                 self.sight.setCurrentIndex(_SIGHT.index(sees))
 
     async def finished_profile(self) -> Profile:
-        if not (profile := self._profile()).model:
-            raise SaysoError(tr("Enter a model's name. Test connection lists those that the server has."))
-        await self.setup.store_key(profile, self._key())
+        await self.setup.store_key(profile := self._profile(), self._key())
         return profile
+
+    @property
+    def _preset(self) -> Preset:
+        return self._presets[self.provider.currentIndex()]
+
+    async def _list(self) -> None:
+        await self.setup.list_models(server_address(self.address.text()), self._key())
 
     def _profile(self) -> Profile:
         fields = {
             "base_url": server_address(self.address.text()),
             "model": self.model.currentText().strip(),
+            "api": _APIS[self.api.currentIndex()],
             "context_tokens": self.context.tokens(),
             "sees_images": _SIGHT[self.sight.currentIndex()],
         }
+        if not fields["model"]:
+            raise SaysoError(tr("Enter the model’s name, as the server knows it."))
         return self._original.model_copy(update=fields)
 
     def _key(self) -> str:
@@ -103,36 +136,36 @@ class EndpointForm(ProfileForm):
             raise SaysoError(tr("The key has a character that keys never have. Copy it again."))
         return key
 
-    def _choose_server(self, kind: int) -> None:
-        if kind != _kind_of(self.address.text()):
-            self.address.setText(_ADDRESSES[kind])
-            self.key.clear()
-            self.model.clear()
+    def _choose_provider(self) -> None:
+        for field in (self.blank, self.key, self.model, self.context):
+            field.clear()
+        self.address.setText(self._preset.address)
+        self.model.setEditText(self._preset.model)
+        self.api.setCurrentIndex(_APIS.index(self._preset.api))
         self.refresh()
 
-    def _offer(self, names: list[str]) -> None:
-        typed = self.model.currentText()
-        self.model.blockSignals(True)  # a new list is not an edit, which would cancel the test
-        self.model.clear()
-        self.model.addItems(names)
-        if typed:
-            self.model.setEditText(typed)
-        self.model.blockSignals(False)
+    def _fill_blank(self, value: str) -> None:
+        self.address.setText(self._preset.filled(value))
+        self.api.setCurrentIndex(_APIS.index(self._preset.api))
 
+    def _read_address(self, text: str) -> None:
+        with suppress(SaysoError):
+            address = Address.parse(text.strip())
+            self.blank.setText(self._preset.value_in(address.root) or "")
+            if address.named_api:
+                self.api.setCurrentIndex(_APIS.index(address.named_api))
 
-def _kind_of(address: str) -> int:
-    return _ADDRESSES.index(address) if address in _ADDRESSES else _OTHER
+    def _take_context(self, stated: int) -> None:
+        """A smaller size that the user chose stays, if it is workable: it keeps long tasks cheaper."""
+        own = self.context.tokens()
+        if own in (None, self._stated_context) or not SMALLEST_CONTEXT <= (own or 0) <= stated:
+            self.context.setText(str(stated))
+        self._stated_context = stated
 
-
-def _advice(kind: int) -> str:
-    if kind == _OLLAMA:
-        return tr(
-            "Ollama's default context can be as small as 4,096 tokens, and it silently drops the rest. "
-            "Raise it in Ollama's settings, or start it with OLLAMA_CONTEXT_LENGTH=64000."
-        )
-    if kind == _LM_STUDIO:
-        return tr("Start LM Studio's server, and load a model that supports tools with a large context.")
-    return tr(
-        "Any OpenAI-compatible service works. Your messages, and what the model reads of your files, "
-        "are sent to it."
-    )
+    def _forget_findings(self) -> None:
+        """They were of another model."""
+        self.sight.setCurrentIndex(_SIGHT.index(None))
+        if self.context.tokens() == self._stated_context:
+            self.context.clear()
+        self._stated_context = None
+        self.setup.cancel()

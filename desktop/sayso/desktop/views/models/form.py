@@ -3,9 +3,17 @@
 from collections.abc import Awaitable, Callable
 from itertools import pairwise
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QRegularExpressionValidator
-from PySide6.QtWidgets import QButtonGroup, QGridLayout, QLineEdit, QProgressBar, QWidget
+from PySide6.QtWidgets import (
+    QButtonGroup,
+    QComboBox,
+    QCompleter,
+    QGridLayout,
+    QLineEdit,
+    QProgressBar,
+    QWidget,
+)
 
 from sayso.core.language import tr
 from sayso.core.settings import Profile
@@ -31,6 +39,7 @@ class ProfileForm(QWidget):
         self._fields.setColumnMinimumWidth(0, _LABEL_WIDTH)
         self._fields.setColumnStretch(1, 1)
         self._labels: dict[QWidget, Label] = {}
+        self._in_order: list[QWidget] = []
         area = scrolling(column(self._fields, STRETCH))
         self.status = Label(role="banner")
         self.progress = QProgressBar(textVisible=False)
@@ -47,13 +56,18 @@ class ProfileForm(QWidget):
         setup.changed.connect(self.refresh)
         self.refresh()
 
-    def add_field(self, name: str, field: QWidget) -> None:
-        label = self._labels[field] = Label(name)
+    def add_field(self, name: str, field: QWidget, *beside: QWidget) -> None:
+        label = self._labels[field] = Label()
         label.setBuddy(field)
-        field.setAccessibleName(name)
+        self.name_field(field, name)
         place = self._fields.rowCount()
         self._fields.addWidget(label, place, 0)
-        self._fields.addWidget(field, place, 1)
+        self._fields.addLayout(row((field, 1), *beside), place, 1)
+        self._in_order += [field, *beside]
+
+    def name_field(self, field: QWidget, name: str) -> None:
+        self._labels[field].setText(name)
+        field.setAccessibleName(name)
 
     def show_field(self, field: QWidget, shown: bool) -> None:
         field.setVisible(shown)
@@ -67,8 +81,7 @@ class ProfileForm(QWidget):
 
     def focus_first(self) -> None:
         """Call this once every field is added and the form is shown."""
-        last_field = self.findChildren(QLineEdit)[-1]
-        chain_tabs(last_field, self.back_button, self.test_button, self.save_button)
+        chain_tabs(*self._in_order, self.back_button, self.test_button, self.save_button)
         self.setFocus()
 
     def refresh(self) -> None:
@@ -127,6 +140,26 @@ class Choice(QWidget):
             if index == chosen:
                 self.setFocusProxy(button)
         self.setLayout(row(*self.group.buttons(), STRETCH))
+
+
+class ModelName(QComboBox):
+    def __init__(self, name: str) -> None:
+        super().__init__(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert, maxVisibleItems=14)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setEditText(name)
+        if completer := self.completer():  # inline, it would turn "qwen3" into "qwen3-max"
+            completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
+            completer.setFilterMode(Qt.MatchFlag.MatchContains)
+
+    def offer(self, names: list[str]) -> None:
+        typed = self.currentText()
+        self.blockSignals(True)  # a new list is not an edit
+        self.clear()
+        self.addItems(names)
+        if typed:
+            self.setCurrentIndex(self.findText(typed))
+            self.setEditText(typed)
+        self.blockSignals(False)
 
 
 class ContextSize(QLineEdit):
