@@ -36,6 +36,9 @@ PRAGMA user_version = {_VERSION};
 COMMIT;
 """
 
+Timeline = list[tuple[float, e.Stored]]
+"""Events in order, each with the time at which it was written."""
+
 _Result = TypeVar("_Result")
 
 
@@ -100,12 +103,15 @@ class Log:
 
     async def events(self, task_id: str, types: Collection[str] = ()) -> list[e.Stored]:
         """A task's events in order: all of them, or those of some types."""
+        return [event for _, event in await self.timeline(task_id, types)]
+
+    async def timeline(self, task_id: str, types: Collection[str] = ()) -> Timeline:
         only = f"AND type IN ({', '.join('?' * len(types))})" if types else ""
-        query = f"SELECT body FROM events WHERE task_id = ? {only} ORDER BY number"
+        query = f"SELECT time, body FROM events WHERE task_id = ? {only} ORDER BY number"
         return await self._run(
             lambda db: [
-                _parser().validate_python(json.loads(body))
-                for (body,) in db.execute(query, (task_id, *types))
+                (written, _parser().validate_python(json.loads(body)))
+                for written, body in db.execute(query, (task_id, *types))
             ]
         )
 

@@ -44,6 +44,21 @@ def pick_folder(parent: QWidget, on_picked: Callable[[Path], object]) -> None:
     dialog = QFileDialog(parent, tr("Choose a folder"))
     dialog.setFileMode(QFileDialog.FileMode.Directory)
     dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    _show(dialog, on_picked)
+
+
+def pick_new_file(
+    parent: QWidget, title: str, suggestion: Path, kind: str, on_picked: Callable[[Path], object]
+) -> None:
+    """Returns at once. `kind` names the type of file, which is that of the `suggestion`."""
+    dialog = QFileDialog(parent, title, str(suggestion.parent), f"{kind} (*{suggestion.suffix})")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix(suggestion.suffix)
+    dialog.selectFile(suggestion.name)
+    _show(dialog, on_picked)
+
+
+def _show(dialog: QFileDialog, on_picked: Callable[[Path], object]) -> None:
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.fileSelected.connect(lambda name: on_picked(Path(name)))
     dialog.show()

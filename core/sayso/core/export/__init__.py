@@ -1,0 +1,1 @@
+"""A task as a readable audit trail, and its decisions as data."""

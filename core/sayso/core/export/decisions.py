@@ -1,0 +1,150 @@
+"""One self-contained record for each approval, edit and rejection."""
+
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import takewhile
+
+from sayso.core import commands as c
+from sayso.core import events as e
+from sayso.core.agent.context import Context, Contexts
+from sayso.core.agent.state import TaskState
+from sayso.core.agent.wording import shortened
+from sayso.core.export.authors import APP, Author, author_of
+from sayso.core.models.history import (
+    Json,
+    Result,
+    Turn,
+    Words,
+    plain,
+    turns,
+    wire_arguments,
+    wire_id,
+    wire_name,
+)
+from sayso.core.models.model import CallResult, Message, Reply, Said
+from sayso.core.store.log import TaskRecord, Timeline
+from sayso.core.values import to_json
+
+VERSION = 1
+MOST_HISTORY = 60_000
+"""Characters of the latest messages in one record, or the export would grow with the square of the task."""
+MOST_OF_A_MESSAGE = 12_000
+_MOST_WORDS_KEPT = 20
+
+
+def decisions(task: TaskRecord, timeline: Timeline) -> Iterator[Json]:
+    state, contexts, authors = TaskState(), Contexts(), dict[str, Author]()
+    text = next((event.text for _, event in timeline if isinstance(event, e.UserSaid)), task.title)
+    for time, event in timeline:
+        if isinstance(event, e.ModelReplied):
+            author = author_of(event.reply, task.setup, state)
+            authors |= {call.id: author for call in event.reply.calls}
+        elif isinstance(event, e.RequestSettled) and isinstance(
+            event.decision, c.Approve | c.Edit | c.Reject
+        ):
+            card, author = state.requests[event.request_id], authors.get(event.call_id, APP)
+            assert isinstance(card, e.ApprovalRequested)
+            step = state.plan.step(card.step_id or "")
+            yield {
+                "version": VERSION,
+                "task_id": task.task_id,
+                "task": shortened(text, MOST_OF_A_MESSAGE),
+                "time": datetime.fromtimestamp(time).astimezone().isoformat(timespec="seconds"),
+                "proposed_by": "user" if state.progress_of(card.call_id).edited is not None else author.kind,
+                "model": author.model,
+                "helper": author.helper,
+                "step": step and step.title,
+                **_history(contexts.active),
+                **_proposal(card),
+                **_verdict(event.decision),
+            }
+        state.fold(event)
+        contexts.fold(event)
+
+
+def _proposal(card: e.ApprovalRequested) -> Json:
+    changes = [
+        {"path": change.path, "kind": change.kind, "from": change.source, "diff": change.diff}
+        for change in card.changes or ()
+    ]
+    return {
+        "call": _call(card.call_id, card.tool, to_json(card.arguments)),
+        "changes": None if card.changes is None else changes,
+        "warnings": [warning.text for warning in card.warnings],
+    }
+
+
+def _verdict(decision: c.Approve | c.Edit | c.Reject) -> Json:
+    return {
+        "decision": decision.type,
+        "edited_arguments": to_json(decision.arguments) if isinstance(decision, c.Edit) else None,
+        "reason": decision.reason if isinstance(decision, c.Reject) else None,
+        "only": decision.only if isinstance(decision, c.Approve) else None,
+    }
+
+
+def _history(context: Context) -> Json:
+    """What the model had read before it made the call: the opening, and the latest whole exchanges.
+
+    Of what lies between, the user's own words and corrections remain.
+    """
+    messages = context.messages
+    end = _before_open_calls(messages)
+    opening = sum(1 for _ in takewhile(lambda message: isinstance(message, Said), messages))
+    start, size = end, 0
+    for at in reversed(range(opening, end)):
+        if (size := size + _size(messages[at])) > MOST_HISTORY:
+            break
+        if isinstance(messages[at], Reply):
+            start = at
+    lost = [kept.text for kept in context.kept if opening <= kept.after < start][-_MOST_WORDS_KEPT:]
+    recap = [Said("user", "\n\n".join(lost))] if lost else []
+    chosen = [*messages[:opening], *recap, *messages[start:end]]
+    tidy = turns([*map(_cut, chosen)], {}, text_results=True)
+    return {"messages": [*map(_message, tidy)], "messages_left_out": start - opening}
+
+
+def _before_open_calls(messages: Sequence[Message]) -> int:
+    """How many messages precede the reply whose calls are being decided. All, if there is none."""
+    answered = set[str]()
+    for at in reversed(range(len(messages))):
+        if isinstance(message := messages[at], CallResult):
+            answered.add(message.call_id)
+        elif isinstance(message, Reply):
+            return len(messages) if answered.issuperset(call.id for call in message.calls) else at
+    return len(messages)
+
+
+def _message(turn: Turn) -> Json:
+    """Without what a provider adds to it, which would tie the record to that provider."""
+    match turn:
+        case Words(role, parts):
+            return {"role": role, "content": plain(parts)}
+        case Result(call_id, parts):
+            return {"role": "tool", "tool_call_id": call_id, "content": plain(parts)}
+    calls = [_call(call.id, call.tool, wire_arguments(call.arguments)) for call in turn.calls]
+    return {"role": "assistant", "content": turn.text or None} | ({"tool_calls": calls} if calls else {})
+
+
+def _call(call_id: str, tool: str, arguments: str) -> Json:
+    return {
+        "id": wire_id(call_id),
+        "type": "function",
+        "function": {"name": wire_name(tool), "arguments": arguments},
+    }
+
+
+def _cut(message: Message) -> Message:
+    """A reply stays whole, since half of a call is no call."""
+    match message:
+        case Said(role, text):
+            return Said(role, shortened(text, MOST_OF_A_MESSAGE))
+        case CallResult(call_id, text):
+            return CallResult(call_id, shortened(text, MOST_OF_A_MESSAGE))
+    return message
+
+
+def _size(message: Message) -> int:
+    if isinstance(message, Reply):
+        return len(message.text) + sum(len(call.arguments) + 100 for call in message.calls)
+    return min(len(message.text), MOST_OF_A_MESSAGE) + 50

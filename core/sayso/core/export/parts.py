@@ -1,0 +1,139 @@
+"""How the trail shows a plan, a call's arguments, changes, a decision and a result."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sayso.core import commands as c
+from sayso.core import events as e
+from sayso.core.agent.plan import Status, Step, differences
+from sayso.core.agent.wording import shortened
+from sayso.core.approval import summary
+from sayso.core.export.document import Code, Items, Line, Part, Quote, Tone
+from sayso.core.language import tr
+from sayso.core.values import to_json
+from sayso.core.workspace.listing import Change, in_git_store
+
+MOST_OUTPUT = 4000
+_LONGEST_INLINE = 120
+
+
+def standing(status: Status) -> str:
+    return {
+        "not_started": tr("not started"),
+        "in_progress": tr("in progress"),
+        "completed": tr("completed, not verified"),
+        "verified": tr("verified"),
+        "failed": tr("failed its check"),
+        "blocked": tr("blocked"),
+    }[status]
+
+
+def plan(steps: Sequence[Step], *, with_status: bool = False) -> Items:
+    def line(step: Step) -> Iterator[str]:
+        yield step.title
+        if with_status:
+            yield standing(step.status)
+        if step.check:
+            yield tr("Check: {check}").format(check=step.check.text)
+        if with_status and step.evidence:
+            yield tr("Found: {evidence}").format(evidence=step.evidence)
+
+    return Items(tuple(" — ".join(line(step)) for step in steps))
+
+
+def revision(old: Sequence[Step], new: Sequence[Step]) -> Iterator[Part]:
+    sentences = {
+        "added": tr("Added the step “{title}”."),
+        "removed": tr("Removed the step “{title}”."),
+        "renamed": tr("Renamed “{old_title}” to “{title}”."),
+        "rechecked": tr("Changed the check of “{title}”."),
+        "reordered": tr("Reordered the steps."),
+    }
+    if old:
+        yield Line(" ".join(sentences[each.kind].format(**each._asdict()) for each in differences(old, new)))
+    yield from (Line(tr("The plan is now:")), plan(new)) if new else ()
+
+
+def arguments(tool: str, given: dict[str, Any]) -> Iterator[Part]:
+    """Short ones in a list, and code and long text in blocks."""
+    code, language = summary.code(tool, given) or ("", "")
+    texts = {name: value if isinstance(value, str) else to_json(value) for name, value in given.items()}
+    blocks = [n for n, text in texts.items() if n == code or "\n" in text or len(text) > _LONGEST_INLINE]
+    if short := tuple(f"{name}: {text}" for name, text in texts.items() if name not in blocks):
+        yield Items(short)
+    for name in blocks:
+        if name != code:
+            yield Line(f"{name}:")
+        yield Code(texts[name], language if name == code else "")
+
+
+def changes(lead: str, listing: Sequence[Change]) -> Iterator[Part]:
+    verbs = {
+        "add": tr("Add {path}"),
+        "modify": tr("Change {path}"),
+        "delete": tr("Delete {path}"),
+        "move": tr("Move {source} to {path}"),
+    }
+    shown = [change for change in listing if not in_git_store(change.path)]
+    yield Line(lead if shown else f"{lead} {summary.effects(listing)}")
+    if shown:
+        yield Items(
+            tuple(verbs[change.kind].format(path=change.path, source=change.source) for change in shown)
+        )
+    yield from (Code(change.diff, "diff") for change in shown if change.diff)
+
+
+def decision(card: e.ApprovalRequested, decided: c.Decision, when: str) -> Iterator[Part]:
+    """What was not taken as it stood is shown here, and the rest where it is applied."""
+    whole = isinstance(decided, c.Approve) and decided.only is None
+    if card.changes and not whole:
+        yield from changes(tr("It proposed:"), card.changes)
+    yield from (Line(tr("Warning: {text}").format(text=warning.text), "warn") for warning in card.warnings)
+    match decided:
+        case c.Approve():
+            sentence = (
+                tr("The user approved it at {time}.") if whole else tr("The user approved a part at {time}:")
+            )
+            yield Line(sentence.format(time=when), "good")
+            yield from _terms(card, decided)
+        case c.Edit():
+            yield Line(tr("The user edited it at {time}, into:").format(time=when), "warn")
+            yield from arguments(card.tool, decided.arguments)
+        case c.Reject():
+            yield Line(tr("The user rejected it at {time}.").format(time=when), "bad")
+            yield from [Quote(decided.reason)] if decided.reason else ()
+        case c.Rehearse():
+            yield Line(tr("The user had it rehearsed at {time}.").format(time=when))
+
+
+def _terms(card: e.ApprovalRequested, approval: c.Approve) -> Iterator[Part]:
+    def taken(path: str, choice: bool | list[int]) -> str:
+        hunks = "" if isinstance(choice, bool) else tr(", ").join(str(index + 1) for index in choice)
+        return tr("{path}, only hunk {numbers}").format(path=path, numbers=hunks) if hunks else path
+
+    if approval.only is not None:
+        yield Items(tuple(taken(*each) for each in approval.only.items() if each[1]) or (tr("Nothing"),))
+    if approval.always:
+        scopes = {"task": tr("in this task"), "folder": tr("in this folder"), "everywhere": tr("everywhere")}
+        sentence = tr("From then on, allowed {where} without asking: {rules}")
+        yield Line(sentence.format(where=scopes[approval.always], rules=tr(", ").join(card.rules)))
+
+
+def result(finished: e.CallFinished, *, asked: bool) -> Iterator[Part]:
+    consents = {
+        "rule": tr("A rule or permit of the user's allowed it."),
+        "mode": tr("“Review at the end” allowed it, on the draft."),
+    }
+    endings: dict[e.CallStatus, tuple[str, Tone]] = {
+        "error": (tr("It failed."), "bad"),
+        "cancelled": (tr("It was cancelled."), "warn"),
+        "unknown": (tr("It was interrupted, and what it did is not known."), "bad"),
+    }
+    if finished.allowed_by in consents:
+        yield Line(consents[finished.allowed_by])
+    elif not asked and finished.status == "ok":
+        yield Line(tr("It needed no approval."))
+    if finished.status in endings:
+        yield Line(*endings[finished.status])
+    if finished.status != "rejected" and finished.output.strip():
+        yield Code(shortened(finished.output, MOST_OUTPUT))
