@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from sayso.core.agent.plan import Wish
+from sayso.core.checks.check import Check
 
 PlanEdit = Callable[[list[Wish]], list[Wish]]
 
@@ -12,6 +13,10 @@ def retitled(step_id: str, title: str, steps: list[Wish]) -> list[Wish]:
     if all(step.id != step_id for step in steps):
         return [*steps, Wish(title=title)]
     return [step.model_copy(update={"title": title}) if step.id == step_id else step for step in steps]
+
+
+def rechecked(step_id: str, check: Check | None, steps: list[Wish]) -> list[Wish]:
+    return [step.model_copy(update={"check": check}) if step.id == step_id else step for step in steps]
 
 
 def removed(step_id: str, steps: list[Wish]) -> list[Wish]:

@@ -1,6 +1,7 @@
 """The window's names for the core's states."""
 
 from collections.abc import Iterable
+from typing import Literal
 
 from sayso.core import events as e
 from sayso.core.agent.plan import Difference, Step
@@ -11,6 +12,9 @@ from sayso.desktop.theme import Tone
 
 MODES: tuple[Mode, ...] = ("ask", "rehearse", "draft")
 Status = tuple[str, Tone]
+Activity = Literal["working", "waiting", "ended"]
+
+_MOST_EVIDENCE = 160
 
 
 def mode_name(mode: Mode) -> str:
@@ -46,22 +50,40 @@ def task_status(status: TaskStatus) -> Status:
     return names[status]
 
 
-def step_status(step: Step, *, waiting: bool = False) -> Status:
-    check = step.check.text if step.check else ""
+def step_notes(step: Step, activity: Activity) -> list[Status]:
+    """The lines under its title: how it stands, and its check."""
+    check, evidence = step.check.text if step.check else "", _in_short(step)
+    aim: list[Status] = [(tr("Check: {check}").format(check=check), "plain")] if check else []
     match step.status:
         case "verified":
-            return tr("Verified: {check}").format(check=check), "good"
+            found: list[Status] = [(evidence, "plain")] if step.check and step.check.table else []
+            return [(tr("Verified: {check}").format(check=check), "good"), *found]
         case "failed":
-            return tr("Check failed: {evidence}").format(evidence=step.evidence[-200:]), "bad"
+            return [(tr("Check failed: {evidence}").format(evidence=evidence), "bad"), *aim]
+        case "completed" if evidence:
+            return [(tr("Done, but not verified. {why}").format(why=evidence), "warn"), *aim]
         case "completed":
-            return tr("Done, not checked yet") if check else tr("Done"), "plain"
+            return [(tr("Done, not checked yet") if check else tr("Done"), "plain"), *aim]
         case "blocked":
-            return tr("Blocked"), "bad"
+            return [(tr("Blocked"), "bad"), *aim]
+        case _ if activity == "ended":
+            return [(tr("Left unfinished") if step.status == "in_progress" else tr("Not done"), "warn"), *aim]
         case "in_progress":
-            return (tr("Waiting for you"), "warn") if waiting else (tr("In progress"), "plain")
-    if check:
-        return tr("Check: {check}").format(check=check), "plain"
-    return tr("Added by you") if step.added_by == "user" else "", "plain"
+            return [
+                (tr("Waiting for you"), "warn") if activity == "waiting" else (tr("In progress"), "plain"),
+                *aim,
+            ]
+    return aim or ([(tr("Added by you"), "plain")] if step.added_by == "user" else [])
+
+
+def _in_short(step: Step) -> str:
+    """A command says last what went wrong, and Sayso says it first."""
+    words = " ".join(step.evidence.split())
+    if len(words) <= _MOST_EVIDENCE:
+        return words
+    return (
+        "…" + words[-_MOST_EVIDENCE:] if step.check and step.check.command else words[:_MOST_EVIDENCE] + "…"
+    )
 
 
 def outcome_of_call(call: e.CallFinished, *, edited: bool, in_part: bool) -> Status:

@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from sayso.core import events as e
 from sayso.core.agent.plan import Plan
 from sayso.core.approval import summary
+from sayso.core.errors import CallError, SaysoError
 from sayso.core.language import tr
 from sayso.core.tools.edits import arguments_for
 from sayso.core.tools.tool import parse_arguments
@@ -68,15 +69,19 @@ def _plan(card: e.ApprovalRequested, in_force: Plan) -> Editing:
 
     def arguments() -> dict[str, Any]:
         steps.finish_typing()
+        try:
+            steps.finish_check()
+        except SaysoError as error:
+            raise CallError(tr("Finish or cancel the check first. {why}").format(why=error)) from error
         wishes = (
-            s.wish.model_dump(exclude_none=True, exclude=None if in_force.step(s.id) else {"id"})
+            s.wish.model_dump(mode="json", exclude_none=True, exclude=None if in_force.step(s.id) else {"id"})
             for s in proposed.steps
         )
         return {"command": card.arguments["command"], "steps": list(wishes)}
 
     steps.show_steps(proposed.steps)
     steps.edit_wanted.connect(edit)
-    hint = tr("Double-click a step to rename it, drag it to move it, or press × to remove it.")
+    hint = tr("Double-click a step to rename it, or drag it. Its two buttons set its check, and remove it.")
     return Editing(
         _boxed(scrolling(column(steps, add_step_button(steps), STRETCH, spacing=2, margins=GAP))),
         steps,

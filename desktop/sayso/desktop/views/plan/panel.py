@@ -40,7 +40,9 @@ class PlanPanel(Frame):
             "" if steps else tr("No plan yet. The agent proposes one for longer work, or you can start one.")
         )
         self.setFocusProxy(self.steps if steps else self.add)
-        self.steps.show_steps(steps, waiting=bool(state.requests))
+        self.steps.show_steps(
+            steps, "ended" if state.finished else "waiting" if state.requests else "working"
+        )
 
 
 def add_step_button(steps: StepList) -> Button:
