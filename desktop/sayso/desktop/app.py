@@ -3,18 +3,23 @@
 import asyncio
 import gc
 import logging
+import os
 import signal
 import sys
+from collections.abc import Callable, Coroutine
 from functools import partial
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
+from typing import Any
 
-from PySide6.QtCore import QCoreApplication
+from PySide6.QtCore import QCoreApplication, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from sayso.core import language
-from sayso.core.errors import explain
+from sayso.core.compare.visible import visible
+from sayso.core.errors import SaysoError, explain
 from sayso.core.home import Home
+from sayso.core.language import tr
 from sayso.core.services import Services
 from sayso.desktop.event_loop import shared_loop
 from sayso.desktop.state.desk import Desk
@@ -26,41 +31,82 @@ def run(folder: str | None) -> int:
     try:
         services = Services(Home.locate())
     except OSError as error:
-        print(f"sayso: {explain(error)}", file=sys.stderr)
-        return 2
+        return refuse(error)
+    return live(services, partial(_show, services, Path(folder).absolute() if folder else None))
+
+
+def refuse(error: SaysoError | OSError) -> int:
+    """Say why Sayso cannot start, and return the exit status."""
+    reason = explain(error) if isinstance(error, OSError) else str(error)
+    print(f"sayso: {visible(reason)}", file=sys.stderr, flush=True)
+    return 2
+
+
+def live(services: Services, life: Callable[[Theme], Coroutine[Any, Any, None]]) -> int:
+    """Run Qt and asyncio until `life` returns. Without a display, the process exits."""
     faults = RotatingFileHandler(
         services.home.faults, maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True
     )
     logging.basicConfig(
         format="%(asctime)s %(name)s: %(message)s", handlers=[faults, logging.StreamHandler()]
     )
-    app = QApplication(sys.argv[:1])
+    app = _application()
     app.setApplicationName("Sayso")
     app.setQuitOnLastWindowClosed(False)  # tasks are closed first, which needs the loop
     language.install(partial(QCoreApplication.translate, ""))
     gc.freeze()  # or each full collection would walk all that was imported, and stall the window
     with shared_loop(app) as loop:
-        loop.run_until_complete(_live(services, Theme(app), Path(folder).absolute() if folder else None))
+        loop.run_until_complete(life(Theme(app)))
     return 0
 
 
-def open_window(services: Services, theme: Theme, folder: Path | None = None) -> MainWindow:
+def on_signals(close: Callable[[], object]) -> None:
+    if sys.platform != "win32":
+        for number in (signal.SIGINT, signal.SIGTERM):
+            asyncio.get_running_loop().add_signal_handler(number, close)
+
+
+def make_window(services: Services, theme: Theme, folder: Path | None) -> MainWindow:
     """Close `window.desk` once the window has closed."""
     desk = Desk(services)
     window = MainWindow(desk, folder)
     desk.setParent(window)
     desk.settings_changed.connect(lambda: theme.choose(desk.settings.appearance.theme))
     desk.jobs.start(desk.read_settings())
-    desk.jobs.start(desk.load(show_waiting=folder is None))
+    return window
+
+
+def open_window(services: Services, theme: Theme, folder: Path | None = None) -> MainWindow:
+    """Also picks up the tasks that were left unfinished."""
+    window = make_window(services, theme, folder)
+    window.desk.jobs.start(window.desk.load(show_waiting=folder is None))
     window.show()
     return window
 
 
-async def _live(services: Services, theme: Theme, folder: Path | None) -> None:
+async def _show(services: Services, folder: Path | None, theme: Theme) -> None:
     window, closed = open_window(services, theme, folder), asyncio.Event()
     window.closed.connect(closed.set)
-    if sys.platform != "win32":
-        for number in (signal.SIGINT, signal.SIGTERM):
-            asyncio.get_running_loop().add_signal_handler(number, window.close)
+    on_signals(window.close)
     await closed.wait()
     await window.desk.close()
+
+
+def _application() -> QApplication:
+    """Qt aborts if it cannot reach a display. Its last message is the only chance to leave in good order."""
+
+    def hear(kind: QtMsgType, _: object, message: str) -> None:
+        if kind != QtMsgType.QtFatalMsg:
+            print(message, file=sys.stderr)
+            return
+        advice = tr(
+            "There is no display on which to open the window. On Linux, check DISPLAY or WAYLAND_DISPLAY,"
+            " and any library named above. For `sayso mcp`, put those variables in the server's “env”:"
+            " most agents do not pass them on."
+        )
+        os._exit(refuse(SaysoError(advice)))
+
+    usual = qInstallMessageHandler(hear)
+    app = QApplication(sys.argv[:1])
+    qInstallMessageHandler(usual)
+    return app

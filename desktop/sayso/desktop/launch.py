@@ -8,6 +8,12 @@ from sayso.core.cli import main as cli
 
 def main() -> None:
     words = sys.argv[1:]
+    if words[:1] == ["mcp"]:
+        folder = cli.parse(words).folder
+
+        from sayso.desktop import serving
+
+        sys.exit(serving.run(folder))
     if words and (len(words) > 1 or words[0] in cli.SUBCOMMANDS or not _names_a_folder(words[0])):
         sys.exit(cli.main(words))
 
