@@ -31,10 +31,10 @@ async def measure(base: Path) -> None:
     async with running_task(base / "empty") as empty, running_task(base / "full", MANY_FILES) as full:
         getattr(os, "sync", lambda: None)()  # unmounting an overlay flushes its disk, the files just made too
         rounds = []
-        for _ in range(ROUNDS):  # in turn, so that a busy moment weighs on all three alike
+        for n in range(ROUNDS):  # in turn, so that a busy moment weighs on all three alike
             step, crowded = (
-                await empty.step("bash", command="echo hi"),
-                await full.step("bash", command="echo hi"),
+                await empty.step("bash", command=f"echo {n}"),
+                await full.step("bash", command=f"echo {n}"),
             )
             await asyncio.sleep(0.01)  # let the last step's tidying end before the baseline starts
             rounds.append((step, crowded, bare_bubblewrap()))

@@ -35,7 +35,10 @@ async def create_task(services: Services, text: str, setup: Setup) -> Task:
     await services.log.add(record)
     task = await open_task(services, record.task_id)
     try:
-        check_mode(setup.mode, (await task.prepare()).scene.boundary.name)
+        scene = (await task.prepare()).scene
+        check_mode(setup.mode, scene.boundary.name)
+        if setup.needs_model:
+            await scene.seat(await scene.profile())
     except SaysoError:
         await task.close()
         await delete_task(services, record.task_id)

@@ -88,6 +88,8 @@ class Effects(Value):
     """A few words for the user, such as "1,205 lines"."""
     seconds: float | None = None
     change_set: ChangeSet = NO_CHANGES
+    rewritten: tuple[str, ...] = ()
+    """Files that it wrote with the contents that they had already."""
     landed: bool = False
     """A command on the host has made these changes itself."""
     shell_state: str | None = None
@@ -114,7 +116,7 @@ class TaskFinished(Value):
     outcome: Outcome
     summary: str
     files: tuple[str, ...] = ()
-    steps: Tally = Tally()
+    tally: Tally = Tally()
 
 
 class UserSaid(Value):
@@ -137,6 +139,8 @@ class ModelTold(Value):
     """Why the model must answer this, even though it had finished."""
     topic: str = ""
     """The latest note on each topic outlasts compaction, and every helper is given it."""
+    lasting: bool = False
+    """It passes on what the user did or said, so it outlasts compaction too."""
 
 
 class ModelConsulted(Value):
@@ -159,6 +163,8 @@ class ContextCompacted(Value):
     type: Literal["context_compacted"] = "context_compacted"
     shortened: dict[str, str] = {}
     """By call id, the words that now stand for a result."""
+    files: tuple[str, ...] = ()
+    """Where those results went."""
     dropped: int = 0
     """How many of the oldest messages give way to `preface`."""
     preface: str = ""
@@ -283,6 +289,7 @@ class CallFinished(Value):
     output: str
     gist: str = ""
     allowed_by: Consent | None = None
+    rewritten: tuple[str, ...] = ()
     shell_state: str | None = None
     full_output: str | None = None
     images: tuple[str, ...] = ()
@@ -386,6 +393,7 @@ class ModelAsked(Value):
     """A request went out. Whatever had been streamed before it is void."""
 
     type: Literal["model_asked"] = "model_asked"
+    summarising: bool = False
 
 
 class ModelStreamed(Value):

@@ -28,3 +28,8 @@ def byte_size(size: float) -> str:
         return count(int(size), tr("{n} byte"), tr("{n} bytes"))
     power = 1 if size < 1e6 else 2 if size < 1e9 else 3
     return f"{size / 1000**power:,.1f}".removesuffix(".0") + " " + ("kB", "MB", "GB")[power - 1]
+
+
+def dollars(amount: float) -> str:
+    """Small sums keep two digits, or the first steps of a task would all cost $0.00."""
+    return f"${amount:,.2f}" if amount >= 0.1 or not amount else f"${amount:.4f}"

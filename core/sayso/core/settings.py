@@ -43,6 +43,8 @@ class Profile(Value):
     )
     context_tokens: int | None = Field(None, gt=0, description="The size of the model's context")
     max_tokens: int | None = Field(None, gt=0, description="The most that one reply may hold")
+    input_price: float | None = Field(None, ge=0, description="Dollars a million tokens read, if not known")
+    output_price: float | None = Field(None, ge=0, description="Dollars a million tokens written, likewise")
     sees_images: bool | None = Field(None, description="Whether the model can see; unset, it is tried")
     gguf: str = Field("", description="Built-in: a GGUF file to use in place of the default model")
     chat_template: str = Field("", description="Built-in: a Jinja file to use in place of the model's own")
@@ -64,10 +66,17 @@ class Privacy(Value):
         (), description="Folders whose data no hosted model, search, site or MCP server gets"
     )
 
+    def folders(self) -> list[Path]:
+        """Touches the disk."""
+        return [Path(folder).expanduser().resolve() for folder in self.local_only]
+
     def covers(self, path: Path) -> bool:
         """Whether this resolved path is in a local-only folder, or holds one. Touches the disk."""
-        folders = (Path(folder).expanduser().resolve() for folder in self.local_only)
-        return any(path.is_relative_to(folder) or folder.is_relative_to(path) for folder in folders)
+        return overlaps(path, self.folders())
+
+
+def overlaps(path: Path, folders: Iterable[Path]) -> bool:
+    return any(path.is_relative_to(folder) or folder.is_relative_to(path) for folder in folders)
 
 
 class Knowledge(Value):

@@ -32,6 +32,7 @@ def shared_loop(app: QApplication) -> Iterator[asyncio.AbstractEventLoop]:
                 for task in unfinished:
                     task.cancel()
                 loop.run_until_complete(asyncio.wait(unfinished))
+        app.sendPostedEvents()  # a worker's last result would otherwise arrive after the timer has gone
         shiboken6.delete(loop._timer)  # it would outlive the loop with its timers still running
     finally:
         sys.set_asyncgen_hooks(*hooks)

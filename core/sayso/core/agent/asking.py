@@ -1,15 +1,26 @@
-"""One turn of the model, with retries that the user can see."""
+"""One turn of the model: within its context, priced, and with retries that the user can see."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 from sayso.core import events as e
-from sayso.core.models.model import Fragment, Message, Model, ModelError, Reply, Said, ToolSpec
-from sayso.core.store.journal import Journal
+from sayso.core.agent import tokens
+from sayso.core.agent.compaction import Compactor
+from sayso.core.models import prices
+from sayso.core.models.model import Fragment, Message, ModelError, Overflow, Reply, Said, ToolSpec
+from sayso.core.models.schema import simplify
+from sayso.core.settings import Profile
+from sayso.core.tools.scene import Scene
+from sayso.core.values import to_json
 
 _PAUSES = (0.5, 1, 2, 4, 8)
 _LONGEST_PAUSE = 120
+_ASSUMED_CONTEXT = 128_000
+_LEAST_ROOM = 1000
+_MOST_OVERFLOWS = 6
 
 
 class Voice(Protocol):
@@ -20,41 +31,98 @@ class Voice(Protocol):
         ...
 
 
+@dataclass(frozen=True)
+class Role:
+    """What every request opens with."""
+
+    prompt: str
+    tools: Sequence[ToolSpec]
+
+    @cached_property
+    def tokens(self) -> int:
+        offered = [(tool.name, tool.description, simplify(tool.parameters)) for tool in self.tools]
+        return tokens.of_text(self.prompt + to_json(offered))
+
+
 class Asker:
-    def __init__(
-        self,
-        journal: Journal,
-        open_model: Callable[[], Awaitable[Model]],
-        prompt: str,
-        tools: Sequence[ToolSpec],
-    ) -> None:
-        self._journal, self._open_model = journal, open_model
-        self._prompt, self._tools = Said("system", prompt), tools
+    """Each method may be cancelled at any point, and raises `SaysoError` once retrying is no use."""
+
+    def __init__(self, scene: Scene, role_of: Callable[[e.HelperStarted | None], Role]) -> None:
+        self._scene, self._journal, self._role_of = scene, scene.journal, role_of
+        self._compactor = Compactor(scene.journal, scene.folder, self.consult)
 
     async def ask(self) -> Reply:
-        """May be cancelled at any point. Raises `SaysoError` once retrying is no use."""
-        for attempt, pause in enumerate(_PAUSES, 1):
+        state, profile = self._journal.state, await self._scene.profile()
+        role = self._role_of(state.helper.started if state.helper else None)
+        if self._size(role) > (budget := _budget(state.seat.context_tokens or _ASSUMED_CONTEXT, profile)):
+            await self._compactor.compact(self._room(role, budget))
+        for _ in range(_MOST_OVERFLOWS):
             try:
-                return await self._request()
-            except ModelError as error:
-                if not error.passing:
+                return await self._turn(role, profile)
+            except Overflow:
+                limit = min(self._size(role), state.seat.context_tokens or _ASSUMED_CONTEXT) * 9 // 10
+                if not await self._compactor.compact(self._room(role, _budget(limit, profile)), limit=limit):
                     raise
-                seconds = min(error.wait or pause, _LONGEST_PAUSE)
-                self._journal.announce(e.ModelRetrying(reason=str(error), attempt=attempt, seconds=seconds))
-                await asyncio.sleep(seconds)
-        return await self._request()
+        return await self._turn(role, profile)
 
     async def consult(self, messages: Sequence[Message]) -> Reply:
-        """One request outside the conversation, with no tools. Raises `SaysoError`."""
-        return await (await self._open_model()).reply(messages, (), lambda _: None)
+        """One request outside the conversation, with no tools."""
+        reply = await self._patiently(await self._scene.profile(), messages, (), lambda _: None)
+        self._journal.record(e.ModelConsulted(usage=reply.usage))
+        return reply
 
-    async def _request(self) -> Reply:
+    def _size(self, role: Role) -> int:
+        """The next request's. The server's count is believed only where it is higher than the estimate,
+        since a server that cuts a request short in silence counts what is left."""
+        context = self._journal.context
+        counted, then = context.counted
+        return max(role.tokens + context.tokens, counted + context.tokens - then)
+
+    def _room(self, role: Role, budget: int) -> int:
+        """What the history may take, in estimated tokens."""
+        accuracy = (role.tokens + self._journal.context.tokens) / self._size(role)
+        return max(int(budget * accuracy) - role.tokens, _LEAST_ROOM)
+
+    async def _turn(self, role: Role, profile: Profile) -> Reply:
         self._journal.announce(e.ModelAsked())
-        model = await self._open_model()
-        messages = [self._prompt, *self._journal.context.messages]
-        reply = await model.reply(messages, self._tools, self._pass_on)
+        messages = [Said("system", role.prompt), *self._journal.context.messages]
+        reply = await self._patiently(profile, messages, role.tools, self._pass_on)
         await self._journal.flush()  # it was written meanwhile; a task that cannot be logged must not go on
         return reply
 
+    async def _patiently(
+        self,
+        profile: Profile,
+        messages: Sequence[Message],
+        tools: Sequence[ToolSpec],
+        on_fragment: Callable[[Fragment], None],
+    ) -> Reply:
+        pauses = enumerate(_PAUSES, 1)
+        while True:
+            try:
+                model = await self._scene.open_model(profile)
+                return await _priced(await model.reply(messages, tools, on_fragment), messages, profile)
+            except ModelError as error:
+                if not error.passing or (retry := next(pauses, None)) is None:
+                    raise
+                seconds = min(error.wait or retry[1], _LONGEST_PAUSE)
+                self._journal.announce(e.ModelRetrying(reason=str(error), attempt=retry[0], seconds=seconds))
+                await asyncio.sleep(seconds)
+                self._journal.announce(e.ModelAsked())
+
     def _pass_on(self, fragment: Fragment) -> None:
         self._journal.announce(e.ModelStreamed(kind=fragment.kind, text=fragment.text))
+
+
+def _budget(context_tokens: int, profile: Profile) -> int:
+    """What a request may take, so that the reply fits too."""
+    return context_tokens - max(context_tokens // 5, min(profile.max_tokens or 0, context_tokens // 2))
+
+
+async def _priced(reply: Reply, messages: Sequence[Message], profile: Profile) -> Reply:
+    """A server that counts nothing must not get around the spending limit, so its tokens are estimated."""
+    usage = reply.usage
+    if prices.may_cost(profile) and not usage.input_tokens:
+        read, written = sum(map(tokens.of_message, messages)), tokens.of_message(reply)
+        usage = usage.model_copy(update={"input_tokens": read, "output_tokens": written})
+    return reply.model_copy(update={"usage": await prices.priced(profile, usage)})

@@ -2,13 +2,15 @@
 
 import asyncio
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from sayso.core.agent.asking import Asker, Voice
+from sayso.core.agent.brakes import Brakes
 from sayso.core.agent.checker import Checker
 from sayso.core.agent.loop import Loop
-from sayso.core.agent.prompt import system_prompt
+from sayso.core.agent.prompt import Roles
 from sayso.core.agent.writer import Writer
 from sayso.core.approval.gate import Gate
 from sayso.core.approval.keeper import Keeper
@@ -16,14 +18,13 @@ from sayso.core.approval.requests import Requests
 from sayso.core.approval.review import DraftReview
 from sayso.core.approval.rules import Rulebook
 from sayso.core.browser.browsing import Browsing
-from sayso.core.events import ModelTold
+from sayso.core.helpers.handback import Handback
+from sayso.core.helpers.tool import helper_tools
 from sayso.core.knowledge.tool import knowledge_tools
 from sayso.core.mcp.tools import mcp_tools
 from sayso.core.memory.tools import memory_tools
-from sayso.core.models.model import Model
 from sayso.core.playbooks.performer import Performer
 from sayso.core.sandbox.choice import open_boundary
-from sayso.core.sandbox.packages import installed
 from sayso.core.services import Services
 from sayso.core.serving.caller import Caller
 from sayso.core.store.journal import Journal
@@ -40,10 +41,7 @@ from sayso.core.tools.preview import PreviewPage
 from sayso.core.tools.runner import Runner
 from sayso.core.tools.scene import Scene
 from sayso.core.tools.search import WebSearch
-from sayso.core.tools.tool import Toolbox
-from sayso.core.tools.viewing import list_folder
-
-_OVERVIEW_ENTRIES = 40
+from sayso.core.tools.tool import Tool, Toolbox
 
 
 @dataclass(frozen=True)
@@ -51,6 +49,7 @@ class Engine:
     scene: Scene
     loop: Loop
     asker: Asker
+    toolbox: Toolbox
     keeper: Keeper
     background: BackgroundJobs
     browser: Browsing
@@ -83,46 +82,53 @@ class Engine:
                 Shell(journal, runner, background),
                 Python(runner),
                 Background(background),
-                WebSearch(scene),
-                BrowserUse(scene, browser),
                 PreviewPage(scene),
                 InstallPackages(scene),
-                *await memory_tools(scene),
-                *await knowledge_tools(scene),
                 AskHuman(requests),
                 Terminate(journal),
                 RunCheck(scene, runner),
-                *await mcp_tools(scene),
             ]
         )
         rulebook = Rulebook(services.settings, root, journal)
         keeper = Keeper(journal, writer, rulebook, boundary)
         gate = Gate(journal, requests, toolbox, rulebook, keeper, stop)
-
-        async def open_model() -> Model:
-            return await scene.open_model(await scene.profile())
-
-        prompt, tools = await asyncio.to_thread(lambda: (system_prompt(root, boundary.name), toolbox.specs))
-        asker = Asker(journal, open_model, prompt, tools)
-        review = DraftReview(journal, requests, keeper, writer)
-        voice: Voice = asker
-        if setup.performance:
-            voice = Performer(scene, setup.performance, asker)
-        elif setup.client:
-            voice = Caller(journal, tools)
-        loop = Loop(journal, voice, gate, Checker(journal, gate), review, requests, stop, setup.max_calls)
-        return cls(scene, loop, asker, keeper, background, browser)
-
-    async def overview(self) -> ModelTold:
-        """A first look around, which saves the model a call."""
-        listing = await asyncio.to_thread(list_folder, self.scene.tree, "", _OVERVIEW_ENTRIES)
-        packages = await asyncio.to_thread(installed, self.scene.home)
-        lines = ["The workspace holds:", *listing] if listing else ["The workspace is empty."]
-        return ModelTold(
-            text="\n".join([*lines, f"Python packages installed: {', '.join(packages) or 'none'}."])
+        asker = Asker(scene, (await asyncio.to_thread(Roles, root, boundary.name, toolbox)).of)
+        checker = Checker(journal, gate)
+        loop = Loop(
+            journal,
+            _voice(scene, asker),
+            asker,
+            gate,
+            checker,
+            DraftReview(journal, requests, keeper, writer),
+            requests,
+            Brakes(scene, requests),
+            Handback(scene, gate, checker),
+            stop,
         )
+        return cls(scene, loop, asker, toolbox, keeper, background, browser)
+
+    async def equip(self) -> None:
+        """Add the tools that depend on what the user has set up, as that is now."""
+        scene = self.scene
+        sources = () if scene.setup.client else (memory_tools, knowledge_tools, helper_tools, mcp_tools)
+        found = await asyncio.gather(*(source(scene) for source in sources))
+
+        def fit() -> None:
+            online: list[Tool[Any]] = (
+                [] if scene.local_only else [WebSearch(scene), BrowserUse(scene, self.browser)]
+            )
+            self.toolbox.fit(chain(online, *found))
+
+        await asyncio.to_thread(fit)
 
     async def close(self) -> None:
         await self.background.stop_all()
         await self.browser.close()
         await self.scene.boundary.close()
+
+
+def _voice(scene: Scene, asker: Asker) -> Voice:
+    if scene.setup.performance:
+        return Performer(scene, scene.setup.performance, asker)
+    return Caller(scene.journal) if scene.setup.client else asker

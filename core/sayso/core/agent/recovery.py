@@ -15,7 +15,7 @@ async def settle_interrupted(engine: Engine) -> None:
     scene, gate = engine.scene, engine.loop.gate
     state = scene.journal.state
     for request in list(state.requests.values()):
-        if request.call_id not in (*state.open_calls, e.REVIEW, e.LIMIT):
+        if request.call_id not in (*state.open_calls, e.REVIEW, *e.BRAKES):
             engine.loop.requests.withdraw(request, tr("The check will be run again."))
     engine.background.forget_lost()
     for call_id, progress in list(state.progress.items()):
@@ -33,6 +33,10 @@ async def settle_interrupted(engine: Engine) -> None:
             )
         elif call_id not in state.open_calls:
             gate.finish(call, e.Effects(status="cancelled", output="Interrupted."))
+    if scene.setup.client:
+        for call in list(state.open_calls.values()):
+            gate.recall(call.id, why := "its client no longer waited for it")
+            gate.cancel(call, why)
 
 
 def cancel_open_calls(engine: Engine) -> None:
@@ -43,6 +47,10 @@ def cancel_open_calls(engine: Engine) -> None:
             _cancel(engine, Call(id=request.call_id, tool=request.tool, arguments=""))
     for call in list(state.open_calls.values()):
         _cancel(engine, call)
+    if state.helper:
+        output = "The user stopped the task while the helper worked. Look at what it left before going on."
+        engine.loop.handback.end(state.helper, e.Effects(status="cancelled", output=output))
+        cancel_open_calls(engine)
 
 
 def _cancel(engine: Engine, call: Call) -> None:

@@ -1,12 +1,14 @@
 """Where a task stands, as a fold over its events. A restart loses nothing because nothing else is kept."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from sayso.core import events as e
 from sayso.core.agent.plan import Plan
+from sayso.core.agent.repeats import Repeats
 from sayso.core.commands import Approve, Edit
 from sayso.core.models.model import Call, Usage
+from sayso.core.playbooks.course import Course
 from sayso.core.settings import BoundaryName, Mode
 from sayso.core.workspace.changes import NO_CHANGES, ChangeSet
 
@@ -24,13 +26,36 @@ class Progress:
 
 
 @dataclass
+class Seat:
+    """The model that is at work."""
+
+    profile: str | None = None
+    """None for the one that the task was started with."""
+    model: str = ""
+    context_tokens: int | None = None
+    last_usage: Usage = field(default_factory=Usage)
+
+
+@dataclass
+class Delegation:
+    """A helper at work, and what of the main agent's waits for it."""
+
+    started: e.HelperStarted
+    seat: Seat
+    parked: dict[str, Call]
+    overtaken: str = ""
+    calls_made: int = 0
+    sent_back: int = 0
+
+
+@dataclass
 class TaskState:
     mode: Mode = "ask"
     started: e.TaskStarted | None = None
     finished: e.TaskFinished | None = None
     paused: bool = False
-    profile: str | None = None
-    """The one that the user has changed to."""
+    own_seat: Seat = field(default_factory=Seat)
+    helper: Delegation | None = None
     topics: dict[str, str] = field(default_factory=dict)
     """The latest that the model was told on each."""
     plan: Plan = field(default_factory=Plan)
@@ -49,17 +74,27 @@ class TaskState:
     """Replies in a row that ran into the length limit."""
     sent_back: int = 0
     """Claims of success that a check has refuted."""
-    last_usage: Usage = field(default_factory=Usage)
+    course: Course = field(default_factory=Course)
+    """How far its playbook has come, if it runs one."""
+    repeats: Repeats = field(default_factory=Repeats)
     tokens: int = 0
+    cost: float | None = None
+    """In dollars, of the requests whose price is known."""
+    spent: float = 0
+    """Since the user last said to go on."""
 
     applying: e.ApplyStarted | None = None
     applied: list[e.ChangesApplied] = field(default_factory=list)
     draft: ChangeSet = NO_CHANGES
     writes: list[tuple[e.CallStarted, ChangeSet]] = field(default_factory=list)
     """What each call of a file tool changed, in the folder or the draft."""
+    written: set[str] = field(default_factory=set)
+    """Paths that its calls wrote, whether or not that changed them, unless it was undone or left out."""
 
     shell_state: str = ""
     full_outputs: list[str] = field(default_factory=list)
+    shelved: set[str] = field(default_factory=set)
+    """The files that compaction has moved results to."""
     grants: tuple[str, ...] = ()
     ever_granted: tuple[str, ...] = ()
     rules: tuple[str, ...] = ()
@@ -70,6 +105,10 @@ class TaskState:
     @property
     def boundary(self) -> BoundaryName:
         return self.started.boundary if self.started else "host"
+
+    @property
+    def seat(self) -> Seat:
+        return self.helper.seat if self.helper else self.own_seat
 
     @property
     def status(self) -> TaskStatus:
@@ -96,9 +135,11 @@ class TaskState:
 
     def fold(self, event: e.Event) -> None:
         self._fold_turn(event)
+        self._fold_model(event)
         self._fold_call(event)
         self._fold_changes(event)
         self._fold_surroundings(event)
+        self.course.fold(event)
 
     def _fold_turn(self, event: e.Event) -> None:
         match event:
@@ -113,6 +154,7 @@ class TaskState:
             case e.UserSaid():
                 self._steer("the user sent a message first")
                 self.sent_back = 0
+                self.repeats.clear()
             case e.PlanUpdated():
                 self.plan = self.plan.followed_by(
                     event.version, event.steps, "user" if event.edited else event.by
@@ -122,15 +164,37 @@ class TaskState:
             case e.ModelReplied(reply=reply):
                 self.open_calls, self.overtaken = {call.id: call for call in reply.calls}, ""
                 self.cuts = self.cuts + 1 if reply.cut else 0
-                self.last_usage = reply.usage
-                self.tokens += reply.usage.input_tokens + reply.usage.output_tokens
                 if not (reply.calls or reply.cut):
                     self.ending = e.EndProposed(outcome="success", summary=reply.text)
             case e.EndProposed():
                 self.ending, self.overtaken = event, "it came after terminate"
             case e.ModelTold() if event.reopens:
                 self.ending = None
-                self.sent_back += event.reopens == "checks"
+                (self.helper or self).sent_back += event.reopens == "checks"
+
+    def _fold_model(self, event: e.Event) -> None:
+        match event:
+            case e.TaskStarted():
+                self.own_seat.model, self.own_seat.context_tokens = event.model, event.context_tokens
+            case e.ModelChanged():
+                self.own_seat = Seat(event.profile, event.model, event.context_tokens)
+                if self.helper and self.helper.started.profile is None:
+                    self.helper.seat = replace(self.own_seat)
+            case e.ModelReplied(reply=reply):
+                self.seat.last_usage = reply.usage if reply.usage.input_tokens else self.seat.last_usage
+                self._spend(reply.usage)
+            case e.ModelConsulted():
+                self._spend(event.usage)
+            case e.ContextCompacted():
+                self.seat.context_tokens = event.limit or self.seat.context_tokens
+                self.shelved.update(event.files)
+            case e.HelperStarted():
+                seat = Seat(event.profile or self.seat.profile, event.model, event.context_tokens)
+                self.helper, self.open_calls = Delegation(event, seat, self.open_calls, self.overtaken), {}
+                self.progress.pop(event.call_id, None)
+            case e.HelperFinished() if helper := self.helper:
+                self.open_calls, self.overtaken = helper.parked, helper.overtaken
+                self.helper, self.ending, self.cuts = None, None, 0
 
     def _fold_call(self, event: e.Event) -> None:
         match event:
@@ -142,6 +206,11 @@ class TaskState:
                 self.requests.pop(event.request_id, None)
                 if event.call_id == e.LIMIT:
                     self.calls_made = 0
+                elif event.call_id == e.SPENDING:
+                    self.spent = 0
+                elif event.call_id == e.LOOPING:
+                    self.repeats.clear()
+                    self.overtaken = "it was going round in a circle"
                 elif isinstance(decision, Edit):
                     self.progress[event.call_id] = Progress(edited=decision.arguments)
                 elif isinstance(decision, Approve) and event.call_id != e.REVIEW:
@@ -151,8 +220,11 @@ class TaskState:
                 progress.started, progress.allowed_by = event, event.allowed_by
             case e.CallFinished():
                 self.progress.pop(event.call_id, None)
-                if self.open_calls.pop(event.call_id, None) and event.status != "cancelled":
+                if (call := self.open_calls.pop(event.call_id, None)) and event.status != "cancelled":
                     self.calls_made += 1
+                    self.repeats.note(call, event)
+                    if self.helper:
+                        self.helper.calls_made += 1
                 if event.status == "rejected":
                     self.overtaken = "the user rejected a call before it"
                 if event.shell_state is not None:
@@ -166,16 +238,23 @@ class TaskState:
                 self.applying = event
             case e.ApplyAbandoned():
                 self.applying = None
+            case e.CallFinished():
+                self.written.update(event.rewritten)
             case e.ChangesApplied():
+                self.written.difference_update(self.draft.by_path, event.change_set.by_path)
+                if event.undoes is None and not event.doubtful:
+                    self.written.update(event.change_set.by_path)
                 if self.applying and self.applying.draft_left is not None:
                     self.draft = self.applying.draft_left
                 self.applying = None
                 self.applied.append(event)
                 self._land(event.call_id, event.change_set)
             case e.DraftChanged():
+                self.written.update(event.change_set.by_path)
                 self.draft = self.draft.then(event.change_set)
                 self._land(event.call_id, event.change_set)
             case e.DraftReplaced():
+                self.written.difference_update(self.draft.by_path)
                 self.draft = event.change_set
 
     def _fold_surroundings(self, event: e.Event) -> None:
@@ -203,9 +282,17 @@ class TaskState:
     def _steer(self, why: str) -> None:
         self.steers += 1
         self.overtaken, self.ending = why, None
+        if self.helper:
+            self.helper.overtaken = why
+
+    def _spend(self, usage: Usage) -> None:
+        self.tokens += usage.input_tokens + usage.output_tokens
+        if usage.cost is not None:
+            self.cost, self.spent = (self.cost or 0) + usage.cost, self.spent + usage.cost
 
     def _land(self, call_id: str | None, change_set: ChangeSet) -> None:
         if progress := self.progress.get(call_id or ""):
             progress.landed = True
+            self.repeats.note_changes(change_set)
             if progress.started and progress.started.risk == "write":
                 self.writes.append((progress.started, change_set))

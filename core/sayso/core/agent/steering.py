@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from sayso.core import commands as c
@@ -15,10 +16,25 @@ from sayso.core.approval.review import DraftReview
 from sayso.core.errors import SaysoError
 from sayso.core.home import Home
 from sayso.core.language import tr
+from sayso.core.privacy import Seclusion
 from sayso.core.settings import BoundaryName, Mode
 from sayso.core.store.journal import Journal
 from sayso.core.workspace.folder import check_grant
 from sayso.core.workspace.secrets import is_secret
+
+
+@dataclass(frozen=True)
+class Reach:
+    """What a task may be granted."""
+
+    root: Path
+    home: Home
+    seclusion: Seclusion
+
+    def check(self, name: str) -> Path:
+        """Touches the disk."""
+        self.seclusion.check_reading(path := check_grant(self.root, name, self.home))
+        return path
 
 
 def edit_plan(journal: Journal, requests: Requests, command: c.EditPlan) -> None:
@@ -31,7 +47,8 @@ def edit_plan(journal: Journal, requests: Requests, command: c.EditPlan) -> None
     journal.record_plan(steps, "user")
     what = "; ".join(f'{change.kind} "{change.title}"'.removesuffix(' ""') for change in changes)
     journal.record(
-        e.ModelTold(text=f"The user edited the plan: {what}. Follow it as it is now:\n{for_model(steps)}")
+        e.ModelTold(text=f"The user edited the plan: {what}.", lasting=True),
+        e.ModelTold(text=f"Follow it as it is now:\n{for_model(steps)}"),
     )
     for request in list(journal.state.requests.values()):
         if (
@@ -79,7 +96,11 @@ def discard_draft(journal: Journal, requests: Requests) -> None:
     text = (
         f"The user discarded these changes of yours, so they did not happen: {wording.changed(state.draft)}."
     )
-    journal.record(e.DraftReplaced(), e.ModelTold(text=text), e.UserTold(text=tr("You discarded the draft")))
+    journal.record(
+        e.DraftReplaced(),
+        e.ModelTold(text=text, lasting=True),
+        e.UserTold(text=tr("You discarded the draft")),
+    )
     doubt_checks(journal)
 
 
@@ -88,24 +109,24 @@ async def undo(journal: Journal, writer: Writer, command: c.Undo) -> None:
     if reversal.change_set:
         what = wording.changed(reversal.change_set)
         text = f"The user used undo or redo, which {what}. Leave it so unless asked."
-        journal.record(e.ModelTold(text=text))
+        journal.record(e.ModelTold(text=text, lasting=True))
         doubt_checks(journal)
     journal.record(e.UndoFinished(left_alone=reversal.conflicts))
 
 
-async def attach(journal: Journal, root: Path, home: Home, names: Sequence[str]) -> tuple[str, ...]:
+async def attach(journal: Journal, reach: Reach, names: Sequence[str]) -> tuple[str, ...]:
     """Grant what cannot be read yet, and return the paths as the model should write them."""
-    paths = await asyncio.to_thread(lambda: [check_grant(root, name, home) for name in names])
+    root, paths = reach.root, await asyncio.to_thread(lambda: [reach.check(name) for name in names])
     inside = {path: path.relative_to(root).as_posix() for path in paths if path.is_relative_to(root)}
     if closed := [str(path) for path in paths if path not in inside or is_secret(inside[path])]:
         journal.record(e.GrantsChanged(paths=tuple(dict.fromkeys((*journal.state.grants, *closed)))))
     return tuple(inside.get(path, str(path)) for path in paths)
 
 
-async def grant(journal: Journal, root: Path, home: Home, command: c.Grant) -> None:
-    path = root / command.path
+async def grant(journal: Journal, reach: Reach, command: c.Grant) -> None:
+    path = reach.root / command.path
     if command.granted:
-        path = await asyncio.to_thread(check_grant, root, command.path, home)
+        path = await asyncio.to_thread(reach.check, command.path)
     others = tuple(each for each in journal.state.grants if each != str(path))
     journal.record(
         e.GrantsChanged(paths=(*others, str(path)) if command.granted else others),

@@ -11,17 +11,17 @@ from sayso.core import commands as c
 from sayso.core import events as e
 from sayso.core.agent import steering
 from sayso.core.agent.engine import Engine
+from sayso.core.agent.opening import record_opening
 from sayso.core.agent.recovery import cancel_open_calls, settle_interrupted
 from sayso.core.agent.state import TaskState
-from sayso.core.agent.stopping import Stopped, unless
+from sayso.core.agent.stopping import Stopped, unless, unless_stopped
 from sayso.core.agent.writer import Writer
 from sayso.core.approval.requests import Requests
 from sayso.core.errors import SaysoError, worded
 from sayso.core.language import tr
-from sayso.core.memory.briefing import brief
-from sayso.core.models.access import context_size, display_name
+from sayso.core.privacy import Seclusion
 from sayso.core.services import Services
-from sayso.core.settings import Profile
+from sayso.core.serving.caller import Caller, client_gone
 from sayso.core.store.journal import Journal, Listener
 from sayso.core.store.log import TaskRecord
 from sayso.core.workspace.folder import check_workspace
@@ -49,6 +49,7 @@ class Task:
         self._writer = Writer(
             root, services.home, services.contents, self._journal, self._stop, services.make_room
         )
+        self._reach = steering.Reach(root, services.home, Seclusion(services.settings, root, self.state))
         self._engine: Engine | None = None
         self._preparing = asyncio.Lock()
         self._running: asyncio.Task[None] | None = None
@@ -64,7 +65,15 @@ class Task:
     @property
     def in_use(self) -> bool:
         """Whether closing it would interrupt something."""
-        return self._busy or bool(self.state.background or (self._engine and self._engine.browser.taken_over))
+        serving = self.record.setup.client and not self.deserted
+        browsing = self._engine and self._engine.browser.taken_over
+        return self._busy or bool(self.state.background or serving or browsing)
+
+    @property
+    def deserted(self) -> bool:
+        """Whether its calls came from an MCP client that is no longer connected."""
+        voice = self._engine and self._engine.loop.voice
+        return bool(self.record.setup.client) and not (isinstance(voice, Caller) and voice.connected)
 
     def listen(self, listener: Listener) -> None:
         """Hear of all that follows `history`."""
@@ -93,11 +102,12 @@ class Task:
     async def settle(self) -> None:
         """Put in order what a crash left half done, without carrying on. Running does this by itself."""
         await self._writer.recover()
-        if self.state.started and not self.state.finished and not self.state.requests:
+        if self.state.started and not self.state.finished and (self.deserted or not self.state.requests):
             await settle_interrupted(await self.prepare())
             await self._finish(
                 e.EndProposed(outcome="stopped", summary=tr("Sayso was closed while this ran."))
             )
+            await self._journal.flush()
 
     async def preview(self, undo: c.Undo) -> Reversal:
         return await self._writer.preview_undo(undo)
@@ -139,6 +149,8 @@ class Task:
                 self._requests.deliver(command)
                 if not self._busy and command.request_id in self.state.requests:
                     self._start()  # a fault ended the last run, and left the card
+            case c.Say() | c.Resume() if self.deserted:
+                raise client_gone()
             case c.Say(attachments=()):
                 self._say(e.UserSaid(text=command.text))
             case c.Say():
@@ -155,8 +167,11 @@ class Task:
                     self._errand(self._engine.background.stop_all())
             case c.EditPlan():
                 steering.edit_plan(journal, self._requests, command)
+                self._errand(self._check_again())
             case c.SetMode(mode=mode):
                 steering.set_mode(journal, mode)
+            case c.SetModel(profile=name):
+                self._errand(self._set_model(name))
             case c.DiscardDraft():
                 steering.discard_draft(journal, self._requests)
             case c.RevokeRule(rule=rule):
@@ -166,7 +181,7 @@ class Task:
                     e.PermitsChanged(permits=tuple(p for p in self.state.permits.values() if p.key != key))
                 )
             case c.Grant():
-                self._errand(steering.grant(journal, self._writer.root, self._services.home, command))
+                self._errand(steering.grant(journal, self._reach, command))
             case c.Review():
                 self._errand(self._review())
             case c.Undo():
@@ -177,9 +192,7 @@ class Task:
                 raise SaysoError(tr("No background command is running."))
 
     async def _say_with_attachments(self, command: c.Say) -> None:
-        names = await steering.attach(
-            self._journal, self._writer.root, self._services.home, command.attachments
-        )
+        names = await steering.attach(self._journal, self._reach, command.attachments)
         self._say(e.UserSaid(text=command.text, attachments=names))
 
     def _say(self, said: e.UserSaid) -> None:
@@ -218,24 +231,14 @@ class Task:
     async def _begin(self) -> Engine:
         try:
             engine = await self.prepare()
-            setup, boundary = self.record.setup, engine.scene.boundary.name
-            profile = await engine.scene.profile() if setup.needs_model else Profile()
-            briefing = await brief(engine.scene)
-            overview = [] if self.state.started else [await engine.overview()]
-            started = e.TaskStarted(
-                task_id=self.record.task_id,
-                mode="ask" if boundary == "host" and not self.state.draft else self.state.mode,
-                boundary=boundary,
-                model=display_name(profile),
-                context_tokens=setup.context_tokens or context_size(profile),
-            )
-            self._journal.record(started, *overview, *briefing)
+            await record_opening(engine.scene, self.record.task_id)
         finally:
             self._journal.record(*self._opening or ())
             self._opening = None
         await self._writer.recover()
         await settle_interrupted(engine)
-        if boundary == "host" and self.state.draft:
+        await unless_stopped(self._stop, engine.equip())
+        if self.state.boundary == "host" and self.state.draft:
             await steering.settle_draft(self._journal, engine.loop.review)
         return engine
 
@@ -243,7 +246,7 @@ class Task:
         files = await self.files()
         self._journal.record(
             e.TaskFinished(
-                outcome=ending.outcome, summary=ending.summary, files=files, steps=self.state.plan.tally
+                outcome=ending.outcome, summary=ending.summary, files=files, tally=self.state.plan.tally
             )
         )
 
@@ -261,13 +264,17 @@ class Task:
             self._start()  # it was sent back
         await self._check_again()
 
+    async def _set_model(self, name: str) -> None:
+        model, size = await (await self.prepare()).scene.seat(await self._services.profile(name))
+        self._journal.record(e.ModelChanged(profile=name, model=model, context_tokens=size))
+
     async def _undo(self, command: c.Undo) -> None:
         await steering.undo(self._journal, self._writer, command)
         await self._check_again()
 
     async def _check_again(self) -> None:
         """The loop does this by itself while it runs."""
-        if not self._running and any(step.check for step in self.state.plan.steps):
+        if not self._running and any(step.awaits_check for step in self.state.plan.steps):
             async with (engine := await self.prepare()).keeper.turn:
                 await engine.loop.checker.check_completed(may_ask=False)
 

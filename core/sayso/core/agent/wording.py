@@ -47,9 +47,18 @@ def rejection(reason: str | None, *, acted: bool) -> str:
     return f"{what}, so no file changed. {why}"
 
 
+def from_app(text: str) -> str:
+    return f"<sayso>{text}</sayso>"
+
+
+def inert(text: str) -> str:
+    """Text that can neither open nor close one of the app's tags."""
+    return _TAG.sub("‹", text)
+
+
 def untrusted(text: str) -> str:
     """Fence off text from the web, so that it can pass neither for the user's nor for the app's."""
-    return f"<untrusted>\n{_TAG.sub('‹', text)}\n</untrusted>"
+    return f"<untrusted>\n{inert(text)}\n</untrusted>"
 
 
 def shortened(text: str, most: int) -> str:

@@ -28,6 +28,10 @@ from sayso.core.workspace.listing import Choice
 _MOST_ECHOED = 8000
 
 
+class _Recalled(Exception):
+    """Its message says why nobody waits for the call any longer."""
+
+
 class Gate:
     def __init__(
         self,
@@ -41,6 +45,7 @@ class Gate:
         self._journal, self._state = journal, journal.state
         self._requests, self._rulebook, self._keeper, self._stop = requests, rulebook, keeper, stop
         self._proposals = Proposals(journal.state, toolbox, rulebook)
+        self._recalled: dict[str, str] = {}
 
     async def handle(self, call: Call) -> e.Effects:
         """Take a call to its result, and record that. A Stop, or a fault of the task, leaves it open."""
@@ -48,9 +53,14 @@ class Gate:
             waiting = self._state.request_for(call.id)
             step = waiting if isinstance(waiting, Card) else await self._propose(call)
             while isinstance(step, Card):
+                self._mind_recall(call.id)
                 removed = step.step_id and not self._state.plan.step(step.step_id)
                 decision = None if removed else await self._requests.ask(step, partial(self._vet, call, step))
+                if decision is None:
+                    self._mind_recall(call.id)
                 step = await self._follow(call, step, decision)
+        except _Recalled as recalled:
+            step = self._cancelled(call, str(recalled))
         except CallError as error:
             step = e.Effects(status="error", output=str(error))
         except OSError as error:
@@ -62,6 +72,12 @@ class Gate:
 
     def cancel(self, call: Call, why: str) -> None:
         self.finish(call, self._cancelled(call, why))
+
+    def recall(self, call_id: str, why: str) -> None:
+        """Nobody waits for this call any longer. What runs is not interrupted, but nothing more starts."""
+        self._recalled[call_id] = why
+        if card := self._state.request_for(call_id):
+            self._requests.withdraw(card, tr("The agent no longer waits for it."))
 
     def finish(self, call: Call, effects: e.Effects) -> None:
         progress, output = self._state.progress_of(call.id), effects.output
@@ -76,6 +92,7 @@ class Gate:
                 output=output,
                 gist=effects.gist,
                 allowed_by=progress.allowed_by,
+                rewritten=effects.rewritten,
                 shell_state=effects.shell_state,
                 full_output=effects.full_output,
                 images=effects.images,
@@ -118,6 +135,10 @@ class Gate:
                 return await self._perform(call, proposal, "user")
         return self._cancelled(call, "the user removed its step from the plan")
 
+    def _mind_recall(self, call_id: str) -> None:
+        if why := self._recalled.get(call_id):
+            raise _Recalled(why)
+
     def _cancelled(self, call: Call, why: str) -> e.Effects:
         started = self._state.progress_of(call.id).started
         acted = started is not None and started.risk == "open"
@@ -153,6 +174,7 @@ class Gate:
         async with nullcontext() if card.risk == "none" else self._keeper.turn:
             if self._stop.is_set():
                 raise Stopped
+            self._mind_recall(card.call_id)
             self._journal.record(
                 e.CallStarted(
                     call_id=card.call_id,

@@ -1,14 +1,19 @@
 """From a call, as the model wrote it or the user edited it, to the card that would ask for it."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sayso.core import events as e
 from sayso.core.agent.state import TaskState
 from sayso.core.approval import literal
 from sayso.core.approval.rules import Rulebook
+from sayso.core.errors import CallError
+from sayso.core.helpers.rights import check_call
+from sayso.core.language import tr
 from sayso.core.models.model import Call
+from sayso.core.privacy import ONLINE_TOOLS
+from sayso.core.settings import BoundaryName
 from sayso.core.tools.tool import Action, Toolbox, parse_arguments
 from sayso.core.values import new_id
 from sayso.core.workspace.folder import require_folder
@@ -42,7 +47,12 @@ class Proposals:
     def _describe(self, call: Call, arguments: dict[str, Any]) -> Proposal:
         require_folder(self._rulebook.workspace)
         state, rules = self._state, self._rulebook.read()
-        action = self._toolbox.describe(call.tool, arguments, call.id, by_model=call.id in state.open_calls)
+        by_model = call.id in state.open_calls
+        if helper := state.helper if by_model else None:
+            check_call(helper, call.tool)
+        action = self._toolbox.describe(call.tool, arguments, call.id, by_model=by_model)
+        if self._rulebook.seclusion.holds:
+            action = _secluded(call.tool, action, state.boundary)
         step, command, tool_rule = state.plan.current, action.command or "", action.tool_rule
         if command and literal.is_redefined(command, state.shell_state):
             command = ""  # its words no longer say what it does
@@ -53,7 +63,8 @@ class Proposals:
             warnings=action.cautions,
             risk=action.risk,
             boundary=state.boundary,
-            step_id=step.id if step and call.id in state.open_calls else None,
+            step_id=helper.started.step_id if helper else step.id if step and by_model else None,
+            helper=helper.started.name if helper else None,
             steps=action.steps,
             rules=(tool_rule,) if tool_rule else literal.rules_for(command) if command else (),
             rule_kind="allow_tools" if tool_rule else "allow_commands",
@@ -61,6 +72,20 @@ class Proposals:
         )
         allowed = bool(command) and literal.allowed(command, rules.allow_commands)
         return Proposal(card, action, allowed or tool_rule in rules.allow_tools or action.permitted)
+
+
+def _secluded(tool: str, action: Action, boundary: BoundaryName) -> Action:
+    """The action on a local-only folder's terms."""
+    online = any(caution.kind == "network" for caution in action.cautions)
+    if tool in ONLINE_TOOLS or (online and tool != "install_packages"):
+        raise CallError("This folder is local-only, so nothing may go online. Work with what is here.")
+    if online:
+        text = tr("This folder is local-only. Only these names are sent: see that they give nothing away.")
+    elif boundary == "host" and action.runs_code:
+        text = tr("This folder is local-only, but without a sandbox nothing keeps this code offline.")
+    else:
+        return action
+    return replace(action, cautions=(*action.cautions, e.Caution(kind="network", text=text)))
 
 
 def warned(card: Card, cautions: tuple[e.Caution, ...]) -> Card:
@@ -72,7 +97,9 @@ def same_terms(one: Card, other: Card) -> bool:
     """Whether approving one of these, before its effects are known, is approving the other."""
 
     def terms(card: Card) -> object:
-        return card.boundary == "host", card.risk, _lasting(card), [step.wish for step in card.steps or ()]
+        tool = card.rules if card.rule_kind == "allow_tools" else ()
+        wishes = [step.wish for step in card.steps or ()]
+        return card.boundary == "host", card.risk, _lasting(card), tool, wishes
 
     return terms(one) == terms(other)
 

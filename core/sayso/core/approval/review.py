@@ -100,7 +100,9 @@ class DraftReview:
             self._journal.record(e.UserTold(text=" ".join(conflict.text for conflict in lasting)))
         if possible.deltas != draft.deltas:
             news = [wording.left_out(draft, chosen), await self._lost(lasting, _minus(chosen, possible))]
-            self._journal.record(e.ModelTold(text="\n".join(filter(None, news)), reopens="review"))
+            self._journal.record(
+                e.ModelTold(text="\n".join(filter(None, news)), reopens="review", lasting=True)
+            )
             doubt_checks(self._journal)
 
     async def _lost(self, conflicts: list[Conflict], lost: ChangeSet) -> str:

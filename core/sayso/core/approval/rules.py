@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sayso.core.commands import Scope
 from sayso.core.events import ApprovalRequested, Permit, PermitsChanged, RulesChanged
+from sayso.core.privacy import Seclusion
 from sayso.core.settings import Rules, SettingsFile
 from sayso.core.store.journal import Journal
 
@@ -13,6 +14,7 @@ from sayso.core.store.journal import Journal
 class Rulebook:
     def __init__(self, settings: SettingsFile, workspace: Path, journal: Journal) -> None:
         self._settings, self.workspace, self._journal = settings, workspace, journal
+        self.seclusion = Seclusion(settings, workspace, journal.state)
 
     def read(self) -> Rules:
         """The rules as they are now, so that revoking one takes effect at once. Blocks on the disk."""

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from sayso.core import events as e
+from sayso.core.agent.plan import Tally
 from sayso.core.language import count, tr
+from sayso.core.mcp import names
 from sayso.core.values import to_json
 from sayso.core.workspace.changes import is_folder
 from sayso.core.workspace.listing import Change, in_git_store
@@ -31,7 +33,24 @@ def effects(changes: Sequence[Change]) -> str:
     return tr(", ").join(parts).capitalize()
 
 
+def tally(steps: Tally) -> str:
+    """Such as "Steps: 2 verified, 1 unchecked"."""
+    counts = {
+        tr("{n} verified"): steps.verified,
+        tr("{n} done but unchecked"): steps.unchecked,
+        tr("{n} failed"): steps.failed,
+        tr("{n} unfinished"): steps.unfinished,
+    }
+    parts = [phrase.format(n=n) for phrase, n in counts.items() if n]
+    return tr("Steps: {counts}").format(counts=tr(", ").join(parts)) if parts else ""
+
+
 def headline(card: e.ApprovalRequested) -> str:
+    text = _headline(card)
+    return tr("{helper}: {headline}").format(helper=card.helper, headline=text) if card.helper else text
+
+
+def _headline(card: e.ApprovalRequested) -> str:
     if card.steps is not None:
         return count(len(card.steps), tr("Proposes a plan of {n} step"), tr("Proposes a plan of {n} steps"))
     if card.changes is not None:
@@ -118,8 +137,8 @@ def subject(tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
             return _browsing(str(arguments.get("action"))), " ".join(str(part) for part in about if part)
         case "preview_page":
             return tr("Preview"), path
-        case "install_packages" if isinstance(names := arguments.get("packages"), list):
-            return tr("Install"), ", ".join(map(str, names))
+        case "install_packages" if isinstance(wanted := arguments.get("packages"), list):
+            return tr("Install"), ", ".join(map(str, wanted))
         case "remember":
             return tr("Remember"), str(arguments.get("text", ""))
         case "use_skill":
@@ -136,6 +155,9 @@ def subject(tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
             return tr("Check"), command or str(
                 arguments.get("file") or arguments.get("table") or arguments.get("page", "")
             )
+        case _ if tool.startswith(names.PREFIX):
+            given = (value if isinstance(value, str) else to_json(value) for value in arguments.values())
+            return tr("MCP"), " · ".join([names.in_words(tool), *given])
         case e.REVIEW:
             return tr("Review of the draft"), ""
     return tool, to_json(arguments)

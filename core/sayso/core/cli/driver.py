@@ -53,7 +53,7 @@ async def drive(task: Task, first: c.Command, dialect: Dialect) -> int:
 
     async def starve() -> None:
         await started.wait()
-        _read_lines(take, input_closed.set)
+        read_lines(take, input_closed.set)
         await input_closed.wait()
         await task.starved()
 
@@ -69,13 +69,13 @@ async def drive(task: Task, first: c.Command, dialect: Dialect) -> int:
     return status
 
 
-def _read_lines(on_line: Callable[[bytes], None], on_end: Callable[[], None]) -> None:
+def read_lines(on_line: Callable[[bytes], None], on_end: Callable[[], None], descriptor: int = 0) -> None:
     """On a thread that nothing waits for, with a file of its own, since the input may never end."""
     loop = asyncio.get_running_loop()
 
     def read() -> None:
         with suppress(RuntimeError):  # the loop has closed
-            with suppress(OSError), os.fdopen(0, "rb", closefd=False) as stream:
+            with suppress(OSError), os.fdopen(descriptor, "rb", closefd=False) as stream:
                 for line in stream:
                     loop.call_soon_threadsafe(on_line, line)
             loop.call_soon_threadsafe(on_end)

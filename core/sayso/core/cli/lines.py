@@ -19,7 +19,7 @@ _NESTED = {"changes": _CHANGES, "steps": _STEPS, "warnings": _WARNINGS}
 OFFERED = {
     "task_started": "task_id mode boundary",
     "plan_updated": "version by steps",
-    "approval_requested": "request_id call_id tool arguments changes warnings output rules offers",
+    "approval_requested": "request_id call_id tool arguments changes warnings output rules offers helper",
     "question_asked": "request_id question",
     "request_withdrawn": "request_id reason",
     "model_streamed": "kind text",
@@ -28,13 +28,16 @@ OFFERED = {
     "changes_applied": "change_id changes warnings recovered doubtful",
     "undo_finished": "left_alone",
     "call_finished": "call_id tool status output allowed_by",
+    "helper_started": "call_id name model step_id",
+    "helper_finished": "call_id",
+    "model_changed": "profile model",
     "mode_changed": "mode",
     "pause_changed": "paused",
     "background_started": "job_id call_id command",
     "background_ended": "job_id",
     "user_told": "text",
     "command_refused": "reason request_id",
-    "task_finished": "outcome summary files",
+    "task_finished": "outcome summary files tally",
 }
 """The events and fields that scripts may rely on. All others are internal, and are not printed."""
 

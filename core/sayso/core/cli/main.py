@@ -8,7 +8,7 @@ from collections.abc import Sequence
 SUBCOMMANDS = ("run", "resume", "undo", "tasks", "doctor", "export", "playbook", "import", "mcp")
 
 
-def main(argv: Sequence[str]) -> int:
+def parse(argv: Sequence[str]) -> argparse.Namespace:
     parser = _parser()
     options = parser.parse_args(argv)
     if "base_url" in options:
@@ -16,6 +16,11 @@ def main(argv: Sequence[str]) -> int:
             parser.error("--base-url and --model go together")
         if options.profile and options.base_url:
             parser.error("give either --profile, or --base-url and --model")
+    return options
+
+
+def main(argv: Sequence[str]) -> int:
+    options = parse(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         encoding = "utf-8" if getattr(options, "json", False) else None
         sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", line_buffering=True)
@@ -71,7 +76,9 @@ def _parser() -> argparse.ArgumentParser:
 
     export = commands.add_parser("export", help="print a task's audit trail, or its decisions")
     export.add_argument("task_id")
-    export.add_argument("--format", choices=("markdown", "html", "jsonl"), default="markdown")
+    export.add_argument(
+        "--format", choices=("markdown", "html", "jsonl"), help="default: by FILE, or markdown"
+    )
     export.add_argument("--output", metavar="FILE", help="write here in place of standard output")
 
     actions = commands.add_parser("playbook", help="repeat a finished task").add_subparsers(

@@ -20,6 +20,7 @@ from sayso.core.errors import SaysoError, explain
 from sayso.core.home import Home
 from sayso.core.language import tr
 from sayso.core.services import Services
+from sayso.core.serving.caller import client_gone
 from sayso.core.values import to_json
 
 BAD_USAGE = 2
@@ -55,7 +56,9 @@ async def _run(services: Services, options: Namespace) -> int:
 
 
 async def _resume(services: Services, options: Namespace) -> int:
-    if (setup := (await services.log.task(options.task_id)).setup).needs_model:
+    if (setup := (await services.log.task(options.task_id)).setup).client:
+        raise client_gone()
+    if setup.needs_model and not await services.log.events(options.task_id, ["model_changed"]):
         await services.profile(setup.profile)
     task = await open_task(services, options.task_id)
     first = c.Say(text=options.message) if (options.message or "").strip() else c.Resume()

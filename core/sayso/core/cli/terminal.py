@@ -12,6 +12,7 @@ from sayso.core.approval import summary
 from sayso.core.compare.visible import visible
 from sayso.core.errors import SaysoError
 from sayso.core.language import tr
+from sayso.core.playbooks import cards
 from sayso.core.sandbox.choice import reach
 from sayso.core.values import to_json
 from sayso.core.workspace.listing import Change
@@ -48,7 +49,11 @@ class Terminal:
                 _forget_typing()
             case e.TaskFinished():
                 told = "" if event.summary == self._streamed else event.summary
-                self._say(told, f"[{event.outcome}]", *(f"  {path}" for path in event.files))
+                self._say(
+                    told,
+                    f"[{event.outcome}] {summary.tally(event.tally)}".strip(),
+                    *(f"  {path}" for path in event.files),
+                )
             case _:
                 self._say(*_lines(event))
 
@@ -95,6 +100,8 @@ def _lines(event: e.Event) -> list[str]:
             doubt = tr("Written after the crash, probably by you. Only --change {id} undoes this:")
             title = (doubt if event.doubtful else tr("Change {id}:")).format(id=event.change_id)
             return [title, *map(_change, event.changes), *(f"! {warning.text}" for warning in event.warnings)]
+        case e.HelperStarted():
+            return [tr("{helper} is at work, on {model}").format(helper=event.name, model=event.model)]
         case e.UndoFinished():
             return [f"! {conflict.text}" for conflict in event.left_alone]
         case e.ModelRetrying():
@@ -111,11 +118,12 @@ def _lines(event: e.Event) -> list[str]:
 def _card(card: e.ApprovalRequested) -> list[str]:
     lines = [f"== {summary.headline(card)} ==", summary.terms(card)]
     if purpose := card.arguments.get("purpose"):
-        lines.append(tr("The model says: “{purpose}”").format(purpose=purpose))
+        lines.append(cards.claim(card, purpose))
     if card.steps is not None:
         lines += _steps(card.steps)
     elif code := summary.code(card.tool, card.arguments):
         lines += (f"  | {line}" for line in card.arguments[code[0]].split("\n"))
+        lines += (f"  {line}" for line in cards.given(card))
     elif card.changes is None:
         lines.append(to_json(card.arguments))
     for change in card.changes or ():

@@ -23,16 +23,20 @@ class Unreadable(SaysoError):
     """Its message is a sentence about "it", the file."""
 
 
+class TooLarge(Unreadable):
+    """Nothing need be wrong with it."""
+
+
 def too_large(limit: int) -> Unreadable:
-    return Unreadable(tr("It is larger than {size}.").format(size=byte_size(limit)))
+    return TooLarge(tr("It is larger than {size}.").format(size=byte_size(limit)))
 
 
 def too_large_unpacked(limit: int) -> Unreadable:
-    return Unreadable(tr("It unpacks to more than {size}.").format(size=byte_size(limit)))
+    return TooLarge(tr("It unpacks to more than {size}.").format(size=byte_size(limit)))
 
 
 def too_many_cells() -> Unreadable:
-    return Unreadable(tr("It has more than {n} cells.").format(n=f"{MAX_CELLS:,}"))
+    return TooLarge(tr("It has more than {n} cells.").format(n=f"{MAX_CELLS:,}"))
 
 
 def locked() -> Unreadable:

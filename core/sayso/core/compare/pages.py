@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 from sayso.core.compare.limits import (
     MAX_PAGES,
+    TooLarge,
     Unreadable,
     locked,
     open_office_file,
@@ -65,7 +66,7 @@ def word_parts(data: bytes, kinds: Sequence[str]) -> list[tuple[str, ElementTree
 def _read_pdf(data: bytes) -> list[str]:
     reader = open_pdf(data)
     if len(reader.pages) > MAX_PAGES:
-        raise Unreadable(tr("It has more than {n} pages.").format(n=MAX_PAGES))
+        raise TooLarge(tr("It has more than {n} pages.").format(n=MAX_PAGES))
     size = 0
     for page in reader.pages:
         size += content_size(page)

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Callable, Sequence
 
 from sayso.core import events as e
-from sayso.core.agent.context import Context
+from sayso.core.agent.context import Context, Contexts
 from sayso.core.agent.plan import Author, Step
 from sayso.core.agent.state import TaskState
 from sayso.core.errors import SaysoError
@@ -24,7 +24,7 @@ class Journal:
     """
 
     def __init__(self, task_id: str, log: Log, state: TaskState, history: Sequence[e.Stored]) -> None:
-        self.state, self.context = state, Context()
+        self.state, self._contexts = state, Contexts()
         self._task_id, self._log = task_id, log
         self._listeners: list[Listener] = []
         self._unwritten: list[e.Stored] = []
@@ -34,6 +34,11 @@ class Journal:
         self._changed = asyncio.Event()
         for event in history:
             self._fold(event)
+
+    @property
+    def context(self) -> Context:
+        """That of the model which is at work."""
+        return self._contexts.active
 
     def listen(self, listener: Listener) -> None:
         self._listeners.append(listener)
@@ -71,7 +76,7 @@ class Journal:
 
     def _fold(self, event: e.Stored) -> None:
         self.state.fold(event)
-        self.context.fold(event)
+        self._contexts.fold(event)
 
     def _write_soon(self) -> asyncio.Task[None]:
         if self._writing is None or self._writing.done():

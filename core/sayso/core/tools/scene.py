@@ -1,11 +1,15 @@
 """What the tools of one task share."""
 
 import asyncio
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from sayso.core.events import UserTold
 from sayso.core.home import Home
+from sayso.core.models.access import context_size, display_name
 from sayso.core.models.model import Model
+from sayso.core.models.prices import context_window, is_hosted
+from sayso.core.privacy import Seclusion
 from sayso.core.sandbox.boundary import Boundary
 from sayso.core.services import Services
 from sayso.core.settings import Profile
@@ -29,6 +33,7 @@ class Scene:
     journal: Journal
     boundary: Boundary
     stop: asyncio.Event
+    _noticed: set[str] = field(default_factory=set)
 
     @property
     def home(self) -> Home:
@@ -45,20 +50,39 @@ class Scene:
     @property
     def most_shown(self) -> int:
         """The bytes of one result that the model is given: at most about a quarter of its context."""
-        started = self.journal.state.started
-        return min(_MOST_SHOWN, (started and started.context_tokens) or _MOST_SHOWN)
+        return min(_MOST_SHOWN, self.journal.state.seat.context_tokens or _MOST_SHOWN)
+
+    @property
+    def seclusion(self) -> Seclusion:
+        return Seclusion(self.services.settings, self.root, self.journal.state)
 
     @property
     def local_only(self) -> bool:
-        """Whether the task can have seen data that must stay on this computer. Touches the disk."""
-        privacy = self.services.settings.load().privacy
-        return any(map(privacy.covers, (self.root, *map(Path, self.journal.state.ever_granted))))
+        """Touches the disk."""
+        return self.seclusion.holds
+
+    def notice(self, text: str) -> None:
+        """Tell the user, once while the task is open, that something had to be left out."""
+        if text not in self._noticed:
+            self._noticed.add(text)
+            self.journal.record(UserTold(text=text))
 
     async def profile(self) -> Profile:
         """That of the model which is at work."""
-        return await self.services.profile(self.journal.state.profile or self.setup.profile)
+        return await self.services.profile(self.journal.state.seat.profile or self.setup.profile)
+
+    async def seat(self, profile: Profile) -> tuple[str, int | None]:
+        """The model's name and the size of its context. Raises `SaysoError` if this task may not use it."""
+        size = context_size(profile)
+        if is_hosted(profile):
+            await asyncio.to_thread(self.seclusion.check_model, profile)
+            size = size or await asyncio.to_thread(context_window, profile)
+        return display_name(profile), size
 
     async def open_model(self, profile: Profile) -> Model:
+        """The only way from a task to a model."""
+        if is_hosted(profile):
+            await asyncio.to_thread(self.seclusion.check_model, profile)
         return await self.services.models.open(profile)
 
     @property
@@ -69,7 +93,8 @@ class Scene:
 
     def is_granted(self, path: Path) -> bool:
         state = self.journal.state
-        return str(path) in state.full_outputs or any(path.is_relative_to(grant) for grant in state.grants)
+        own = str(path) in state.full_outputs or str(path) in state.shelved
+        return own or any(path.is_relative_to(grant) for grant in state.grants)
 
     def is_guarded_secret(self, path: str) -> bool:
         return is_secret(path) and not self.is_granted(self.root / path)

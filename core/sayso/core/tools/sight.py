@@ -6,10 +6,11 @@ from pathlib import Path
 from sayso.core.agent.stopping import unless
 from sayso.core.agent.wording import shortened, untrusted
 from sayso.core.errors import SaysoError
-from sayso.core.events import Effects
+from sayso.core.events import Effects, ModelConsulted
 from sayso.core.language import tr
 from sayso.core.models.history import Shown
 from sayso.core.models.model import ModelError, Said
+from sayso.core.models.prices import priced
 from sayso.core.settings import Profile
 from sayso.core.tools.pictures import Picture, prepare
 from sayso.core.tools.scene import Scene
@@ -39,7 +40,7 @@ async def show(scene: Scene, data: bytes, question: str) -> Effects:
 
 async def _show(scene: Scene, data: bytes, question: str) -> Effects:
     picture = await asyncio.to_thread(prepare, data)
-    own = await scene.profile()
+    own = Profile(sees_images=True) if scene.setup.client else await scene.profile()
     describer = (await scene.services.read_settings()).llm.get(VISION_PROFILE)
     about, size = (
         f"A picture of {picture.width} x {picture.height} pixels",
@@ -87,6 +88,7 @@ async def _describe(scene: Scene, profile: Profile, request: Shown) -> str:
             reply = await model.reply([Said("system", _BRIEF), request], [], lambda _: None)
     except TimeoutError:
         raise ModelError("It gave no answer in five minutes.") from None
+    scene.journal.record(ModelConsulted(usage=await priced(profile, reply.usage)))
     if not reply.text.strip():
         raise ModelError("It said nothing.")
     return reply.text

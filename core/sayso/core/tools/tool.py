@@ -4,7 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from typing import Any, Generic, TypeVar
 
 from pydantic import ConfigDict, ValidationError
@@ -57,6 +57,11 @@ class Action:
         return cls(risk, perform, cautions)
 
 
+@cache
+def _schema_of(arguments: type[Arguments]) -> dict[str, Any]:
+    return arguments.model_json_schema()
+
+
 _Arguments = TypeVar("_Arguments", bound=Arguments)
 
 
@@ -67,14 +72,14 @@ class Tool(ABC, Generic[_Arguments]):
     arguments: type[_Arguments]
 
     def schema(self) -> dict[str, Any]:
-        return self.arguments.model_json_schema()
+        return _schema_of(self.arguments)
 
     def validate(self, given: dict[str, Any]) -> _Arguments:
         """Runs in a worker thread. Raises `CallError`."""
         try:
             return self.arguments.model_validate({k: v for k, v in given.items() if v is not None})
         except ValidationError as error:
-            known = ", ".join(self.arguments.model_fields)
+            known = ", ".join(self.schema().get("properties", ()))
             raise CallError(f"Invalid arguments. {faults(error)}. {self.name} takes: {known}.") from error
 
     @abstractmethod
@@ -84,12 +89,14 @@ class Tool(ABC, Generic[_Arguments]):
 
 class Toolbox:
     def __init__(self, tools: Iterable[Tool[Any]]) -> None:
-        self._tools = {tool.name: tool for tool in tools}
+        self._tools = self._fixed = {tool.name: tool for tool in tools}
+        self.specs: list[ToolSpec] = []
 
-    @cached_property
-    def specs(self) -> list[ToolSpec]:
+    def fit(self, further: Iterable[Tool[Any]]) -> None:
+        """Offer the fixed tools and these. Runs in a worker thread."""
+        self._tools = self._fixed | {tool.name: tool for tool in further}
         offered = (tool for tool in self._tools.values() if tool.description)
-        return [ToolSpec(tool.name, tool.description, tool.schema()) for tool in offered]
+        self.specs = [ToolSpec(tool.name, tool.description, tool.schema()) for tool in offered]
 
     def describe(self, name: str, arguments: dict[str, Any], call_id: str, *, by_model: bool) -> Action:
         tool = self._tools.get(name)

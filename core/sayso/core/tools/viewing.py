@@ -4,7 +4,7 @@ import asyncio
 from functools import partial
 from pathlib import Path
 
-from sayso.core.errors import CallError
+from sayso.core.errors import CallError, SaysoError
 from sayso.core.events import Caution, Effects
 from sayso.core.language import count, tr
 from sayso.core.tools.documents.reading import read_file
@@ -30,6 +30,7 @@ def view(scene: Scene, name: str, lines: list[int] | None) -> Action:
         tree, place = in_scratch
     else:
         if not scene.is_granted(place):
+            _check_seclusion(scene, place)
             text = tr("{path} is outside the workspace. Its contents would be sent to the model.")
             caution = Caution(kind="outside", path=str(place), text=text.format(path=place))
         tree, place = Tree(place.parent, scene.contents, NO_CHANGES), place.name
@@ -51,6 +52,13 @@ def list_folder(tree: Tree, path: str, most: int = _MOST_ENTRIES) -> list[str]:
             shown += inner if len(shown) + len(inner) <= most else []
     lines = [_entry_line(tree, each, each.removeprefix(f"{path}/")) for each in sorted(shown)]
     return lines + ([f"[{len(children) - most:,} more]"] if len(children) > most else [])
+
+
+def _check_seclusion(scene: Scene, place: Path) -> None:
+    try:
+        scene.seclusion.check_reading(place)
+    except SaysoError as refusal:
+        raise CallError(str(refusal)) from refusal
 
 
 def _in_scratch(scene: Scene, place: Path) -> tuple[Tree, str] | None:

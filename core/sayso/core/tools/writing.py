@@ -115,8 +115,9 @@ class Writing:
         return path
 
     def _action(self, deltas: Iterable[Delta]) -> Action:
-        if not (change_set := ChangeSet.of(deltas)):
-            return Action.ready("none", Effects(output="Nothing to do: the file is already like that."))
+        if not (change_set := ChangeSet.of(wanted := list(deltas))):
+            output = "Nothing to do: the file is already like that."
+            return Action.ready("none", Effects(output=output, rewritten=tuple(d.path for d in wanted)))
         for folder in {(self._scene.root / delta.path).parent for delta in change_set.deltas}:
             if folder.is_dir() and not os.access(folder, os.W_OK):
                 raise CallError(f"The folder {folder} is read-only. Ask the user before changing that.")

@@ -12,12 +12,15 @@ from sayso.core import commands as c
 from sayso.core.agent.state import TaskStatus
 from sayso.core.agent.task import Task
 from sayso.core.catalog import create_task, delete_task, open_task
+from sayso.core.compare.visible import visible_line
 from sayso.core.errors import SaysoError
 from sayso.core.language import tr
+from sayso.core.models.access import display_name
 from sayso.core.models.tour import make_sample_folder
 from sayso.core.playbooks.playbook import Performance
+from sayso.core.privacy import mark_local_only
 from sayso.core.services import Services
-from sayso.core.settings import DEFAULT_PROFILE, Mode, Profile, Settings
+from sayso.core.settings import DEFAULT_PROFILE, Mode, Profile, Settings, overlaps
 from sayso.core.store.log import Setup, TaskRecord
 from sayso.core.workspace.folder import check_grant, make_workspace
 from sayso.desktop.state.jobs import Jobs
@@ -56,12 +59,31 @@ class Desk(QObject):
         self.current: LiveTask | None = None
         self.jobs = Jobs(self, self.problem_changed.emit)
         self._search = ""
+        self._local_only: list[Path] = []
         self._statuses: dict[str, TaskStatus] = {}
         self._shelving = asyncio.Lock()
 
     @property
     def waiting_elsewhere(self) -> int:
         return sum(bool(task.state.requests) for task in self.open.values() if task is not self.current)
+
+    @property
+    def models(self) -> dict[str, str]:
+        """By profile, what to call it in a list."""
+        return {
+            name: visible_line(display_name(profile) + ("" if name == DEFAULT_PROFILE else f" ({name})"))
+            for name, profile in self.settings.llm.items()
+        }
+
+    def is_local_only(self, folder: Path) -> bool:
+        """For a resolved folder, as the settings were when they were last read."""
+        return overlaps(folder, self._local_only)
+
+    async def mark_local_only(self, folder: Path, local_only: bool) -> None:
+        try:
+            await asyncio.to_thread(mark_local_only, self.services.settings, folder, local_only)
+        finally:  # a tick that was refused is taken back
+            await self.read_settings()
 
     def status_of(self, record: TaskRecord) -> TaskStatus:
         task = self.open.get(record.task_id)
@@ -83,6 +105,8 @@ class Desk(QObject):
 
     async def read_settings(self) -> None:
         self.settings = await self.services.read_settings()
+        if (privacy := self.settings.privacy).local_only or self._local_only:
+            self._local_only = await asyncio.to_thread(privacy.folders)
         self.problem_changed.emit("")
         self.settings_changed.emit()
 
@@ -108,7 +132,8 @@ class Desk(QObject):
         folder = start.folder or await asyncio.to_thread(make_workspace, text)
         setup = setup.model_copy(update={"workspace": str(folder)})
         task = self._adopt(await create_task(self.services, text, setup))
-        task.send(c.Say(text=text, attachments=start.attachments))
+        if not start.client:
+            task.send(c.Say(text=text, attachments=start.attachments))
         self.show(task)
         return task
 

@@ -27,12 +27,14 @@ class Message:
 class Answer:
     text: str = ""
     reasoning: str = ""
+    helper: str = ""
 
 
 @dataclass(eq=False)
 class CallLine:
     tool: str
     arguments: dict[str, Any]
+    helper: str = ""
     label: str = ""
     tone: Tone = "plain"
     running: bool = False
@@ -72,7 +74,7 @@ class Transcript:
         self.touched: set[Entry] = set()
         """Entries that changed since a view last emptied this."""
         self._streaming: Answer | None = None
-        self._last_text = ""
+        self._last_text = self._helper = ""
 
     def fold(self, event: e.Event, before: TaskState) -> None:
         """`before` must not have folded this event yet."""
@@ -84,7 +86,20 @@ class Transcript:
         match event:
             case e.ModelAsked():
                 self._drop_streamed()
-                self.activity = tr("Waiting for the model…")
+                summarising = tr("Summarising earlier work to make room…")
+                self.activity = summarising if event.summarising else tr("Waiting for the model…")
+            case e.ContextCompacted() if event.dropped:
+                self.entries.append(Note(tr("Earlier work was summarised to fit the model’s context")))
+            case e.ModelChanged():
+                self._drop_streamed()
+                self.entries.append(Note(tr("You changed the model to {model}").format(model=event.model)))
+            case e.HelperStarted():
+                self._helper = event.name
+                self._set(event.call_id, label=tr("At work"))
+            case e.HelperFinished():
+                self._drop_streamed()
+                self.entries.append(Note(tr("{helper} has handed back").format(helper=self._helper)))
+                self._helper = self._last_text = ""
             case e.ModelRetrying():
                 self._drop_streamed()
                 text = tr("{reason} Trying again in {seconds:g} s (retry {attempt}).")
@@ -129,7 +144,9 @@ class Transcript:
                     running=False,
                 )
             case e.QuestionAsked() if event.request_id not in before.requests:
-                self.entries.append(Answer(event.question))
+                self.entries.append(
+                    Answer(event.question, helper="" if event.call_id in e.BRAKES else self._helper)
+                )
             case e.RequestSettled(decision=c.Edit(arguments=arguments)):
                 self._set(event.call_id, arguments=arguments, edited=True, label="", tone="plain")
             case e.RequestSettled(call_id=e.REVIEW, decision=decision):
@@ -215,12 +232,12 @@ class Transcript:
             arguments = {"arguments": call.arguments}
         marks = call.tool == "planning" and arguments.get("command") == "mark_step"
         if not marks and call.tool not in ("terminate", "ask_human"):  # those show as what they lead to
-            self.calls[call.id] = CallLine(call.tool, arguments)
+            self.calls[call.id] = CallLine(call.tool, arguments, self._helper)
             self.entries.append(self.calls[call.id])
 
     def _answer(self) -> Answer:
         if self._streaming is None:
-            self._streaming = Answer()
+            self._streaming = Answer(helper=self._helper)
             self.entries.append(self._streaming)
         self.touched.add(self._streaming)
         return self._streaming

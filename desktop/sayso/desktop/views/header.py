@@ -1,4 +1,4 @@
-"""The strips above and below the pages, which describe and control the task in front."""
+"""The strip above the pages, which describes and controls the task in front."""
 
 from functools import partial
 
@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QMenu
 
 from sayso.core import commands as c
 from sayso.core.compare.visible import visible_line
-from sayso.core.language import count, tr
+from sayso.core.language import tr
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.words import MODES, boundary_status, mode_meaning, mode_name
-from sayso.desktop.theme import MARGIN, TIGHT
+from sayso.desktop.theme import MARGIN
 from sayso.desktop.views.exporting import add_export_actions
 from sayso.desktop.views.opening import open_folder, short_path
 from sayso.desktop.views.playbooks import add_playbook_actions
@@ -20,7 +20,6 @@ from sayso.desktop.views.widgets import (
     Button,
     ElidedLabel,
     Frame,
-    Label,
     LinkButton,
     restyle,
     row,
@@ -59,6 +58,9 @@ class Header(Frame):
         self.more.setMenu(more := QMenu(self.more))
         add_playbook_actions(more, desk)
         add_export_actions(more, desk)
+        more.addSeparator()
+        self.local_only = more.addAction(tr("Keep this folder’s data local"), self._mark_local_only)
+        self.local_only.setCheckable(True)
         self.tasks.setText("☰ " + tr("Tasks"))
         self.tasks.setAccessibleName(tr("Tasks"))
         self.setLayout(
@@ -80,8 +82,12 @@ class Header(Frame):
             return
         state = task.state
         self._folder.label.setText(short_path(task.workspace))
-        text, tone = boundary_status(state.boundary, uses_web=bool(state.permits))
-        self.boundary.setText(text)
+        text, tone = boundary_status(
+            state.boundary, uses_web=any(not key.startswith("mcp_") for key in state.permits)
+        )
+        secluded = self._desk.is_local_only(task.workspace)
+        self.local_only.setChecked(secluded)
+        self.boundary.setText(tr("{boundary} · local only").format(boundary=text) if secluded else text)
         self.boundary.setVisible(state.started is not None)
         restyle(self.boundary, tone=tone)
         self.mode.setText(mode_name(state.mode))
@@ -92,12 +98,16 @@ class Header(Frame):
             action.setToolTip(tooltip(mode_meaning(mode) if possible else tr("This needs a sandbox.")))
         resumable = state.paused or not state.started or state.halted
         self.pause.setText(tr("Resume") if resumable else tr("Pause"))
-        self.pause.setEnabled(task.running or resumable)
+        self.pause.setEnabled((task.running or resumable) and not task.task.deserted)
         self.stop.setEnabled(task.running or bool(state.background))
 
     def _pause_or_resume(self) -> None:
         if task := self._desk.current:
             task.send(c.Pause() if task.running and not task.state.paused else c.Resume())
+
+    def _mark_local_only(self) -> None:
+        if task := self._desk.current:
+            self._desk.jobs.start(self._desk.mark_local_only(task.workspace, self.local_only.isChecked()))
 
     def _open_folder(self) -> None:
         if task := self._desk.current:
@@ -106,31 +116,3 @@ class Header(Frame):
     def _send(self, command: c.Command) -> None:
         if task := self._desk.current:
             task.send(command)
-
-
-class Footer(Frame):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__("surface")
-        self._desk = desk
-        self.model, self._context, self._tokens, self._calls = (Label(role="muted") for _ in range(4))
-        margins = (MARGIN, TIGHT + 1, MARGIN, TIGHT + 1)
-        self.setLayout(
-            row(self.model, self._context, self._tokens, STRETCH, self._calls, spacing=20, margins=margins)
-        )
-
-    def refresh(self) -> None:
-        task = self._desk.current
-        self.setVisible(task is not None)
-        if task is None:
-            return
-        state, started = task.state, task.state.started
-        used, size = (
-            state.last_usage.input_tokens + state.last_usage.output_tokens,
-            started and started.context_tokens,
-        )
-        self.model.setText(visible_line(started.model) if started else "")
-        self._context.say(tr("Context {share:.0%}").format(share=used / size) if used and size else "")
-        self._tokens.say(count(state.tokens, tr("{n} token"), tr("{n} tokens")) if state.tokens else "")
-        self._calls.setText(
-            tr("Call {n} of {most}").format(n=state.calls_made, most=task.task.record.setup.max_calls)
-        )

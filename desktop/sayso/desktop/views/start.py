@@ -7,11 +7,9 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QGridLayout
+from PySide6.QtWidgets import QCheckBox, QGridLayout
 
-from sayso.core.compare.visible import visible
 from sayso.core.language import tr
-from sayso.core.models.access import display_name
 from sayso.core.sandbox.choice import reach, survey
 from sayso.core.settings import DEFAULT_PROFILE
 from sayso.core.workspace.folder import check_workspace
@@ -42,6 +40,10 @@ class StartPage(Frame):
         self._folder_name.elide = Qt.TextElideMode.ElideMiddle
         self._forget = Button(tr("Use a new folder"), lambda: self.choose_folder(None), "link")
         self.mode, self.model = Choices(tr("Mode"), [mode_name(mode) for mode in MODES]), Choices(tr("Model"))
+        self.local_only = QCheckBox(tr("Local only"))
+        self.local_only.setToolTip(tr("No hosted model, search, site or MCP server gets this folder’s data."))
+        self.local_only.clicked.connect(self._mark_local_only)
+        self._resolved: Path | None = None
         self._meaning, self._reach = Label(role="muted", wrap=True), Label(role="muted", wrap=True)
         self._boundary = Label(role="pill")
         self.start = Button(tr("Start"), lambda: self._starting.start(self._start()), "primary")
@@ -76,7 +78,7 @@ class StartPage(Frame):
         self.choose_folder(self.folder)
 
     def choose_folder(self, folder: Path | None) -> None:
-        self.folder = folder
+        self.folder, self._resolved = folder, None
         self.problem.say("")
         self._refresh()
         self._looking.cancel()
@@ -99,7 +101,7 @@ class StartPage(Frame):
         for box in (self.mode, self.model):
             box.setMinimumWidth(190)
         rows = {
-            tr("Folder"): row(choose, (self._folder_name, 1), self._forget),
+            tr("Folder"): row(choose, (self._folder_name, 1), self.local_only, self._forget),
             tr("Model"): row(self.model, STRETCH),
             tr("Mode"): row(self.mode, (self._meaning, 1)),
             tr("Code"): row(self._boundary, (self._reach, 1)),
@@ -116,17 +118,18 @@ class StartPage(Frame):
     def _list_models(self) -> None:
         chosen = self.model.currentData()
         self.model.clear()
-        for name, profile in self._desk.settings.llm.items():
-            self.model.addItem(
-                visible(display_name(profile) + ("" if name == DEFAULT_PROFILE else f" ({name})")), name
-            )
+        for name, label in self._desk.models.items():
+            self.model.addItem(label, name)
         self.model.setCurrentIndex(max(self.model.findData(chosen), 0))
+        self._refresh()
 
     def _refresh(self) -> None:
         self._folder_name.setText(
             short_path(self.folder) if self.folder else tr("A new folder under Documents")
         )
         self._forget.setVisible(self.folder is not None)
+        self.local_only.setVisible(self._resolved is not None)
+        self.local_only.setChecked(self._resolved is not None and self._desk.is_local_only(self._resolved))
         self._meaning.setText(mode_meaning(MODES[self.mode.currentIndex()]))
         self.start.setEnabled(bool(self.box.message()) and not self.box.isReadOnly())
 
@@ -134,7 +137,9 @@ class StartPage(Frame):
         """Try the sandbox on the folder, or on an empty one that stands for the folder to be made."""
         home = self._desk.services.home
         if self.folder:
-            found = await survey(await asyncio.to_thread(check_workspace, self.folder, home), home)
+            self._resolved = await asyncio.to_thread(check_workspace, self.folder, home)
+            self._refresh()
+            found = await survey(self._resolved, home)
         else:
             with tempfile.TemporaryDirectory() as empty:
                 found = await survey(Path(empty), home)
@@ -143,6 +148,10 @@ class StartPage(Frame):
         self.mode.setEnabled(found.best != "host")
         if found.best == "host":
             self.mode.setCurrentIndex(0)
+
+    def _mark_local_only(self, local_only: bool) -> None:
+        if self._resolved:
+            self._starting.start(self._desk.mark_local_only(self._resolved, local_only))
 
     def _chosen(self) -> Start:
         mode, profile = MODES[self.mode.currentIndex()], self.model.currentData() or DEFAULT_PROFILE

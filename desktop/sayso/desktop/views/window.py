@@ -22,7 +22,8 @@ from sayso.core.language import tr
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.views.attachments import local_paths
-from sayso.desktop.views.header import Footer, Header
+from sayso.desktop.views.footer import Footer
+from sayso.desktop.views.header import Header
 from sayso.desktop.views.models import Welcome
 from sayso.desktop.views.notifier import Notifier
 from sayso.desktop.views.settings.dialog import SettingsDialog

@@ -91,7 +91,7 @@ class ApprovalCard(Card):
         else:
             self.approve.rename(tr("Apply {n:,} of {all:,}").format(n=len(ticked), all=len(changes)))
         self.approve.setEnabled(bool(ticked))
-        self.headline.setText(summary.effects(ticked))
+        self.headline.setText(summary.headline(self.request.model_copy(update={"changes": tuple(ticked)})))
         self._proposal.spare({change.path for change in changes} - {change.path for change in ticked})
 
     def _approve(self, always: c.Scope | None = None) -> None:

@@ -46,6 +46,11 @@ class Composer(QWidget):
         if not typed:
             self._question_seen = request.request_id if request and asked else None
         hint = tr("Steer the task at any time…") if self._task.running else tr("Send a follow-up…")
+        if self._task.task.record.setup.client:
+            gone = self._task.task.deserted and self._task.state.started is not None
+            later = tr("Tell the agent something. It reads this with its next result…")
+            hint = tr("The agent is no longer connected.") if gone else later
+            self.box.setReadOnly(gone)
         self.box.setPlaceholderText(tr("Type your answer…") if asked else hint)
         self.reject.setVisible(typed and isinstance(request, e.ApprovalRequested))
         self.reject.setText(

@@ -64,7 +64,8 @@ class AnswerView(EntryView):
         self.unfold.toggled.connect(self.refresh)
         self.reasoning, self.text = Prose(tr("The model's reasoning")), Prose(tr("The model's answer"))
         self.reasoning.setProperty("role", "muted")
-        self.setLayout(column(row(self.unfold, STRETCH), self.reasoning, self.text, spacing=TIGHT))
+        speaker = [Label(visible_line(answer.helper), "section")] if answer.helper else []
+        self.setLayout(column(row(*speaker, self.unfold, STRETCH), self.reasoning, self.text, spacing=TIGHT))
 
     def refresh(self) -> None:
         answer, unfolded = self._answer, self.unfold.isChecked()
@@ -101,6 +102,7 @@ class CallView(EntryView):
     def refresh(self) -> None:
         line = self._line
         kind, subject = summary.subject(line.tool, line.arguments)
+        kind = f"{visible_line(line.helper[:20])} · {kind}" if line.helper else kind
         unfolded = self.head.isChecked() or (line.running and bool(line.output))
         self._kind.setText(f"{'▾' if unfolded else '▸'} {kind}")
         self._subject.setText(visible(subject[:500]))
@@ -186,6 +188,8 @@ class EndingView(EntryView):
         )
         if ending.summary:
             layout.addWidget(summary_text(ending.finished.outcome, ending.summary))
+        if tally := summary.tally(ending.finished.tally):
+            layout.addWidget(Label(tally, "muted", wrap=True))
         if ending.finished.files:
             layout.addLayout(
                 file_links(task.workspace, sorted(ending.finished.files, key=report_first), _MOST_LINKS)

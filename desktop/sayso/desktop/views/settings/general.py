@@ -1,16 +1,17 @@
-"""Appearance, limits, and the space that undo takes."""
+"""Appearance, limits, the space that undo takes, and privacy."""
 
 import asyncio
 from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFormLayout, QProgressBar, QSpinBox, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QProgressBar, QSpinBox, QWidget
 
 from sayso.core.language import byte_size, tr
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.theme import GAP, MARGIN
+from sayso.desktop.views.settings.local_only import LocalOnlyFolders
 from sayso.desktop.views.widgets import STRETCH, Button, Choices, Label, column, row, scrolling
 
 _THEMES = ("system", "light", "dark")
@@ -40,6 +41,12 @@ class GeneralPage(QWidget):
             box.setAccessibleName(name)
             box.valueChanged.connect(partial(self._save, "limits", key))
             form.addRow(Label(name), box)
+        self.spending = QDoubleSpinBox(maximum=1_000_000, prefix="$")
+        self.spending.setSpecialValueText(tr("No limit"))
+        self.spending.setKeyboardTracking(False)
+        self.spending.setAccessibleName(name := tr("Cost before a task asks to go on"))
+        self.spending.valueChanged.connect(partial(self._save, "limits", "spend_usd"))
+        form.insertRow(2, Label(name), self.spending)
         self.usage, self._bar = Label(), QProgressBar(maximum=1000, textVisible=False)
         self._bar.setAccessibleName(tr("Undo storage in use"))
         tidy = Button(
@@ -53,7 +60,15 @@ class GeneralPage(QWidget):
         self.setLayout(
             column(
                 scrolling(
-                    column(self._problem, form, storage, STRETCH, spacing=MARGIN, margins=(0, MARGIN, 0, 0))
+                    column(
+                        self._problem,
+                        form,
+                        storage,
+                        LocalOnlyFolders(desk),
+                        STRETCH,
+                        spacing=MARGIN,
+                        margins=(0, MARGIN, 0, 0),
+                    )
                 )
             )
         )
@@ -77,6 +92,8 @@ class GeneralPage(QWidget):
         for key, box in self.limits.items():
             with QSignalBlocker(box):
                 box.setValue(min(getattr(desk.settings.limits, key), box.maximum()))
+        with QSignalBlocker(self.spending):
+            self.spending.setValue(desk.settings.limits.spend_usd)
         if sweep:
             await desk.services.sweep()
         used = await asyncio.to_thread(contents.used)

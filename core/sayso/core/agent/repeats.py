@@ -1,0 +1,50 @@
+"""Noticing that calls go round in a circle."""
+
+import json
+from collections import deque
+
+from sayso.core import events as e
+from sayso.core.models.model import Call
+from sayso.core.workspace.changes import ChangeSet
+
+_FEWEST = 5
+_LONGEST_ROUND = 3
+
+
+class Repeats:
+    """A call repeats another if it asks the same and ends the same, with the same files.
+
+    Failures count as the same whatever they print, since that often holds a time or an address.
+    """
+
+    def __init__(self) -> None:
+        self._marks: deque[int] = deque(maxlen=2 * _LONGEST_ROUND)
+        self._written = 0
+
+    @property
+    def circling(self) -> int:
+        """How many of the last calls got nowhere, or 0 if they are too few to tell."""
+        marks = list(self._marks)
+        for period in range(1, _LONGEST_ROUND + 1):
+            last = marks[-(count := max(_FEWEST, 2 * period)) :]
+            if len(last) == count and last[period:] == last[:-period]:
+                return count
+        return 0
+
+    def note_changes(self, change_set: ChangeSet) -> None:
+        self._written = hash(tuple((d.path, d.after and d.after.digest) for d in change_set.deltas))
+
+    def note(self, call: Call, result: e.CallFinished) -> None:
+        output = result.output.replace(result.full_output or "\0", "") if result.status == "ok" else ""
+        self._marks.append(hash((call.tool, _essence(call.arguments), result.status, output, self._written)))
+        self._written = 0
+
+    def clear(self) -> None:
+        self._marks.clear()
+
+
+def _essence(arguments: str) -> str:
+    try:
+        return json.dumps(json.loads(arguments) | {"purpose": "", "timeout": ""}, sort_keys=True)
+    except (ValueError, TypeError, RecursionError):
+        return arguments

@@ -1,0 +1,1 @@
+"""Specialists that the agent can give a step of its plan to."""

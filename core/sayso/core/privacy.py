@@ -1,0 +1,53 @@
+"""Local-only folders, whose data no hosted model, search, site or MCP server gets.
+
+The settings are read each time, so that marking a folder takes effect at once. That needs a worker thread.
+"""
+
+from pathlib import Path
+
+from sayso.core.agent.state import TaskState
+from sayso.core.errors import SaysoError
+from sayso.core.language import tr
+from sayso.core.models.prices import is_hosted
+from sayso.core.settings import Profile, SettingsFile, overlaps
+
+ONLINE_TOOLS = ("web_search", "browser_use")
+
+
+class Seclusion:
+    """How one task stands towards those folders."""
+
+    def __init__(self, settings: SettingsFile, root: Path, state: TaskState) -> None:
+        self._settings, self._root, self._state = settings, root, state
+
+    @property
+    def holds(self) -> bool:
+        """Whether the task can have seen such data, and so must stay offline."""
+        seen = (self._root, *map(Path, self._state.ever_granted))
+        return any(map(self._settings.load().privacy.covers, seen))
+
+    def check_model(self, profile: Profile) -> None:
+        if is_hosted(profile) and self.holds:
+            message = tr(
+                "This task’s data is local-only, and “{model}” is a hosted model. "
+                "Choose a model that runs on this computer or its own network."
+            )
+            raise SaysoError(message.format(model=profile.model))
+
+    def check_reading(self, path: Path) -> None:
+        if self._settings.load().privacy.covers(path) and not self.holds:
+            message = tr("{path} holds local-only data. Only a task in a local-only folder can read it.")
+            raise SaysoError(message.format(path=path))
+
+
+def mark_local_only(settings: SettingsFile, folder: Path, local_only: bool) -> None:
+    """Raises `SaysoError` if another folder's mark would keep this one local-only."""
+    privacy, folder = settings.load().privacy, folder.expanduser().resolve()
+    others = {
+        name: path for name, path in zip(privacy.local_only, privacy.folders(), strict=True) if path != folder
+    }
+    if not local_only and len(others) == len(privacy.local_only) and privacy.covers(folder):
+        marked = next(name for name, path in others.items() if overlaps(folder, [path]))
+        message = tr("It is local-only because {folder} is. Change that in Settings, under General.")
+        raise SaysoError(message.format(folder=marked))
+    settings.change([(("privacy", "local_only"), [*others, *[str(folder)] * local_only] or None)])

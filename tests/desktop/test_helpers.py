@@ -1,0 +1,74 @@
+import pytest
+
+from sayso.core.home import Home
+from sayso.core.settings import SettingsFile
+from support import until
+from support.driving import bash, plan, save
+from support.endpoint import Endpoint, Turn, call
+from support.window import words
+
+
+@pytest.fixture
+def second(user):
+    with Endpoint() as endpoint:
+        prices = "input_price = 900\noutput_price = 1000\ncontext_tokens = 11000"
+        user.settings(f'[llm.small]\nmodel = "tiny"\nbase_url = "{endpoint.url}"\n{prices}')
+        yield endpoint
+
+
+async def test_a_helper_on_a_second_model_asks_for_approval(user, second):
+    await user.launch()
+    await user.click("Settings")
+    settings = user.window.settings
+    settings.tabs.setCurrentWidget(page := settings.helpers)
+    await until(page.names.count)
+    await user.click("New helper", settings)
+    page.name.setText("抄写员")
+    await user.click("Save", page)
+    await user.reads("Say what it is good for", page)
+    page.description.setText("writes lists")
+    page.model.setCurrentIndex(page.model.findData("small"))
+    await user.click("Save", page)
+    await user.reads("Saved", page)
+    settings.close()
+    user.window.activateWindow()
+    await until(user.window.isActiveWindow)
+
+    second.script = [Turn("One moment.") + save("list.txt", "plum\n"), Turn("Written.")]
+    steps = {"title": "Write the list", "check": {"file": "list.txt"}}, "Admire it"
+    await user.start(plan(*steps), call("delegate", helper="抄写员", step_id="s1"))
+    await user.click((await user.card()).approve)
+    card = await user.card()
+    assert card.headline.text() == "抄写员: Adds 1 file"
+    await user.reads("抄写员 · Write")
+    assert "抄写员 is at work, on tiny" in words(user.window.footer)
+    await user.click(card.approve)
+    await user.reads("Steps: 1 verified, 1 unfinished")
+    assert user.read("list.txt") == "plum\n"
+    assert len(second.requests) == 2
+
+
+async def test_the_model_is_changed_in_the_footer_which_shows_context_and_cost(user, second):
+    await user.start(bash("true"))
+    card, footer = await user.card(), user.window.footer
+    await user.click("Change the model")
+    next(action for action in footer.menu.actions() if action.text() == "tiny (small)").trigger()
+    footer.menu.close()
+    await user.reads("You changed the model to tiny")
+    await user.click(card.approve)
+    await user.finished()
+    assert words(footer).split("\n") == ["Context 1%", "220 tokens", "About $0.10", "Call 1 of 100"]
+
+
+async def test_a_folder_is_marked_local_only_where_it_is_chosen(user):
+    await user.launch()
+    user.window.start.choose_folder(user.folder)
+    (await user.button("Local only")).click()
+    await until(lambda: SettingsFile(Home.locate().settings).load().privacy.local_only)
+    await user.start()
+    await user.finished()
+    assert "local only" in user.window.header.boundary.text()
+    assert "web_search" not in str(user.model.requests[0]["tools"])
+
+    user.window.header.local_only.trigger()
+    await until(lambda: "local only" not in user.window.header.boundary.text())
