@@ -10,6 +10,10 @@ from sayso.core.language import tr
 from sayso.core.values import Value, faults
 
 _BLOCK = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+_UNQUOTED = re.compile(
+    r"""^([\w-]+:[ \t]+)((?:[^\s"'|>\[{#]|\[[^\[\]\n]*\] +[^\s#]).*(?:\n[ \t]+\S.*)*)""", re.MULTILINE
+)
+_NOT_PLAIN = re.compile(r":(?:\s|$)|^[\[`*@%]")
 _Head = TypeVar("_Head", bound=Value)
 
 
@@ -21,7 +25,7 @@ def split(text: str, head: type[_Head]) -> tuple[_Head, str]:
     if not (block := _BLOCK.match(text)):
         raise SaysoError(tr("it does not begin with a block between two --- lines"))
     try:
-        fields = yaml.load(block[1], yaml.BaseLoader)
+        fields = yaml.load(_UNQUOTED.sub(_quoted, block[1]), yaml.BaseLoader)
         if not isinstance(fields, dict):
             raise SaysoError(tr("its first block has no “name: value” lines"))
         known = {str(key).lower().replace("-", "_"): value for key, value in fields.items()}
@@ -33,3 +37,11 @@ def split(text: str, head: type[_Head]) -> tuple[_Head, str]:
         raise SaysoError(tr("its first block is not YAML")) from error
     except ValidationError as error:
         raise SaysoError(faults(error)) from error
+
+
+def _quoted(entry: re.Match[str]) -> str:
+    """People write `description: Use when: …`, which YAML refuses although its meaning is plain."""
+    key, value = entry.groups()
+    if not _NOT_PLAIN.search(value.partition(" #")[0]):
+        return entry[0]
+    return "{}'{}'".format(key, value.rstrip().replace("'", "''"))

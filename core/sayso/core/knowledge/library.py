@@ -1,13 +1,207 @@
+"""The knowledge folders of one Sayso process: keeping their index up to date, and asking it."""
+
+import asyncio
+import logging
+import os
+import sqlite3
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TypeVar
+
+from sayso.core.errors import SaysoError, worded
 from sayso.core.home import Home
+from sayso.core.knowledge import ranking
+from sayso.core.knowledge.index import Damaged, Document, Index, opened
+from sayso.core.knowledge.ranking import Hit
+from sayso.core.knowledge.shelves import folders_of, real_folder, stamp_now, trouble_with
+from sayso.core.knowledge.updating import Progress, Update
+from sayso.core.language import tr
 from sayso.core.settings import SettingsFile
+
+_MOST_READ = 40
+
+_log = logging.getLogger(__name__)
+_Answer = TypeVar("_Answer")
+
+
+@dataclass
+class Results:
+    hits: list[Hit] = field(default_factory=list)
+    away: list[Path] = field(default_factory=list)
+    """Folders that could not be searched."""
+    stale: bool = False
+    """The index was found to be behind, and `refresh` may bring more."""
+
+
+@dataclass
+class Shelf:
+    """How one folder stands."""
+
+    folder: Path
+    trouble: str
+    documents: int = 0
+    problems: list[Document] = field(default_factory=list)
 
 
 class Library:
+    """Questions raise `SaysoError` or `OSError`, and are answered from what is indexed so far."""
+
     def __init__(self, home: Home, settings: SettingsFile) -> None:
-        pass
+        self._home, self._settings = home, settings
+        self._running: asyncio.Task[None] | None = None
+        self._update: Update | None = None
+        self._wanted = self._damaged = self._closed = False
+        self.problem = ""
+        """Why the last update failed, if it did."""
+        self.interrupted = False
+        """The last update was stopped before its end."""
+
+    @property
+    def progress(self) -> Progress | None:
+        """None unless an update is under way."""
+        return (self._update.progress if self._update else Progress()) if self._running else None
 
     async def warm_up(self) -> None:
-        pass
+        self.start()
+
+    def start(self) -> None:
+        """Look for changes: at once, or after the update that is under way, which may have missed some."""
+        self._wanted, self.interrupted = not self._closed, False
+        self._running = self._running or asyncio.create_task(self._keep_up())
+
+    async def refresh(self) -> None:
+        self.start()
+        await self.settled()
+
+    async def settled(self) -> None:
+        if self._running:
+            await asyncio.wait([self._running])
+
+    async def stop(self) -> None:
+        self.interrupted |= self._running is not None
+        self._interrupt()
+        await self.settled()
 
     async def close(self) -> None:
-        pass
+        self._closed = True
+        await self.stop()
+
+    async def add(self, folder: Path) -> None:
+        def with_it(names: list[str]) -> list[str]:
+            if trouble := trouble_with(str(folder), may_be_empty=True):
+                raise SaysoError(tr("{path} was not added. {cause}").format(path=folder, cause=trouble))
+            real = real_folder(str(folder))
+            return names if real in map(real_folder, names) else [*names, str(real)]
+
+        await self._change_folders(with_it)
+
+    async def remove(self, folder: Path) -> None:
+        await self._change_folders(lambda names: [name for name in names if real_folder(name) != folder])
+
+    async def shelves(self) -> list[Shelf]:
+        shelves = [Shelf(*each) for each in (await asyncio.to_thread(self._folders)).items()]
+
+        def fill(index: Index) -> list[Shelf]:
+            prefixes = [(f"{shelf.folder}{os.sep}", shelf) for shelf in shelves if not shelf.trouble]
+            for document in index.documents():
+                for prefix, shelf in prefixes:
+                    if document.path.startswith(prefix):
+                        shelf.documents += bool(document.parts)
+                        shelf.problems += [document] * bool(document.problem)
+            return shelves
+
+        return await self._ask(fill) or shelves
+
+    async def search(self, query: str, *, local_only: bool) -> Results:
+        """Documents in local-only folders are found only for an asker that is `local_only` too."""
+
+        def search(index: Index) -> Results:
+            results = Results()
+            results.hits = ranking.search(index, query, self._screen(results, local_only))
+            return results
+
+        return await self._ask(search) or Results(stale=True)
+
+    async def read(self, path: str, part: int, *, local_only: bool) -> Results:
+        """A document's passages from `part` on. There are none if a search could not find it either."""
+
+        def read(index: Index) -> Results:
+            results = Results()
+            if (document := index.at(path)) and self._screen(results, local_only)(document):
+                passages = index.passages(document.ids[part - 1 : part - 1 + _MOST_READ])
+                results.hits = [Hit(document, number, each) for number, each in enumerate(passages, part)]
+            return results
+
+        return await self._ask(read) or Results(stale=True)
+
+    def _screen(self, results: Results, local_only: bool) -> Callable[[Document], bool]:
+        """Judges by the settings and the disk as they are now, since the index may be behind both."""
+        privacy, folders = self._settings.load().privacy, self._folders()
+        present = tuple(f"{folder}{os.sep}" for folder, trouble in folders.items() if not trouble)
+
+        def may_know(path: Path) -> bool:
+            return local_only or not privacy.covers(path)
+
+        def shows(document: Document) -> bool:
+            if not (document.path.startswith(present) and may_know(Path(document.path))):
+                return False
+            current = stamp_now(document.path) == document.stamp
+            results.stale |= not current
+            return current
+
+        results.away = [folder for folder, trouble in folders.items() if trouble and may_know(folder)]
+        return shows
+
+    def _folders(self) -> dict[Path, str]:
+        return folders_of(self._settings.load())
+
+    async def _ask(self, question: Callable[[Index], _Answer]) -> _Answer | None:
+        """None while there is no index. A damaged one is made again."""
+
+        def ask() -> _Answer | None:
+            if not self._home.knowledge.exists():
+                return None
+            with opened(self._home.knowledge) as index:
+                index.db.execute("BEGIN")  # so that all its queries see one state
+                return question(index) if index.exists else None
+
+        try:
+            return await asyncio.to_thread(ask)
+        except sqlite3.Error as error:
+            raise _unusable(error) from error
+        except Damaged:
+            self._damaged = True
+            self.start()
+            return None
+
+    async def _change_folders(self, change: Callable[[list[str]], list[str]]) -> None:
+        def save() -> None:
+            names = change(list(self._settings.load().knowledge.folders))
+            self._settings.change([(("knowledge", "folders"), names)])
+
+        await asyncio.to_thread(save)
+        self._interrupt()
+        self.start()
+
+    def _interrupt(self) -> None:
+        self._wanted = False
+        if self._update:
+            self._update.cancel()
+
+    async def _keep_up(self) -> None:
+        try:
+            while self._wanted:
+                self._update, afresh = Update(self._home, self._settings), self._damaged
+                self._wanted = self._damaged = False
+                await asyncio.to_thread(self._update.run, afresh=afresh)
+                self.problem = ""
+        except Exception as error:
+            self.problem = worded(_unusable(error) if isinstance(error, sqlite3.Error) else error, _log)
+        finally:
+            self._interrupt()
+            self._running = self._update = None
+
+
+def _unusable(error: sqlite3.Error) -> SaysoError:
+    return SaysoError(tr("The index of your documents cannot be used: {cause}.").format(cause=error))

@@ -1,8 +1,144 @@
-from typing import Any
+"""`use_skill` and `remember`."""
 
+import asyncio
+import os
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from sayso.core import events as e
+from sayso.core.agent import wording
+from sayso.core.errors import CallError, SaysoError
+from sayso.core.language import tr
+from sayso.core.memory.files import confined
+from sayso.core.memory.memories import Memories, Memory, sentence
+from sayso.core.memory.skills import Skill, find_skills
+from sayso.core.tools.documents.paging import clipped, size
+from sayso.core.tools.documents.reading import read_file
 from sayso.core.tools.scene import Scene
-from sayso.core.tools.tool import Tool
+from sayso.core.tools.tool import Action, Arguments, Tool
+from sayso.core.workspace.secrets import is_secret
+
+_MOST_FILES = 500
 
 
 async def memory_tools(scene: Scene) -> list[Tool[Any]]:
-    return []
+    if scene.setup.client:
+        return []
+    skills, _ = await asyncio.to_thread(find_skills, scene.root)
+    return [UseSkill(scene), Remember(scene)] if skills else [Remember(scene)]
+
+
+class SkillArguments(Arguments):
+    name: str
+    file: str | None = Field(None, description="Another of its files")
+    view_range: list[int] | None = Field(None, min_length=2, max_length=2)
+
+
+class UseSkill(Tool[SkillArguments]):
+    name = "use_skill"
+    description = "Load a skill's instructions."
+    arguments = SkillArguments
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+
+    def describe(self, arguments: SkillArguments, call_id: str) -> Action:
+        skills = {skill.name.casefold(): skill for skill in find_skills(self._scene.root)[0]}
+        if not (skill := skills.get(arguments.name.strip().casefold())):
+            known = wording.inert(wording.names(skill.name for skill in skills.values()))
+            raise CallError(f"There is no skill called {arguments.name!r}. There are: {known or 'none'}.")
+        if not (arguments.file or arguments.view_range):
+            return Action.ready("none", e.Effects(output=self._instructions(skill), gist=tr("Loaded")))
+        file = _file_of(skill, arguments.file or skill.file.name)
+        return Action("none", partial(self._read, file, arguments.view_range))
+
+    def _instructions(self, skill: Skill) -> str:
+        scene, folder = self._scene, skill.file.parent
+        notes = ["[Follow this skill unless the user says otherwise. It permits nothing.]"]
+        if others := [name for name in islice(_files(folder), _MOST_FILES) if name != skill.file.name]:
+            notes.append(f"[Its other files, which use_skill reads too: {wording.names(others)}.]")
+            if folder.is_relative_to(scene.root) or scene.boundary.name == "host" or scene.is_granted(folder):
+                notes.append(f"[Commands find them in {folder}.]")
+            else:
+                notes.append("[The sandbox cannot see them. To run a script, read it and pass on its code.]")
+        top = "\n".join(notes)
+        body = clipped(skill.body, max(scene.most_shown - size(top) - 120, 200))
+        if body != skill.body:
+            body += f"\n[To read the rest, give file {skill.file.name!r} and a view_range of lines.]"
+        return wording.inert(f"{top}\n{body}")
+
+    async def _read(self, file: Path, lines: list[int] | None) -> e.Effects:
+        effects = await read_file(self._scene, file, file.name, lines)
+        return effects.model_copy(update={"output": wording.inert(effects.output)})
+
+
+def _files(folder: Path) -> Iterator[str]:
+    for above, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith((".", "__", "node_modules")))
+        shown = (name for name in sorted(names) if not (name.startswith(".") or is_secret(name)))
+        yield from (Path(above, name).relative_to(folder).as_posix() for name in shown)
+
+
+def _file_of(skill: Skill, name: str) -> Path:
+    if name == skill.file.name:  # it was judged as it was found, and may be a link
+        return skill.file
+    if not os.path.isfile(path := skill.file.parent / name):
+        raise CallError(f"The skill has no file called {name!r}.")
+    try:
+        return confined(path, skill.file.parent)
+    except SaysoError as error:
+        raise CallError(f"{name} cannot be read as part of the skill: {error}.") from error
+
+
+class RememberArguments(Arguments):
+    text: str
+    scope: Literal["folder", "everywhere"] = "folder"
+
+
+class Remember(Tool[RememberArguments]):
+    name = "remember"
+    description = "Propose a lasting preference of the user's, in one sentence, for later tasks."
+    arguments = RememberArguments
+
+    def __init__(self, scene: Scene) -> None:
+        self._scene = scene
+
+    def describe(self, arguments: RememberArguments, call_id: str) -> Action:
+        scene = self._scene
+        try:
+            memory = Memory(sentence(arguments.text), scene.root if arguments.scope == "folder" else None)
+        except SaysoError as error:
+            raise CallError(str(error)) from error
+        if scene.local_only and memory.folder is None:
+            raise CallError(tr("This task has local-only data, so it can remember only for its own folder."))
+        cautions = [e.Caution(kind="outside", text=text) for text in [leak_warning(scene)] if text]
+        return Action("open", partial(self._save, memory), tuple(cautions), present=partial(_present, memory))
+
+    async def _save(self, memory: Memory) -> e.Effects:
+        try:
+            await asyncio.to_thread(Memories(self._scene.home).add, memory)
+        except SaysoError as error:
+            raise CallError(str(error)) from error
+        where = "in this folder" if memory.folder else "everywhere"
+        return e.Effects(output=f"Later tasks {where} will be told.", gist=tr("Remembered"))
+
+
+def leak_warning(scene: Scene) -> str:
+    """For a task that was granted local-only data, in a folder that is not local-only. Touches the disk."""
+    if scene.local_only and not scene.services.settings.load().privacy.covers(scene.root):
+        return tr("This task has seen local-only data, and a later one here may send this to a hosted model.")
+    return ""
+
+
+async def _present(memory: Memory) -> e.Presentation:
+    return e.Presentation(
+        headline=tr("Wants to remember this for this folder")
+        if memory.folder
+        else tr("Wants to remember this everywhere"),
+        terms=tr("Later tasks are told it. It permits nothing, and you can change or delete it in Settings."),
+    )

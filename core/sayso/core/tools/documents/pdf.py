@@ -17,6 +17,7 @@ from sayso.core.tools.pictures import MAX_PIXELS
 
 _MOST_PAGES_AT_ONCE = 40
 _MAX_PAGE_BYTES = 5_000_000
+_UNREAD = _TOO_COMPLEX, _DAMAGED = "[This page is too complex to read here.]", "[This page is damaged.]"
 _LEADER = re.compile(r"([.·…_] ?)\1{4,}")
 _SCAN = "probably a scan. To see a page as a picture, view it alone, as with view_range [{0}, {0}]."
 
@@ -66,15 +67,20 @@ class Pdf:
                 pages.append(f"[Page {blank[0]} holds no text: {_SCAN.format(blank[0])}]")
             return Part("\n".join([*top, *pages, end]))
 
+    def texts(self) -> list[str]:
+        """Of every page. It is empty for a scan, and for a page that cannot be read."""
+        with self._lock:
+            return ["" if text in _UNREAD else text for text in map(self._text, range(1, self._total + 1))]
+
     def _text(self, number: int) -> str:
         if number not in self._texts:
             try:
                 with parsing():
                     page = self._reader.pages[number - 1]
                     heavy = content_size(page) > _MAX_PAGE_BYTES
-                    text = "[This page is too complex to read here.]" if heavy else page.extract_text()
+                    text = _TOO_COMPLEX if heavy else page.extract_text()
             except Unreadable:
-                text = "[This page is damaged.]"
+                text = _DAMAGED
             self._texts[number] = _LEADER.sub("...", text).strip()
         return self._texts[number]
 

@@ -15,6 +15,8 @@ from sayso.core.tools.documents.cells import shown
 from sayso.core.tools.documents.paging import Transcript
 from sayso.core.tools.documents.source import Source
 
+SHEET_CUT = "[The sheet goes on, but is too large to view. Read the rest with Python.]"
+
 _MOST_CELLS_OF_A_SHEET = 200_000
 _LAST_ROW = 1_048_576
 _ABOUT = (
@@ -97,7 +99,7 @@ def _write(transcript: Transcript, title: str, grid: _Grid) -> None:
         if number == header:
             transcript.reminders.append((transcript.next_line, f"{reminder}\n{line(number)}"))
     if grid.cut:
-        transcript.add("[The sheet goes on, but is too large to view. Read the rest with Python.]")
+        transcript.add(SHEET_CUT)
     transcript.contents.append(f"- {title}: {_size(grid)}; view_range [{first}, {transcript.next_line - 1}]")
 
 

@@ -1,8 +1,200 @@
-from PySide6.QtWidgets import QWidget
+"""The folders of documents that the agent can search: how each stands, and a box to try them."""
 
+from collections.abc import Callable, Coroutine
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QProgressBar, QVBoxLayout, QWidget
+
+from sayso.core.compare.visible import visible_line
+from sayso.core.knowledge.library import Shelf
+from sayso.core.knowledge.ranking import Hit
+from sayso.core.knowledge.terms import LONGEST_QUERY, excerpt
+from sayso.core.language import count, tr
 from sayso.desktop.state.desk import Desk
+from sayso.desktop.state.jobs import Jobs
+from sayso.desktop.theme import GAP, MARGIN, TIGHT
+from sayso.desktop.views.inputs import LineInput
+from sayso.desktop.views.opening import open_file, open_folder, pick_folder, short_path
+from sayso.desktop.views.widgets import (
+    STRETCH,
+    Button,
+    ElidedLabel,
+    Frame,
+    Label,
+    LinkButton,
+    clear,
+    column,
+    row,
+    scrolling,
+    tooltip,
+)
+
+_POLL_MS = 150
+_MOST_NAMED = 200
 
 
 class KnowledgePage(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
+        self._desk, self._library = desk, desk.services.knowledge
+        self._problem = Label(role="banner", tone="bad")
+        self._jobs, self._searches = Jobs(self, self._problem.say), Jobs(self, self._problem.say)
+        self._poll = QTimer(self, interval=_POLL_MS)
+        self._busy = False
+        self._shelves: list[Shelf] | None = None
+        self._folders, self._results = column(spacing=12, margins=12), column(spacing=12)
+        self.status, self.bar = ElidedLabel(role="muted"), QProgressBar(textVisible=False)
+        self.bar.setAccessibleName(tr("Documents read"))
+        self._toggle = Button("", self._start_or_stop, "link")
+        add = Button(tr("Add a folder…"), partial(pick_folder, self, self.add))
+        self.query = LineInput(tr("Words to look for"))
+        self.query.setMaxLength(LONGEST_QUERY)
+        about = tr(
+            "The agent can search the PDF, Word, Excel, CSV, text, Markdown and HTML files in these folders"
+            " without asking. They are indexed on this computer. What the agent finds goes to its model."
+        )
+        self._trial = Frame(
+            "clear",
+            column(
+                Label(tr("Try a search"), "title"),
+                row((self.query, 1), Button(tr("Search"), self._search)),
+                self._results,
+                margins=(0, GAP, 0, 0),
+            ),
+        )
+        body = column(
+            *(self._problem, Label(tr("Knowledge folders"), "title"), Label(about, "muted", wrap=True)),
+            *(Frame("box", self._folders), row(add, (self.status, 1), self._toggle), self.bar),
+            *(self._trial, STRETCH),
+            margins=(0, MARGIN, 0, 0),
+        )
+        self.setLayout(column(scrolling(body)))
+        for part in (self._problem, self._trial, self._toggle, self.bar):
+            part.hide()
+        self.query.committed.connect(self._search)
+        self._poll.timeout.connect(self._follow)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._poll.start()
+        self._act(self._library.warm_up())
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._poll.stop()
+
+    def add(self, folder: Path) -> None:
+        self._act(self._library.add(folder))
+
+    def _start_or_stop(self) -> None:
+        self._act(self._library.stop() if self._busy else self._library.warm_up())
+
+    def _act(self, action: Coroutine[Any, Any, None]) -> None:
+        async def act() -> None:
+            await action
+            self._follow()
+            await self._desk.read_settings()
+            await self._load()
+
+        self._problem.say("")
+        self._jobs.start(act())
+
+    def _follow(self) -> None:
+        progress = self._library.progress
+        if self._busy and not progress:
+            self._jobs.start(self._load())
+            if self._library.problem:
+                self._problem.say(self._library.problem)
+        self._busy = progress is not None
+        self._toggle.setText(tr("Stop") if progress else tr("Look for changes"))
+        self.bar.setVisible(bool(progress and progress.total))
+        if progress is None:
+            behind = tr("Not all is read yet. The rest is when the agent next searches.")
+            self.status.setText(behind if self._library.interrupted else "")
+        elif progress.name:
+            self.bar.setMaximum(progress.total)
+            self.bar.setValue(progress.done)
+            text, name = tr("Reading {n:,} of {all:,}: {name}"), visible_line(progress.name)
+            self.status.setText(text.format(n=progress.done + 1, all=progress.total, name=name))
+        else:
+            self.status.setText(tr("Looking for changes…"))
+
+    async def _load(self) -> None:
+        if (shelves := await self._library.shelves()) == self._shelves:
+            return
+        self._shelves = shelves
+        clear(self._folders)
+        for shelf in shelves:
+            self._folders.addWidget(_ShelfRow(shelf, partial(self._remove, shelf.folder)))
+        if not shelves:
+            self._folders.addWidget(Label(tr("None yet. Add a folder of your documents."), "muted"))
+        self._trial.setVisible(bool(shelves))
+        self._toggle.setVisible(bool(shelves))
+
+    def _remove(self, folder: Path) -> None:
+        clear(self._results)
+        self._act(self._library.remove(folder))
+
+    def _search(self) -> None:
+        async def search(query: str) -> None:
+            if (results := await self._library.search(query, local_only=True)).stale:
+                self._library.start()
+            clear(self._results)
+            for hit in results.hits:
+                self._results.addLayout(_result(hit, query))
+            if not results.hits:
+                later = tr("Nothing found so far. Try again once the documents have been read.")
+                advice = later if self._library.progress else tr("Nothing found. Try fewer or other words.")
+                self._results.addWidget(Label(advice, "muted", wrap=True))
+
+        self._searches.cancel()
+        if query := self.query.text().strip():
+            self._searches.start(search(query))
+        else:
+            clear(self._results)
+
+
+class _ShelfRow(QWidget):
+    def __init__(self, shelf: Shelf, on_remove: Callable[[], None]) -> None:
+        super().__init__()
+        self._shelf, self._problems = shelf, column(spacing=TIGHT, margins=(5, 0, 0, 0))
+        name = short_path(shelf.folder)
+        remove = Button(tr("Remove"), on_remove, "link")
+        remove.setAccessibleName(tr("Remove {folder}").format(folder=name))
+        top = row(LinkButton(name, partial(open_folder, shelf.folder)), STRETCH)
+        if shelf.problems:
+            skipped = Button(tr("{n:,} skipped").format(n=len(shelf.problems)) + " ▸", role="quiet")
+            skipped.setCheckable(True)
+            skipped.toggled.connect(self._unfold)
+            top.addWidget(skipped)
+        if shelf.trouble:
+            self._problems.addWidget(Label(shelf.trouble, "muted", "warn", wrap=True))
+        else:
+            top.addWidget(Label(count(shelf.documents, tr("{n} document"), tr("{n} documents")), "muted"))
+        top.addWidget(remove)
+        self.setLayout(column(top, self._problems, spacing=TIGHT))
+
+    def _unfold(self, unfolded: bool) -> None:
+        clear(self._problems)
+        problems = self._shelf.problems if unfolded else []
+        for document in problems[:_MOST_NAMED]:
+            name = Path(document.path).relative_to(self._shelf.folder)
+            text = tr("{path}: {cause}").format(path=name, cause=document.problem)
+            self._problems.addWidget(Label(visible_line(text), "muted", wrap=True))
+        if more := len(problems[_MOST_NAMED:]):
+            self._problems.addWidget(Label(tr("…and {n:,} more.").format(n=more), "muted"))
+
+
+def _result(hit: Hit, query: str) -> QVBoxLayout:
+    path = Path(hit.document.path)
+    link = LinkButton(visible_line(path.name), partial(open_file, path))
+    link.label.setToolTip(tooltip(short_path(path)))
+    about = " · ".join(filter(None, (hit.passage.place, tr("only some of the words") * hit.partial)))
+    text = Label(visible_line(excerpt(hit.passage.text, query)), wrap=True)
+    return column(
+        row(link, (ElidedLabel(visible_line(about), "muted"), 1)),
+        column(text, margins=(5, 0, 0, 0)),
+        spacing=0,
+    )

@@ -1,0 +1,146 @@
+"""The SQLite file of documents and their passages. It is a cache: nothing in it is lost by deleting it."""
+
+import os
+import sqlite3
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from sayso.core.knowledge import terms
+from sayso.core.knowledge.passage import Passage, Reading
+
+_FORMAT = 1
+_VERSION = _FORMAT * 1000 + int(unicodedata.unidata_version.partition(".")[0])
+"""Removing a passage takes the very words that it was indexed under, and those depend on both."""
+_WORDS = "USING fts5(name, body, content='', tokenize='porter unicode61 remove_diacritics 2')"
+_SCHEMA = f"""
+PRAGMA auto_vacuum = FULL;
+PRAGMA journal_mode = WAL;
+BEGIN IMMEDIATE;
+CREATE TABLE documents (
+    path BLOB PRIMARY KEY, stamp TEXT NOT NULL, digest TEXT NOT NULL, problem TEXT NOT NULL,
+    first INTEGER NOT NULL, parts INTEGER NOT NULL
+) WITHOUT ROWID;
+CREATE INDEX by_digest ON documents (digest);
+CREATE INDEX by_passage ON documents (first);
+CREATE TABLE passages (id INTEGER PRIMARY KEY, text, unit, number, section, columns);
+CREATE VIRTUAL TABLE words {_WORDS};
+CREATE VIRTUAL TABLE themes {_WORDS};
+PRAGMA user_version = {_VERSION};
+COMMIT;
+"""
+"""`words` has each passage's words and file name, and `themes` only the name and the words that recur."""
+
+
+class Damaged(Exception):
+    """The file is broken, or of another version, and must be made again."""
+
+
+class Document(NamedTuple):
+    path: str
+    stamp: str
+    digest: str
+    problem: str
+    first: int
+    """The id of its first passage. The others follow."""
+    parts: int
+
+    @property
+    def ids(self) -> range:
+        return range(self.first, self.first + self.parts)
+
+
+class Index:
+    """For the thread that opened it. Changes count once `db` has committed them."""
+
+    def __init__(self, db: sqlite3.Connection) -> None:
+        self.db = db
+        (version,) = db.execute("PRAGMA user_version").fetchone()
+        if version not in (0, _VERSION):
+            raise Damaged
+        self.exists = bool(version)
+
+    def prepare_for_changes(self) -> None:
+        self.db.executescript("PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;")
+        if not self.exists:
+            self.db.executescript(_SCHEMA)
+
+    def documents(self) -> Iterator[Document]:
+        return self._select("1")
+
+    def at(self, path: str) -> Document | None:
+        with suppress(UnicodeError):
+            return next(self._select("path = ?", os.fsencode(path)), None)
+        return None
+
+    def with_digest(self, digest: str) -> Document | None:
+        return next(self._select("digest = ? LIMIT 1", digest), None)
+
+    def holding(self, passage_id: int) -> Document:
+        found = next(self._select("first <= ? ORDER BY first DESC LIMIT 1", passage_id), None)
+        if found is None or passage_id not in found.ids:
+            raise Damaged
+        return found
+
+    def passages(self, ids: range) -> list[Passage]:
+        query = "SELECT text, unit, number, section, columns FROM passages WHERE id >= ? AND id < ?"
+        return [Passage(*row) for row in self.db.execute(query, (ids.start, ids.stop))]
+
+    def add(self, path: str, stamp: str, digest: str, reading: Reading) -> Iterator[None]:
+        """Like `remove`, it works only as it is iterated, a passage at a time, so that it can be given up."""
+        passages, problem = reading.passages, reading.problem.encode(errors="replace").decode()
+        (first,) = self.db.execute("SELECT coalesce(max(id), 0) + 1 FROM passages").fetchone()
+        row = (os.fsencode(path), stamp, digest, problem, first if passages else 0, len(passages))
+        self.db.execute("INSERT INTO documents VALUES (?, ?, ?, ?, ?, ?)", row)
+        rows = ((number, *passage) for number, passage in enumerate(passages, first))
+        self.db.executemany("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?)", rows)
+        return self._tell_tables(None, path, first, passages)
+
+    def remove(self, document: Document) -> Iterator[None]:
+        ids = document.ids
+        passages = self.passages(ids)
+        self.db.execute("DELETE FROM documents WHERE path = ?", (os.fsencode(document.path),))
+        self.db.execute("DELETE FROM passages WHERE id >= ? AND id < ?", (ids.start, ids.stop))
+        return self._tell_tables("delete", document.path, ids.start, passages)
+
+    def compact(self) -> None:
+        """Until then, the words of removed documents are only marked as gone."""
+        for table in ("words", "themes"):
+            self.db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
+
+    def _tell_tables(
+        self, command: str | None, path: str, first: int, passages: Sequence[Passage]
+    ) -> Iterator[None]:
+        name = terms.indexed(Path(path).stem.encode(errors="replace").decode())
+        for at, passage in enumerate(passages):
+            body = terms.indexed(passage.text, passages[at + 1].text if at + 1 < len(passages) else "")
+            for table, words in (("words", body), ("themes", terms.repeated(body))):
+                statement = f"INSERT INTO {table} ({table}, rowid, name, body) VALUES (?, ?, ?, ?)"
+                self.db.execute(statement, (command, first + at, name, words))
+            yield
+
+    def _select(self, condition: str, *values: object) -> Iterator[Document]:
+        rows = self.db.execute(f"SELECT * FROM documents WHERE {condition}", values)
+        return (Document(os.fsdecode(path), *rest) for path, *rest in rows)
+
+
+@contextmanager
+def opened(file: Path) -> Iterator[Index]:
+    """Raises `Damaged`, also for what comes to light later, and `sqlite3.Error` for a full disk."""
+    if not file.exists():  # opening it otherwise would drop the locks that other threads hold on it
+        file.touch(0o600)
+    try:
+        with closing(sqlite3.connect(file, timeout=30)) as db:
+            yield Index(db)
+    except sqlite3.DatabaseError as error:
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+        if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR):
+            raise Damaged from error
+        raise
+
+
+def discard(file: Path) -> None:
+    for ending in ("-wal", "-shm", ""):
+        file.with_name(file.name + ending).unlink(missing_ok=True)

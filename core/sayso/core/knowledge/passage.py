@@ -1,0 +1,33 @@
+"""A piece of a document, small enough to quote, that knows where it stands."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from sayso.core.language import tr
+
+Unit = Literal["page", "line", "row", ""]
+
+
+class Passage(NamedTuple):
+    text: str
+    unit: Unit = ""
+    number: int = 0
+    section: str = ""
+    """Its heading, or its sheet."""
+    columns: str = ""
+    """The header of its table, if that is in an earlier passage."""
+
+    @property
+    def place(self) -> str:
+        """Such as "page 3". A Word document does not know its pages, so it has only headings."""
+        units = {"page": tr("page {n}"), "line": tr("line {n}"), "row": tr("row {n}"), "": ""}
+        section = tr("sheet “{name}”") if self.unit == "row" else tr("under “{name}”")
+        parts = (self.section and section.format(name=self.section), units[self.unit].format(n=self.number))
+        return tr(", ").join(filter(None, parts))
+
+
+@dataclass(frozen=True)
+class Reading:
+    passages: list[Passage]
+    problem: str = ""
+    """Why some or all of the document is missing."""

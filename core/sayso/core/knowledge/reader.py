@@ -1,0 +1,105 @@
+"""Documents are parsed in a process of their own.
+
+A parser in a thread would hold the interpreter's lock against the window, and could not be stopped.
+The process takes a path on each line. It answers with a line for each passage, and one with the problem.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from sayso.core.errors import SaysoError, explain
+from sayso.core.keys import KEY_VARIABLE
+from sayso.core.knowledge.passage import Passage, Reading
+from sayso.core.language import tr
+from sayso.core.sandbox.process import NO_WINDOW
+
+PATIENCE = 300
+
+
+class Cancelled(Exception):
+    """The update is no longer wanted."""
+
+
+class Reader:
+    """For one worker thread, which `cancel` interrupts from any other."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._cancelled = threading.Event()
+
+    def read(self, path: Path) -> Reading:
+        """Raises `Cancelled`, or `SaysoError` if no document can be read at all."""
+        process = self._process or self._start()
+        assert process.stdin
+        assert process.stdout
+        watchdog, passages = threading.Timer(PATIENCE, process.kill), list[Passage]()
+        watchdog.start()
+        try:
+            with suppress(OSError, ValueError):  # it has ended, perhaps in the middle of a line
+                process.stdin.write(json.dumps(str(path)).encode() + b"\n")
+                process.stdin.flush()
+                for line in process.stdout:
+                    if isinstance(answer := json.loads(line), str):
+                        return Reading(passages, answer)
+                    passages.append(Passage(*answer))
+        finally:
+            watchdog.cancel()
+        self.close()
+        self.check()
+        return Reading([], tr("It is damaged, or takes too much time or memory to read."))
+
+    def cancel(self) -> None:
+        self._cancelled.set()
+        if process := self._process:
+            process.kill()
+
+    def check(self) -> None:
+        if self._cancelled.is_set():
+            raise Cancelled
+
+    def close(self) -> None:
+        if process := self._process:
+            self._process = None
+            with suppress(OSError), process:
+                process.kill()
+
+    def _start(self) -> "subprocess.Popen[bytes]":
+        process = self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],  # without -P, it would import from the current folder
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env={name: value for name, value in os.environ.items() if name != KEY_VARIABLE},
+            start_new_session=True,  # or Ctrl+C at the terminal would pass for a document's fault
+            creationflags=NO_WINDOW,
+        )
+        ready = process.stdout and process.stdout.readline()
+        self.check()
+        if not ready:
+            raise SaysoError(tr("The program that reads documents did not start. Install Sayso again."))
+        return process
+
+
+def _serve() -> None:
+    from sayso.core.knowledge.cutting import cut
+
+    answers, sys.stdout = sys.stdout, sys.stderr  # a parser may print
+    print("ready", file=answers, flush=True)
+    for line in sys.stdin:
+        try:
+            reading = cut(Path(json.loads(line)))
+        except SaysoError as error:
+            reading = Reading([], str(error))
+        except OSError as error:
+            reading = Reading([], explain(error))
+        answers.writelines(f"{json.dumps(each)}\n" for each in (*reading.passages, reading.problem))
+        answers.flush()
+
+
+if __name__ == "__main__":
+    _serve()

@@ -1,0 +1,70 @@
+"""Text as the words that SQLite indexes, and a query as those that it looks up.
+
+Chinese has no spaces, so each pair of neighbouring characters counts as a word, and so does each character.
+That needs no dictionary, and finds words of any length. The same goes for Japanese, Korean and Thai.
+SQLite itself folds letter case, accents and English endings.
+"""
+
+import re
+import unicodedata
+from collections import Counter
+from operator import add
+
+LONGEST_QUERY = 400
+
+Phrase = tuple[str, ...]
+"""Words that follow one another."""
+
+_UNSPACED = (
+    r"\u0e01-\u0e30\u3005-\u3007\u3041-\u3096\u30a1-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7a3\uf900-\ufaff"
+    r"\U00020000-\U0003ffff"
+)
+# Compiling these takes long enough to be felt at start-up, so it is left to the first use.
+_RUN = rf"[{_UNSPACED}]+"
+_GAP = rf"(?<=[{_UNSPACED}])\s+(?=[{_UNSPACED}])"
+_HYPHENATED = re.compile(r"\b([a-z]+)-\n([a-z]+)", re.IGNORECASE)
+_PIECE = rf"[{_UNSPACED}]+|(?:[^\W{_UNSPACED}]|[-./'’@:])+"
+_WORD = re.compile(r"[^\W_]+")
+_OFTEN = 3
+_EXCERPT = 160
+
+
+def indexed(text: str, following: str = "") -> str:
+    """A word may be broken by the end of a line, or go on in the passage that is `following`."""
+    text = _plain(text + "".join(re.findall(_RUN, following[:1])))
+    whole = re.sub(_GAP, "", text)
+    mended = map("".join, _HYPHENATED.findall(text)) if "-\n" in text else ()
+    characters = "".join(run for run in re.findall(_RUN, whole) if len(run) > 1)
+    paired = re.sub(_RUN, lambda run: f" {' '.join(_pairs(run[0]))} ", whole)
+    return " ".join([paired, *mended, *characters])
+
+
+def repeated(words: str) -> str:
+    """Of `indexed` text, the words that it dwells on."""
+    counts = Counter(_WORD.findall(words.lower()))
+    return "".join(f"{word} " * count for word, count in counts.items() if count >= _OFTEN)
+
+
+def phrases(query: str) -> list[Phrase]:
+    """They hold only letters and digits, so nothing in a query can act as syntax."""
+    pieces = re.findall(_PIECE, _plain(query))
+    found = (tuple(_pairs(piece) if re.match(_RUN, piece) else _WORD.findall(piece)) for piece in pieces)
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def excerpt(text: str, query: str) -> str:
+    """A line or two from around the first place that has the query's longest word."""
+    line = " ".join(text.split())
+    words = sorted((word for phrase in phrases(query) for word in phrase), key=len, reverse=True)
+    found = (re.search(re.escape(word), line, re.IGNORECASE) for word in words)
+    start = max(next((match.start() for match in found if match), 0) - _EXCERPT // 4, 0)
+    return "…" * (start > 0) + line[start : start + _EXCERPT] + "…" * (len(line) > start + _EXCERPT)
+
+
+def _plain(text: str) -> str:
+    """Full-width digits, ligatures and the radicals that PDFs put for characters become the usual ones."""
+    return unicodedata.normalize("NFKC", text).replace("\xad", "").replace("\u200b", "")
+
+
+def _pairs(run: str) -> list[str]:
+    return list(map(add, run, run[1:])) or [run]
