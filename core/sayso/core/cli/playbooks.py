@@ -1,7 +1,117 @@
-from argparse import Namespace
+"""`sayso playbook`: list, save and run."""
 
+import asyncio
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from sayso.core import commands as c
+from sayso.core.agent.task import Task
+from sayso.core.catalog import create_task, open_task
+from sayso.core.cli.driver import drive, read_lines
+from sayso.core.cli.lines import JsonLines
+from sayso.core.cli.setup import setup_from
+from sayso.core.cli.terminal import Terminal
+from sayso.core.compare.visible import visible, visible_line
+from sayso.core.errors import SaysoError
+from sayso.core.language import tr
+from sayso.core.playbooks import shelf
+from sayso.core.playbooks.binding import attachments, bind
+from sayso.core.playbooks.file import render
+from sayso.core.playbooks.playbook import Playbook
 from sayso.core.services import Services
+from sayso.core.values import to_json
+from sayso.core.workspace.folder import check_grant, check_workspace, require_folder
+
+_MOST_TRIALS = 3
 
 
 async def playbook(services: Services, options: Namespace) -> int:
-    raise NotImplementedError
+    return await {"list": _list, "save": _save, "run": _run}[options.action](services, options)
+
+
+async def _list(services: Services, options: Namespace) -> int:
+    sound, broken = await asyncio.to_thread(shelf.listing, services.home)
+    for path, each in sound.items():
+        if options.json:
+            parameters = {name: parameter.model_dump() for name, parameter in each.parameters.items()}
+            print(to_json({"name": each.name, "path": str(path), "parameters": parameters}))
+            continue
+        print(visible_line(f"{each.name}  ({each.outline})  {path}"))
+        for name, parameter in each.parameters.items():
+            default = parameter.type.upper() if parameter.default is None else parameter.default
+            print(visible_line(f"    {name}={default}  {parameter.description}").rstrip())
+    for file in broken:
+        _remark(file.text)
+    if not (sound or broken or options.json):
+        _remark(tr("There are no playbooks yet. Make one with `sayso playbook save TASK_ID`."))
+    return 0
+
+
+async def _run(services: Services, options: Namespace) -> int:
+    if malformed := [pair for pair in options.set if "=" not in pair]:
+        raise SaysoError(tr("--set takes NAME=VALUE, not “{given}”.").format(given=malformed[0]))
+    found = await asyncio.to_thread(shelf.find, services.home, options.playbook)
+    performance = bind(found, dict(pair.split("=", 1) for pair in options.set))
+    root = await asyncio.to_thread(check_workspace, Path(options.workspace), services.home)
+    chosen = await asyncio.to_thread(attachments, performance, root)
+    for name in chosen:
+        await asyncio.to_thread(check_grant, root, name, services.home)
+    setup = (await setup_from(services, options)).model_copy(update={"performance": performance})
+    task = await create_task(services, performance.playbook.task, setup)
+    first = c.Say(text=performance.playbook.task, attachments=chosen)
+    return await drive(task, first, JsonLines() if options.json else Terminal())
+
+
+async def _save(services: Services, options: Namespace) -> int:
+    if output := options.output and Path(options.output):
+        await asyncio.to_thread(_check_output, output)
+    task = await open_task(services, options.task_id)
+    try:
+        approved = await _approved(task, ask=not options.yes)
+    finally:
+        await task.close()
+    if approved is None:
+        _remark(tr("Nothing was saved."))
+        return 1
+    if output:
+        await asyncio.to_thread(shelf.write, output, render(approved))
+    else:
+        output = await asyncio.to_thread(shelf.add, services.home, approved, render(approved))
+    print(visible(tr("Saved as {path}").format(path=output)))
+    return 0
+
+
+def _check_output(path: Path) -> None:
+    """Before the model is paid for."""
+    require_folder(path.parent)
+    if os.path.lexists(path):
+        raise SaysoError(tr("{path} exists already. Remove it, or choose another name.").format(path=path))
+
+
+async def _approved(task: Task, *, ask: bool) -> Playbook | None:
+    from sayso.core.playbooks.scribe import Scribe
+    from sayso.core.playbooks.trial import try_out
+
+    scribe, mend = await Scribe.of(task), None
+    answers: asyncio.Queue[bytes | None] = asyncio.Queue()
+    for attempt in range(_MOST_TRIALS):
+        written = await scribe.write(task, _remark, mend)
+        print(visible("\n".join([render(written.playbook), *(f"! {note}" for note in written.notes)])))
+        if ask:
+            print(tr("Type y to try these scripts in the sandbox and save them, or n to give up."))
+            if not attempt:
+                read_lines(answers.put_nowait, lambda: answers.put_nowait(None))
+            if (await answers.get() or b"").strip().lower() not in (b"y", b"yes"):
+                return None
+        trial = await try_out(task, written.playbook)
+        _remark(trial.text)
+        if not trial.failed:
+            return written.playbook
+        mend = written.playbook, trial.text
+    return None
+
+
+def _remark(text: str) -> None:
+    print(visible(text), file=sys.stderr)

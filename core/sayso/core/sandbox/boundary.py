@@ -1,8 +1,8 @@
 """What every boundary offers: run a job, and say what it changed."""
 
 import asyncio
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, Protocol
 
@@ -21,10 +21,14 @@ class Job:
     """It runs beside later jobs until it is stopped, and its changes are not collected."""
     shell_state: str = ""
     """As an earlier `Ran` gave it. Only shell jobs use it; Python always starts in the workspace."""
+    keeps_state: bool = True
+    """False if the state that it leaves is of no use to later jobs."""
     draft: ChangeSet = NO_CHANGES
     """The job sees the workspace with these changes made."""
     readable: tuple[Path, ...] = ()
     """Absolute paths that the user granted, read-only: secrets in the workspace, and anything outside it."""
+    variables: Mapping[str, str] = field(default_factory=dict)
+    """Added to its environment. They are no part of the shell's state, unless the job changes them."""
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,8 @@ class Ran:
     """The folder, variables, functions and aliases to carry on with. None if the job left none."""
     notes: tuple[str, ...] = ()
     """Facts for the model that the output does not show, such as a stray background job being ended."""
+    rewritten: tuple[str, ...] = ()
+    """Files that it wrote with the contents that they had already."""
 
 
 class Boundary(Protocol):

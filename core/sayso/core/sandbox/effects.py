@@ -25,6 +25,15 @@ class Traces:
         old = (view.overrides[p] if p in view.overrides else view.real(p) for p in self.touched)
         return sum(stamp.size for stamp in self.made.values()) - sum(side.size for side in old if side)
 
+    def rewritten(self, view: View, change_set: ChangeSet) -> tuple[str, ...]:
+        """The files that have a new time, and no change."""
+        return tuple(
+            path
+            for path, made in self.made.items()
+            if made.is_file and path not in change_set.by_path
+            if (real := view.real(path)) and real.mtime_ns != made.mtime_ns
+        )
+
 
 def read_effects(traces: Traces, view: View, contents: Contents) -> tuple[ChangeSet, tuple[str, ...]]:
     """The change set, and notes on where it departs from what the job did. Takes files out of the traces."""

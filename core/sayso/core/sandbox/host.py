@@ -47,6 +47,7 @@ class Host:
         mark = new_id()
         exchange = Exchange(self._jobs / mark, "host bash" if self._bash else "host PowerShell")
         inherited = {name: value for name, value in os.environ.items() if not name.startswith(_WITHHELD)}
+        inherited |= job.variables
         try:
             await to_the_end(asyncio.to_thread(self._prepare, job, exchange, stop))
             with _watchdog(mark, [] if job.background else [self._snapshot.crash_note]) as tell_watchdog:
@@ -92,7 +93,8 @@ class Host:
         remove_tree(exchange.folder)
         change_set = NO_CHANGES if job.background else self._snapshot.changes()
         notes += (STRAYS_NOTE,) if ended.strays else ()
-        return Ran(ended.ending, ended.code, ended.seconds, change_set, state, notes)
+        rewritten = () if job.background else self._snapshot.rewritten
+        return Ran(ended.ending, ended.code, ended.seconds, change_set, state, notes, rewritten)
 
 
 @contextmanager

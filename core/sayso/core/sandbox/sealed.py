@@ -157,7 +157,8 @@ class Sandbox:
         if traces.growth(view) > self._disk_limit:
             return Ran("out_of_disk", None, ended.seconds)
         change_set, departures = read_effects(traces, view, self._contents)
-        return Ran("exited", ended.code, ended.seconds, change_set, state, notes + departures)
+        rewritten = traces.rewritten(view, change_set)
+        return Ran("exited", ended.code, ended.seconds, change_set, state, notes + departures, rewritten)
 
 
 async def _ending(running: asyncio.Task[Exit], output: "_Output", stage: Overlay | Copy) -> Exit:

@@ -28,6 +28,8 @@ class Snapshot:
         self.crash_note = folder / "crashed"
         self._copies = folder / "copies"
         self._contents = contents
+        self.rewritten: tuple[str, ...] = ()
+        """The files in which the latest `changes` found a new time, and no change."""
 
     def take(self, abandoned: Callable[[], bool]) -> None:
         self.release()
@@ -60,10 +62,13 @@ class Snapshot:
             version = _version(stamp)
             return stamp.entry(digests.get((path, stamp)) or same_file.get(version, version))
 
-        return ChangeSet.of(
+        found = ChangeSet.of(
             Delta(path=path, before=entry(path, old.get(path)), after=entry(path, new.get(path)))
             for path in paths
         )
+        kept = (path for path in paths if path in old and path in new and path not in found.by_path)
+        self.rewritten = tuple(path for path in kept if old[path].mtime_ns != new[path].mtime_ns)
+        return found
 
     def changes_after_a_crash(self) -> ChangeSet:
         """What was written later than the crash, or may have been, is `stale`: it is likely the user's."""

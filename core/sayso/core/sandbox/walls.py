@@ -119,6 +119,7 @@ class Walls:
         inherited = {name: os.environ[name] for name in names if name in os.environ}
         return self._python.activated(
             {
+                **job.variables,
                 **inherited,
                 "PATH": _PATH,
                 "HOME": os.path.expanduser("~"),

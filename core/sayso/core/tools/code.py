@@ -3,7 +3,9 @@
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
+from pydantic.json_schema import SkipJsonSchema
 
+from sayso.core.playbooks.parameters import Values, environment
 from sayso.core.sandbox.boundary import Job
 from sayso.core.store.journal import Journal
 from sayso.core.tools.background import BackgroundJobs
@@ -25,6 +27,12 @@ class CodeOptions(Arguments):
     purpose: str = Field("", description="One plain sentence for the user, in their language")
     timeout: float = Field(120, gt=0, le=86_400, description="Seconds, 120 by default")
     network: bool = Field(False, description="True if it needs the network")
+    parameters: SkipJsonSchema[Values | None] = None
+    """A playbook's. Its scripts have a shell to themselves, so that each starts the same way every time."""
+
+    @property
+    def variables(self) -> dict[str, str]:
+        return environment(self.parameters or {})
 
 
 class ShellArguments(CodeOptions):
@@ -48,13 +56,16 @@ class Shell(Tool[ShellArguments]):
         self._state, self._runner, self._background = journal.state, runner, background
 
     def describe(self, arguments: ShellArguments, call_id: str) -> Action:
+        shared = arguments.parameters is None
         job = Job(
             "shell",
             arguments.command,
             None if arguments.background else arguments.timeout,
             network=arguments.network,
             background=arguments.background,
-            shell_state=self._state.shell_state,
+            shell_state=self._state.shell_state if shared else "",
+            keeps_state=shared,
+            variables=arguments.variables,
         )
         return (self._background if job.background else self._runner).action(job, call_id)
 
@@ -71,6 +82,7 @@ class Python(Tool[PythonArguments]):
         self._runner = runner
 
     def describe(self, arguments: PythonArguments, call_id: str) -> Action:
-        return self._runner.action(
-            Job("python", arguments.code, arguments.timeout, arguments.network), call_id
+        job = Job(
+            "python", arguments.code, arguments.timeout, arguments.network, variables=arguments.variables
         )
+        return self._runner.action(job, call_id)

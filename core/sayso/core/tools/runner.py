@@ -8,6 +8,7 @@ from functools import partial
 from sayso.core import events as e
 from sayso.core.agent.writer import Writer
 from sayso.core.language import tr
+from sayso.core.playbooks.parameters import environment
 from sayso.core.sandbox.boundary import Job, Ran
 from sayso.core.sandbox.choice import shell_name
 from sayso.core.tools.output import Output
@@ -17,7 +18,8 @@ from sayso.core.values import new_id
 
 
 class Runner:
-    def __init__(self, scene: Scene, writer: Writer) -> None:
+    def __init__(self, scene: Scene, writer: Writer | None) -> None:
+        """Only the host needs the `writer`, for its lock on the folder."""
         self._scene, self._writer = scene, writer
         self.sandboxed = scene.boundary.name != "host"
 
@@ -42,12 +44,15 @@ class Runner:
         return Output(lambda text: self._scene.journal.announce(e.OutputStreamed(call_id=call_id, text=text)))
 
     def in_place(self, job: Job) -> Job:
-        """The job, given the draft and the grants as they are now."""
-        return replace(job, draft=self._scene.journal.state.draft, readable=self._scene.readable)
+        """The job, given the draft and the grants as they are now, and the values of the task's playbook."""
+        scene = self._scene
+        shared = environment(scene.setup.performance.values) if scene.setup.performance else {}
+        variables = {**shared, **job.variables}
+        return replace(job, draft=scene.journal.state.draft, readable=scene.readable, variables=variables)
 
     async def run(self, job: Job, call_id: str) -> e.Effects:
         scene, output = self._scene, self.output_for(call_id)
-        async with nullcontext() if self.sandboxed else self._writer.lock():
+        async with self._writer.lock() if self._writer and not self.sandboxed else nullcontext():
             try:
                 ran = await scene.boundary.run(self.in_place(job), output.add, scene.stop)
             finally:
@@ -64,8 +69,9 @@ class Runner:
             gist=gist(ran),
             seconds=ran.seconds,
             change_set=ran.change_set,
+            rewritten=ran.rewritten,
             landed=not self.sandboxed,
-            shell_state=None if ran.shell_state == job.shell_state else ran.shell_state,
+            shell_state=ran.shell_state if job.keeps_state and ran.shell_state != job.shell_state else None,
             full_output=full_output,
         )
 

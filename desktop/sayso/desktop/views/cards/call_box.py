@@ -5,6 +5,7 @@ from sayso.core.agent.plan import Plan
 from sayso.core.approval import summary
 from sayso.core.compare.visible import visible_line
 from sayso.core.language import tr
+from sayso.core.playbooks import cards
 from sayso.desktop.theme import GAP, TIGHT
 from sayso.desktop.views.code import CodeView
 from sayso.desktop.views.conversation.entries import call_text
@@ -24,7 +25,14 @@ class CallBox(Frame):
             (ElidedLabel(_caption(card, plan), "muted"), 1), self.unfold, margins=(12, TIGHT, GAP, TIGHT)
         )
         head.addStrut(22)
-        self.setLayout(column(head, self._rule, self.code, spacing=0, margins=(0, 0, 0, 1)))
+        layout = column(head, self._rule, self.code, spacing=0, margins=(0, 0, 0, 1))
+        if given := cards.given(card):
+            self.given = CodeView(4)
+            self.given.setAccessibleName(tr("The values that it is given"))
+            self.given.show_code("\n".join(given), "text")
+            layout.insertWidget(1, self.given)
+            layout.insertWidget(1, Frame("rule"))
+        self.setLayout(layout)
         self.unfold.setChecked(bool(card.output and not card.changes))
         self._refresh()
 

@@ -1,14 +1,6 @@
-from collections.abc import Callable
+"""Saving a task as a playbook, and running one."""
 
-from PySide6.QtWidgets import QMenu, QWidget
+from sayso.desktop.views.playbooks.menu import add_playbook_actions
+from sayso.desktop.views.playbooks.shelf import PlaybookShelf
 
-from sayso.desktop.state.desk import Desk, Start
-
-
-def add_playbook_actions(menu: QMenu, desk: Desk) -> None:
-    pass
-
-
-class PlaybookShelf(QWidget):
-    def __init__(self, desk: Desk, choices: Callable[[], Start]) -> None:
-        super().__init__()
+__all__ = ["PlaybookShelf", "add_playbook_actions"]
