@@ -62,7 +62,7 @@ async def test_a_picture_stays_as_it_was_seen_through_a_restart(driver, model):
 
 
 async def test_old_pictures_are_left_out_in_batches(driver, model):
-    await driver.run(*[view("red.png")] * 10)
+    await driver.run(*(view("./" * n + "red.png") for n in range(10)))
     assert counts(model) == [0, 1, 2, 3, 4, 5, 6, 7, 8, 5, 6]
     assert str(model.requests[-1]).count("An earlier picture is left out") == 4
 

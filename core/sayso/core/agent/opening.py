@@ -30,6 +30,8 @@ async def record_opening(scene: Scene, task_id: str) -> None:
 
 async def _seat(scene: Scene) -> tuple[str, int | None]:
     setup, changed = scene.setup, scene.journal.state.own_seat.profile
+    if setup.client:
+        return "", None
     try:
         model, size = await scene.seat(await scene.services.profile(changed or setup.profile))
     except SaysoError:

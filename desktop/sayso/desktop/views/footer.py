@@ -55,7 +55,7 @@ class Footer(Frame):
         share = (
             tr("Context {share:.0%}").format(share=used / size)
             if size
-            else tr("Context {n:,}").format(n=used)
+            else tr("Context {n:,} tokens").format(n=used)
         )
         self.context.say(share if used else "")
         self.tokens.say(count(state.tokens, tr("{n} token"), tr("{n} tokens")) if state.tokens else "")

@@ -51,6 +51,7 @@ class Composer(QWidget):
             later = tr("Tell the agent something. It reads this with its next result…")
             hint = tr("The agent is no longer connected.") if gone else later
             self.box.setReadOnly(gone)
+            self.attachments.button.setEnabled(not gone)
         self.box.setPlaceholderText(tr("Type your answer…") if asked else hint)
         self.reject.setVisible(typed and isinstance(request, e.ApprovalRequested))
         self.reject.setText(

@@ -196,8 +196,8 @@ class EndingView(EntryView):
             )
 
     def refresh(self) -> None:
-        finished = self._ending.finished
-        self.resume.setVisible(self._task.state.finished is finished and self._task.state.halted)
+        task, latest = self._task, self._task.state.finished is self._ending.finished
+        self.resume.setVisible(latest and task.state.halted and not task.task.deserted)
 
 
 def summary_text(outcome: str, text: str) -> Prose:
