@@ -21,7 +21,7 @@ from sayso.core.values import faults
 
 _LARGEST = 1_000_000
 _TABLES = ("mcpServers", "servers", "mcp_servers", "context_servers")
-_STRING = r'("(?:[^"\\\n]|\\.)*")'
+_STRING = r'("(?:[^"\\\n]|\\.)*"?)'
 _REMARK = re.compile(_STRING + r"|//[^\n]*|/\*.*?(?:\*/|\Z)|```\w*", re.DOTALL)
 _LAST_COMMA = re.compile(_STRING + r"|,(?=\s*(?:[}\]]|\Z))")
 

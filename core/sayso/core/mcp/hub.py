@@ -1,13 +1,130 @@
+"""The MCP servers of one Sayso process. With none configured, it has no thread and imports no SDK."""
+
+import asyncio
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from sayso.core.errors import SaysoError
 from sayso.core.home import Home
 from sayso.core.keys import Keys
+from sayso.core.language import tr
+from sayso.core.mcp.backstage import Backstage
+from sayso.core.mcp.config import Listing, ServersFile, read
+from sayso.core.mcp.server import Server
+from sayso.core.mcp.status import Definition, NotStarted, Outcome, Redefined, Status
+
+if TYPE_CHECKING:
+    from sayso.core.mcp.connection import Connection
+
+PATIENCE_SECONDS = 15
+"""How long after a server's start a task still waits for it. An old one can take ten to shake hands."""
+_RETRY_PATIENCE_SECONDS = 2
 
 
 class Hub:
-    def __init__(self, home: Home, keys: Keys) -> None:
-        pass
+    """Its coroutines belong to one loop. What is not a coroutine may be read from any thread."""
 
-    async def warm_up(self) -> None:
-        pass
+    def __init__(self, home: Home, keys: Keys) -> None:
+        self.file = ServersFile(home.mcp, keys)
+        self.listing = Listing()
+        self.problem = ""
+        """Why `mcp.json` cannot be used. The servers go on as it last described them."""
+        self._folder = home.data / "mcp"  # not the current one: `npx` would run what an agent left there
+        self._connections: dict[str, Connection] = {}
+        self._backstage: Backstage | None = None
+        self._reading, self._arranging = asyncio.Lock(), asyncio.Lock()
+        self._closed = False
+
+    @property
+    def statuses(self) -> list[Status]:
+        return [self._status(server) for server in self.listing.servers]
+
+    def status(self, name: str) -> Status | None:
+        return next((self._status(server) for server in self.listing.servers if server.name == name), None)
+
+    def output(self, name: str) -> str:
+        """The end of what a server wrote to stderr."""
+        return connection.transcript.text() if (connection := self._connections.get(name)) else ""
+
+    async def warm_up(self, restart: Collection[str] = ()) -> None:
+        """Start and stop servers until they are as `mcp.json` says. It waits for none to answer."""
+        async with self._reading:
+            try:
+                self.listing, self.problem = await asyncio.to_thread(read, self.file.path), ""
+            except SaysoError as error:
+                self.problem = str(error)
+        if self._wanted() and not self._closed:
+            self._backstage = self._backstage or Backstage()
+        if self._backstage:
+            await self._backstage.run(self._arrange(restart))
+
+    async def ready(self) -> None:
+        """Wait a bounded time for the servers, giving those that never started another try."""
+        await self.warm_up()
+        if self._backstage:
+            await self._backstage.run(self._settle())
+
+    async def call(self, server: str, tool: Definition, arguments: dict[str, Any]) -> Outcome:
+        """As `Connection.call`. The file is read first, as another Sayso may have switched the tool off."""
+        await self.warm_up()
+        status, connection = self.status(server), self._connections.get(server)
+        if status is None or tool.name in status.server.disabled_tools:
+            raise Redefined
+        if self._backstage is None or connection is None:
+            raise NotStarted(tr("It is switched off."))
+        return await self._backstage.run(connection.call(tool, arguments))
 
     async def close(self) -> None:
-        pass
+        self._closed = True
+        if backstage := self._backstage:
+            self._backstage = None
+            await backstage.run(self._arrange())
+            await backstage.close()
+
+    def _status(self, server: Server) -> Status:
+        if server.disabled:
+            return Status(server, "off")
+        connection = self._connections.get(server.name)
+        if connection is None or not server.starts_like(connection.status.server):
+            return Status(server, "starting")
+        return replace(connection.status, server=server)
+
+    def _wanted(self) -> dict[str, Server]:
+        return {
+            server.name: server for server in self.listing.servers if not (server.disabled or self._closed)
+        }
+
+    async def _arrange(self, restart: Collection[str] = ()) -> None:
+        from sayso.core.mcp.connection import Connection
+
+        async with self._arranging:
+            wanted, before = self._wanted(), self._connections
+            kept = {
+                name: connection
+                for name, connection in before.items()
+                if name not in restart
+                and name in wanted
+                and wanted[name].starts_like(connection.status.server)
+            }
+            await asyncio.gather(*(before[name].stop() for name in before.keys() - kept.keys()))
+            self._connections = {
+                name: kept.get(name) or Connection(server, self.file, self._folder)
+                for name, server in wanted.items()
+            }
+            for name, connection in kept.items():
+                connection.status = replace(connection.status, server=wanted[name])
+
+    async def _settle(self) -> None:
+        async def wait_for(connection: "Connection") -> None:
+            connection.revive()
+            patience = _RETRY_PATIENCE_SECONDS if connection.status.problem else PATIENCE_SECONDS
+            with suppress(TimeoutError):
+                async with asyncio.timeout(connection.started_at + patience - time.monotonic()):
+                    await connection.settled()
+
+        await asyncio.gather(
+            *(wait_for(each) for each in self._connections.values() if not each.status.tools)
+        )

@@ -16,25 +16,30 @@ HIDDEN = "••••"
 _SECRET = re.compile(r"\$\{(?:secret|input):([^{}]+)\}")
 _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^{}]*))?\}")
 _TELLING_NAME = re.compile(
-    r"(key|token|secret|passw(or)?d|passphrase|credentials?|cookies?|authorization|signature|headers?"
+    r"(keys?|token|secret|passw(or)?d|passphrase|credentials?|cookies?|authorization|signature|headers?"
     r"|(?<![a-z])(pat|pass|pwd|auth|ak|sk|sig|dsn|session))(?!-?[a-z])(?!.*(path|file|dir|url|name|type)$)",
     re.IGNORECASE,
 )
 _PLAIN_HEADERS = {"accept", "accept-language", "content-type", "user-agent", "mcp-protocol-version"}
-_NO_SECRET = re.compile(r"true|false|\d{0,3}|[~.]?/[\w./ -]*\.\w{2,5}|[a-z]:\\.*", re.IGNORECASE)
-_WITHIN = {
-    "password": re.compile(r"://[^/:@\s]*:([^/\s]+)@"),
-    "token": re.compile(r"\b(?:Bearer|Basic) +([^\s\"']+)"),
-    "key": re.compile(r"(?<![\w-])((?:sk|pk|gh[pousr]|github_pat|glpat|xox[a-z]|hf|tvly)[-_][\w-]{16,})"),
-}
-_ASSIGNED = re.compile(r"(?:^|[?&; ])-{0,2}([\w-]+)(?:=|: ?)(?!//|Bearer |Basic )([^&;\s]+)")
+_NO_SECRET = re.compile(r"true|false|\d{0,3}|(~|\.{0,2})/(?-i:[a-z]+)(/[\w. -]*)*|[a-z]:\\.*", re.IGNORECASE)
+_WITHIN = (
+    re.compile(r"://[^/:@\s]*:(?P<password>[^/\s]+)@"),
+    re.compile(r"\b(?:Bearer|Basic) +(?P<token>[^\s\"']+)"),
+    re.compile(r"(?<![\w-])(?P<key>(?:sk|pk|gh[pousr]|github_pat|glpat|xox[a-z]|tvly)[-_][\w-]{16,})"),
+)
+_QUOTED = re.compile(r'"([\w-]+)": ?"((?:[^"\\]|\\.)+)"')
+_RANDOM = re.compile(r"(?=.*\d[a-z]+\d)(?=.*[a-z]\d+[a-z])[\w+=-]{24,}", re.IGNORECASE)
+_SCHEME = re.compile("^(?:Bearer|Basic|Token) +")
+_ASSIGNED = re.compile(r"(?:^|[?&; ])-{0,2}(\w[\w-]*)(?:=|: ?)(?! |//|Bearer |Basic )([^&;\s]+)")
 _IN_ADDRESS = re.compile(r"(?<=/)(?=[\w=-]*\d)([\w=-]{24,})(?=[/?]|$)")
-_PLACEHOLDER = re.compile(
-    r"<[^<>]+>|\{+[\w -]+\}+|\[[\w -]+\]|(\w+[-_])?(\.{3}|…|x{3,}|\*{3,})|(\w+[-_])?your([-_ ].*|api.*)"
-    r"|.*[-_ ]here|(replace|change|insert|enter)[-_ ]?(me|with.*|your.*)|(api[-_]?)?(key|token)"
-    r"|.*(你的|您的|填写|填入|替换).*",
+_BLANK = re.compile(r"<\w[\w -]*>|(\w+[-_])?your([-_ ][\w -]*|api\w*)", re.IGNORECASE)
+"""A placeholder, wherever it stands."""
+_NO_KEY = re.compile(
+    _BLANK.pattern + r"|<[^<>]+>|\{+[\w -]+\}+|\[[\w -]+\]|(\w+[-_])?(\.{3}|…|x{3,}|\*{3,})|.*[-_ ]here"
+    r"|(replace|change|insert|enter)[-_ ]?(me|with.*|your.*)|api[-_]key|.*(你的|您的|填写|填入|替换|申请).*",
     re.IGNORECASE,
 )
+"""A placeholder, where a secret belongs."""
 _SAMPLE_PATH = re.compile(
     r"[/\\]path[/\\]to[/\\]|[/\\](username|your[\w-]*)([/\\]|$)|<[\w -]+>", re.IGNORECASE
 )
@@ -47,20 +52,23 @@ def lifted(server: Server) -> tuple[Server, dict[str, str]]:
     def lift(name: str, secret: str) -> str:
         if "${" in secret or not secret:
             return secret
-        secret = "" if _PLACEHOLDER.fullmatch(secret.strip()) else secret
+        secret = "" if _NO_KEY.fullmatch(secret.strip()) else secret
         names = (name if n == 1 else f"{name} {n}" for n in count(1))
         name = next(each for each in names if each not in taken and found.get(each, secret) == secret)
         found[name] = secret
         return f"${{secret:{name}}}"
 
     def within(text: str) -> str:
-        for name, pattern in _WITHIN.items():
-            text = _replace(pattern, text, lambda match, name=name: lift(name, match[1]))  # type: ignore[misc]
-        return _replace(_ASSIGNED, text, lambda m: lift(m[1], m[2]) if _is_secret(m[1], m[2]) else m[2])
+        for pattern in (_QUOTED, _ASSIGNED):
+            text = _replace(pattern, text, lambda m: lift(m[1], m[2]) if _is_secret(m[1], m[2]) else m[2])
+        for pattern in _WITHIN:
+            text = _replace(pattern, text, lambda match: lift(str(match.lastgroup), match[1]))
+        return text
 
     def named(name: str, value: str, secret: bool) -> str:
-        scheme, rest = re.findall(r"(?s)^((?:Bearer|Basic|Token) +)?(.*)", value)[0]
-        return scheme + lift(name, rest) if secret or _PLACEHOLDER.fullmatch(rest) else within(value)  # type: ignore[no-any-return]
+        rest = _SCHEME.sub("", value)
+        scheme = value.removesuffix(rest)
+        return scheme + lift(name, rest) if secret or _BLANK.fullmatch(rest) else within(value)
 
     def argument(before: str, word: str) -> str:
         is_value = re.fullmatch(r"--?[\w-]+", before) and not word.startswith("-") and "header" not in before
@@ -68,7 +76,10 @@ def lifted(server: Server) -> tuple[Server, dict[str, str]]:
 
     taken = wanted(server)
     changed = {
-        "env": {name: named(name, value, _is_secret(name, value)) for name, value in server.env.items()},
+        "env": {
+            name: named(name, value, _is_secret(name, value) or _is_random(value))
+            for name, value in server.env.items()
+        },
         "headers": {k: named(k, v, k.lower() not in _PLAIN_HEADERS) for k, v in server.headers.items()},
         "args": tuple(map(argument, ("", *server.args), server.args)),
         "url": _replace(_IN_ADDRESS, within(server.url), lambda match: lift("address", match[1])),
@@ -118,7 +129,11 @@ def scrubbed(text: str, secrets: Iterable[str]) -> str:
 
 
 def _is_secret(name: str, value: str) -> bool:
-    return bool(_TELLING_NAME.search(name)) and not _NO_SECRET.fullmatch(value)
+    return bool(_TELLING_NAME.search(name[-100:])) and not _NO_SECRET.fullmatch(value)
+
+
+def _is_random(value: str) -> bool:
+    return bool(_RANDOM.fullmatch(value[:200]))
 
 
 def _variable(name: str) -> str | None:

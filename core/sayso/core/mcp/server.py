@@ -77,6 +77,11 @@ class Server(Value):
         reached = self.url or [self.command, *self.args, self.cwd]
         return hashlib.sha256(to_json(reached).encode()).hexdigest()[:16]
 
+    def starts_like(self, other: "Server") -> bool:
+        """Whether a server that was started as the other need not be started again."""
+        switches = {name: getattr(self, name) for name in ("disabled", "disabled_tools", "timeout")}
+        return self == other.model_copy(update=switches)
+
     def entry(self) -> dict[str, Any]:
         """As `mcp.json` holds it."""
         return self.model_dump(mode="json", exclude={"name"}, exclude_defaults=True)

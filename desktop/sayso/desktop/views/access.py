@@ -10,6 +10,7 @@ from sayso.core import commands as c
 from sayso.core import events as e
 from sayso.core.compare.visible import visible_line
 from sayso.core.language import tr
+from sayso.core.mcp import names
 from sayso.core.sandbox.choice import reach, survey
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.live_task import LiveTask
@@ -46,12 +47,12 @@ class AccessPane(QWidget):
     async def _load(self) -> None:
         task, body, boundary = self._task, self._body, self._task.state.boundary
         clear(body)
-        names = {
+        headlines = {
             "overlay": tr("Sandboxed, on an overlay"),
             "copy": tr("Sandboxed, on a copy"),
             "host": tr("Not sandboxed"),
         }
-        body.addWidget(Label(names[boundary], "headline"))
+        body.addWidget(Label(headlines[boundary], "headline"))
         body.addWidget(Label(reach(boundary), wrap=True))
         if boundary != "overlay" and (advice := (await survey(task.workspace, task.home)).advice):
             body.addWidget(Label(advice, "banner", "warn"))
@@ -70,7 +71,13 @@ class AccessPane(QWidget):
         if task.state.permits:
             body.addLayout(row(Label(tr("ALLOWED IN THIS TASK"), "section"), margins=(0, GAP, 0, 0)))
         for permit in task.state.permits.values():
-            body.addLayout(self._line(permit.text, tr("Revoke"), c.RevokePermit(key=permit.key)))
+            is_tool = permit.key.startswith(names.PREFIX)
+            text = (
+                tr("The MCP tool {tool}").format(tool=names.rule_in_words(permit.key))
+                if is_tool
+                else permit.text
+            )
+            body.addLayout(self._line(text, tr("Revoke"), c.RevokePermit(key=permit.key)))
         masked = [
             path for path in await task.task.secrets() if str(task.workspace / path) not in task.state.grants
         ]

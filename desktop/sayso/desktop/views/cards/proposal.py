@@ -11,6 +11,8 @@ from sayso.core import events as e
 from sayso.core.agent.plan import Step
 from sayso.core.compare.visible import visible, visible_line
 from sayso.core.language import tr
+from sayso.core.mcp import names
+from sayso.core.playbooks import cards
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.theme import GAP, MARGIN, TIGHT, code_font
@@ -40,7 +42,7 @@ class Proposal(QWidget):
             layout.addWidget(CallBox(card, task.state.plan))
         if card.changes is None:
             if card.rules:
-                layout.addLayout(row(_always(card.rules, on_always), STRETCH))
+                layout.addLayout(row(_always(card, on_always), STRETCH))
             for offer in card.offers:
                 text = tr("For this task, also allow: {what}").format(what=visible_line(offer.text))
                 self._permits[offer.key] = QCheckBox(text.replace("&", "&&"))
@@ -68,19 +70,23 @@ def _banners(card: e.ApprovalRequested) -> list[Label]:
     banners = []
     if words := " ".join(str(claim or "").split()):
         words = words[:_LONGEST_CLAIM] + "…" * (len(words) > _LONGEST_CLAIM)
-        banners.append(Label(tr("The model says: “{purpose}”").format(purpose=visible(words)), "banner"))
+        banners.append(Label(cards.claim(card, visible(words)), "banner"))
     if card.effects and card.effects.status == "error" and card.changes:
         text = tr("It failed partway ({ending}), so these changes may be incomplete.")
         banners.append(Label("⚠ " + text.format(ending=card.effects.gist), "banner", "warn"))
     return banners
 
 
-def _always(rules: tuple[str, ...], on_choice: Callable[[c.Scope], None]) -> Button:
+def _always(card: e.ApprovalRequested, on_choice: Callable[[c.Scope], None]) -> Button:
     button = Button(tr("Always allow…"), role="link")
     menu = QMenu(button)
+    if card.rule_kind == "allow_tools":
+        rules = tuple(map(names.rule_in_words, card.rules))
+        lead = Label(tr("Run without asking, with any arguments, until it changes:"), "muted")
+    else:
+        rules, lead = card.rules, Label(tr("Run without asking, commands that begin with:"), "muted")
     words = Label("\n".join(map(visible_line, rules)), wrap=True)
     words.setFont(code_font())
-    lead = Label(tr("Run without asking, commands that begin with:"), "muted")
     scope = QWidgetAction(menu)
     scope.setDefaultWidget(Frame("clear", column(lead, words, spacing=TIGHT, margins=GAP + 2)))
     menu.addAction(scope)

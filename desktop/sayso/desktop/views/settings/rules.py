@@ -1,7 +1,7 @@
-"""The commands that run without asking, and the paths that nothing may change."""
+"""The commands and tools that run without asking, and the paths that nothing may change."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QHBoxLayout, QWidget
 from sayso.core import commands as c
 from sayso.core.compare.visible import visible_line
 from sayso.core.language import tr
+from sayso.core.mcp import names
 from sayso.core.settings import RuleKind
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.jobs import Jobs
@@ -31,6 +32,8 @@ from sayso.desktop.views.widgets import (
     scrolling,
 )
 
+_KINDS: tuple[RuleKind, ...] = ("allow_commands", "allow_tools", "protect")
+
 
 class RulesPage(QWidget):
     def __init__(self, desk: Desk) -> None:
@@ -38,17 +41,20 @@ class RulesPage(QWidget):
         self._desk = desk
         self._problem = Label(role="banner", tone="bad")
         self._jobs = Jobs(self, self._problem.say)
-        self._lists = {kind: column(margins=12) for kind in ("allow_commands", "protect")}
+        self._lists = {kind: column(margins=12) for kind in _KINDS}
         self.pattern = LineInput(tr("A path or pattern, such as ledger/** or *.xlsx"))
         self.scope = Choices(tr("Where it is protected"))
         self.protect = Button(tr("Protect"), self._protect)
         allowed = tr(
             "Commands that begin with these words do not ask. Add one with “Always allow” on its card."
         )
+        tools = tr("These do not ask, whatever their arguments, until their definition or server changes.")
         protected = tr("No tool may change these paths, even with your approval.")
         body = column(
             *(self._problem, Label(tr("Allowed commands"), "title"), Label(allowed, "muted", wrap=True)),
             Frame("box", self._lists["allow_commands"]),
+            column(Label(tr("Allowed MCP tools"), "title"), margins=(0, MARGIN, 0, 0)),
+            *(Label(tools, "muted", wrap=True), Frame("box", self._lists["allow_tools"])),
             column(Label(tr("Protected paths"), "title"), margins=(0, MARGIN, 0, 0)),
             *(Label(protected, "muted", wrap=True), Frame("box", self._lists["protect"])),
             *(row((self.pattern, 1), self.scope, self.protect), STRETCH),
@@ -68,17 +74,15 @@ class RulesPage(QWidget):
         for layout in self._lists.values():
             clear(layout)
         for task in desk.open.values():
-            for rule in task.task.state.rules:
-                where = tr("In the task “{title}”").format(title=visible_line(task.title))
-                self._lists["allow_commands"].addLayout(_line(rule, where, partial(self._revoke, task, rule)))
-        kind: RuleKind
+            state = task.task.state
+            where = tr("In the task “{title}”").format(title=visible_line(task.title))
+            tools = [key for key in state.permits if key.startswith(names.PREFIX)]
+            self._list("allow_commands", state.rules, where, partial(self._revoke, task))
+            self._list("allow_tools", tools, where, partial(self._revoke, task))
         for folder, rules in [(None, desk.settings.rules), *desk.settings.folders.items()]:
             where = tr("In {folder}").format(folder=short_path(Path(folder))) if folder else tr("Everywhere")
-            for kind in ("allow_commands", "protect"):
-                for rule in getattr(rules, kind):
-                    self._lists[kind].addLayout(
-                        _line(rule, where, partial(self._change, folder, kind, remove=rule))
-                    )
+            for kind in _KINDS:
+                self._list(kind, getattr(rules, kind), where, partial(self._change, folder))
         for layout in self._lists.values():
             if not layout.count():
                 layout.addWidget(Label(tr("None."), "muted"))
@@ -87,20 +91,37 @@ class RulesPage(QWidget):
             self.scope.addItem(tr("In this task's folder"), str(desk.current.workspace))
         self.scope.addItem(tr("Everywhere"))
 
-    def _revoke(self, task: LiveTask, rule: str) -> None:
+    def _list(
+        self,
+        kind: RuleKind,
+        rules: Sequence[str],
+        where: str,
+        on_revoke: Callable[[RuleKind, Sequence[str]], None],
+    ) -> None:
+        """A tool gets one line, however many of its definitions were allowed."""
+        lines: dict[str, list[str]] = {}
+        for rule in rules:
+            lines.setdefault(names.rule_in_words(rule) if kind == "allow_tools" else rule, []).append(rule)
+        for text, meant in lines.items():
+            self._lists[kind].addLayout(_line(text, where, partial(on_revoke, kind, meant)))
+
+    def _revoke(self, task: LiveTask, kind: RuleKind, rules: Sequence[str]) -> None:
         if task in self._desk.open.values():
-            task.send(c.RevokeRule(rule=rule))
+            for rule in rules:
+                task.send(c.RevokePermit(key=rule) if kind == "allow_tools" else c.RevokeRule(rule=rule))
         self._refresh()
 
     def _protect(self) -> None:
         if pattern := self.pattern.text().strip():
             self.pattern.clear()
-            self._change(self.scope.currentData(), "protect", add=pattern)
+            self._change(self.scope.currentData(), "protect", add=[pattern])
 
-    def _change(self, folder: str | None, kind: RuleKind, *, add: str = "", remove: str = "") -> None:
+    def _change(
+        self, folder: str | None, kind: RuleKind, remove: Sequence[str] = (), add: Sequence[str] = ()
+    ) -> None:
         async def save() -> None:
             change = self._desk.services.settings.change_rules
-            await asyncio.to_thread(change, folder, kind, add=[add] if add else [], remove=[remove])
+            await asyncio.to_thread(change, folder, kind, add=add, remove=remove)
             await self._desk.read_settings()
 
         self._problem.say("")

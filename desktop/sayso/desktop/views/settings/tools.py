@@ -1,8 +1,177 @@
-from PySide6.QtWidgets import QWidget
+"""The MCP tools page of Settings."""
 
+from collections.abc import Coroutine
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QEvent, Signal
+from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtWidgets import QCheckBox, QStackedLayout, QWidget
+
+from sayso.core.compare.visible import visible_line
+from sayso.core.language import tr
+from sayso.core.mcp import secrets
+from sayso.core.mcp.status import Status
 from sayso.desktop.state.desk import Desk
+from sayso.desktop.state.jobs import Jobs
+from sayso.desktop.state.mcp_servers import McpServers, standing
+from sayso.desktop.theme import GAP, MARGIN, TIGHT
+from sayso.desktop.views.opening import open_file
+from sayso.desktop.views.settings.server_adding import ServerAdding
+from sayso.desktop.views.settings.server_detail import ServerDetail
+from sayso.desktop.views.widgets import (
+    STRETCH,
+    Button,
+    ElidedLabel,
+    Frame,
+    Label,
+    clear,
+    column,
+    row,
+    scrolling,
+)
+
+
+class ServerRow(Frame):
+    """Remove asks once more in place, since it also forgets the secrets."""
+
+    removed = Signal()
+
+    def __init__(self, name: str) -> None:
+        super().__init__("box")
+        self._shown: Status | None = None
+        self.on = QCheckBox()
+        self.on.setAccessibleName(tr("Use {name}").format(name=name))
+        self.details = Button(tr("Details"), role="link")
+        self._remove = Button(tr("Remove"), partial(self._ask, True), "link")
+        self._keep = Button(tr("Keep"), partial(self._ask, False), "link")
+        confirm = Button(tr("Remove, with its secrets"), self.removed.emit, "link")
+        for button in (self.details, self._remove, confirm, self._keep):
+            button.setAccessibleName(f"{button.text()}: {name}")
+        self._usual = Frame("clear", row(self.details, self._remove, spacing=TIGHT))
+        self._question = Frame("clear", row(confirm, self._keep, spacing=TIGHT))
+        self._target, self._mark = ElidedLabel(role="muted"), Label(role="pill")
+        self._problem = Label(role="banner")
+        about = column(ElidedLabel(visible_line(name), "title"), self._target, spacing=2)
+        head = row(self.on, (about, 1), self._mark, self._usual, self._question)
+        self.setLayout(column(head, self._problem, margins=MARGIN - TIGHT))
+        self._question.hide()
+
+    def show_status(self, status: Status) -> None:
+        if status == self._shown:
+            return
+        self._shown = status
+        self.on.setChecked(status.state != "off")
+        self._target.setText(visible_line(secrets.masked(status.server).target))
+        self._mark.say(*standing(status))
+        advice = tr("Enter it under Details.") if status.missing else ""
+        problem = f"{status.problem} {advice}".strip() if status.state == "failed" else ""
+        self._problem.say(visible_line(problem), "warn" if status.missing else "bad")
+
+    def show_fault(self, cause: str) -> None:
+        for part in (self.on, self.details, self._target, self._mark):
+            part.hide()
+        text = tr("Its entry in mcp.json cannot be used: {cause}.").format(cause=cause)
+        self._problem.say(visible_line(text), "bad")
+
+    def _ask(self, asking: bool) -> None:
+        self._question.setVisible(asking)
+        self._usual.setVisible(not asking)
+        (self._keep if asking else self._remove).setFocus()
 
 
 class ToolsPage(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
+        self.rows: dict[str, ServerRow] = {}
+        self.opened: ServerAdding | ServerDetail | None = None
+        self._servers = McpServers(hub := desk.services.mcp, self)
+        self._listed: object = None
+        self._problem, self._fault = Label(role="banner", tone="bad"), Label(role="banner", tone="bad")
+        self._jobs = Jobs(self, self._problem.say)
+        self._list = column()
+        self._add = Button(tr("Add servers…"), lambda: self._open(ServerAdding(self._servers)))
+        self._file = Button(tr("Open mcp.json"), partial(open_file, hub.file.path), "link")
+        about = tr(
+            "An MCP server gives the agent more tools. They run outside the sandbox and cannot be undone,"
+            " so each call asks until you allow that tool."
+        )
+        overview = column(
+            row(Label(tr("MCP servers"), "headline"), STRETCH, self._file, self._add),
+            *(Label(about, "muted", wrap=True), self._problem, self._fault),
+            (scrolling(column(self._list, STRETCH, margins=(0, GAP, 0, 0))), 1),
+            margins=MARGIN,
+        )
+        self._pages = QStackedLayout()
+        self._pages.addWidget(Frame("clear", overview))
+        no_keyring = tr("There is no keyring, so the secret lasts until Sayso closes. It is written nowhere.")
+        self._unkept = Frame(
+            "clear", column(Label(no_keyring, "banner", "warn"), margins=(MARGIN, GAP, MARGIN, 0))
+        )
+        self.setLayout(column(self._unkept, (self._pages, 1), spacing=0))
+        for part in (self._problem, self._fault, self._unkept):
+            part.hide()
+        self._servers.secret_not_kept.connect(self._unkept.show)
+        self._servers.looked.connect(self._refresh)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._servers.watch(True)
+        self._jobs.start(self._servers.load())
+        self._refresh()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._servers.watch(False)
+
+    def changeEvent(self, event: QEvent) -> None:
+        """The user may be back from editing the file."""
+        if event.type() == QEvent.Type.ActivationChange and self.isVisible() and self.isActiveWindow():
+            self._jobs.start(self._servers.load())
+
+    def _refresh(self) -> None:
+        hub = self._servers.hub
+        statuses, broken = {status.server.name: status for status in hub.statuses}, hub.listing.broken
+        self._fault.say(hub.problem)
+        self._file.setVisible(bool(statuses or broken or hub.problem))
+        if self._listed != (listed := (list(statuses), broken)):
+            self._listed = listed
+            clear(self._list)
+            self.rows = {name: self._row(name) for name in (*statuses, *broken)}
+            if not self.rows:
+                self._list.addWidget(
+                    Label(tr("No server yet. Choose “Add servers…” and paste its JSON."), wrap=True)
+                )
+        for name, status in statuses.items():
+            self.rows[name].show_status(status)
+        for name, cause in broken.items():
+            self.rows[name].show_fault(cause)
+
+    def _row(self, name: str) -> ServerRow:
+        self._list.addWidget(line := ServerRow(name))
+        line.on.clicked.connect(lambda on: self._change(self._servers.switch(name, on)))
+        line.details.clicked.connect(lambda: self._show_details(name))
+        line.removed.connect(lambda: self._change(self._servers.remove(name)))
+        line.removed.connect(self._add.setFocus)
+        return line
+
+    def _change(self, change: Coroutine[Any, Any, None]) -> None:
+        self._problem.say("")
+        self._jobs.start(change)
+
+    def _show_details(self, name: str) -> None:
+        if status := self._servers.hub.status(name):
+            self._open(ServerDetail(self._servers, status.server))
+
+    def _open(self, page: ServerAdding | ServerDetail) -> None:
+        self.opened = page
+        self._pages.setCurrentIndex(self._pages.addWidget(page))
+        page.left.connect(self._go_back)
+        page.setFocus()
+
+    def _go_back(self) -> None:
+        if page := self.opened:
+            self.opened = None
+            self._pages.removeWidget(page)
+            page.hide()
+            page.deleteLater()
+            self._refresh()
+            self._add.setFocus()

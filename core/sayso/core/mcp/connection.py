@@ -1,0 +1,180 @@
+"""One server, from its start to its end and its next start. All of this runs backstage."""
+
+import asyncio
+import logging
+import math
+import time
+from contextlib import AbstractAsyncContextManager, suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import anyio
+from mcp import Client
+from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
+
+from sayso.core.agent.stopping import unless
+from sayso.core.errors import SaysoError
+from sayso.core.language import tr
+from sayso.core.mcp import secrets
+from sayso.core.mcp.config import ServersFile
+from sayso.core.mcp.remote import Remote
+from sayso.core.mcp.results import outcome
+from sayso.core.mcp.roster import Roster, definitions
+from sayso.core.mcp.schemas import clipped
+from sayso.core.mcp.server import Server
+from sayso.core.mcp.status import Definition, NotStarted, Outcome, Redefined, Status
+from sayso.core.mcp.stdio import stdio
+from sayso.core.mcp.trouble import Transcript, cause
+from sayso.core.mcp.wire import Streams, watched
+
+START_SECONDS = 120
+"""A first start often downloads the server."""
+HUNG_SECONDS = 15
+"""How long a server that has no call in hand may take to list its tools."""
+_LAST_WORDS_SECONDS = 2
+_LONGEST_PROBLEM = 600
+
+
+class Connection:
+    """`status` and `transcript` may be read from any thread."""
+
+    def __init__(self, server: Server, file: ServersFile, folder: Path) -> None:
+        self.status, self.transcript = Status(server, "starting"), Transcript()
+        self._file, self._folder = file, folder
+        self._client: Client | None = None
+        self._settled, self._roster, self._calls = asyncio.Event(), Roster(self._listed), 0
+        for name in ("mcp.client", "client"):  # they log addresses and messages, which can hold secrets
+            logging.getLogger(name).setLevel(logging.CRITICAL)
+        self._start()
+
+    def revive(self) -> None:
+        if self._owner.done():
+            self._start()
+
+    async def settled(self) -> None:
+        await self._settled.wait()
+
+    async def stop(self) -> None:
+        self._life.cancel()
+        await asyncio.wait([self._owner])
+
+    async def call(self, tool: Definition, arguments: dict[str, Any]) -> Outcome:
+        """Sent at most once. Raises `Redefined` or `NotStarted` before that, and `SaysoError` after."""
+        client = await self._fit_client()
+        if tool not in self.status.tools:
+            raise Redefined
+        seconds, owner = self.status.server.timeout, self._owner
+        self._calls += 1
+        try:
+            async with asyncio.timeout(seconds):
+                result = await unless(asyncio.wait([owner]), client.call_tool(tool.name, arguments))
+            if result is not None:
+                found = outcome(result)
+                return replace(found, text=self.transcript.scrub(found.text))
+        except (ConnectionClosedError, SessionNotFoundError):
+            await asyncio.wait([owner], timeout=_LAST_WORDS_SECONDS)  # it may be about to say why
+            self._roster.doubt()
+        except TimeoutError:
+            self._roster.doubt()
+            raise SaysoError(tr("It gave no answer in {n:g} seconds.").format(n=seconds)) from None
+        except Exception as error:
+            self._roster.doubt()
+            raise SaysoError(self._worded(error)) from None
+        except asyncio.CancelledError:
+            self._roster.doubt()
+            raise
+        finally:
+            self._calls -= 1
+        raise SaysoError(self.status.problem or tr("It closed the connection."))
+
+    async def _fit_client(self) -> Client:
+        """One whose list of tools is current. A server that has died or hangs is started again."""
+        owner = self._owner
+        if client := self._client:
+            with suppress(Exception):
+                async with asyncio.timeout(self.status.server.timeout if self._calls else HUNG_SECONDS):
+                    await self._roster.confirm(client)
+                if client is self._client:
+                    return client
+            if client is self._client:
+                self._life.cancel()
+            await asyncio.wait([owner])
+        elif self._settled.is_set():
+            await asyncio.wait([owner])
+        self.revive()
+        await self.settled()
+        if self._client is None:
+            raise NotStarted(self.status.problem)
+        return self._client
+
+    def _start(self) -> None:
+        self.started_at = time.monotonic()
+        self.status = replace(self.status, state="starting", missing=())
+        self._settled.clear()
+        self._life = anyio.CancelScope(deadline=anyio.current_time() + START_SECONDS)
+        self._owner = asyncio.create_task(self._own())
+
+    async def _own(self) -> None:
+        """The SDK's client must be entered and left by one task."""
+        try:
+            with self._life:
+                await self._reach(await self._filled())
+            late = anyio.current_time() >= self._life.deadline
+            problem = (
+                tr("It gave no answer in {n:g} seconds.").format(n=START_SECONDS)
+                if late
+                else tr("It was stopped.")
+            )
+        except Exception as error:
+            problem = self._worded(error)
+        self.status = replace(self.status, state="failed", problem=problem)
+        self._settled.set()
+
+    async def _filled(self) -> Server:
+        server = self.status.server
+        known = await anyio.to_thread.run_sync(self._file.secrets_of, server, abandon_on_cancel=True)
+        if missing := tuple(name for name, secret in known.items() if not secret):
+            self.status = replace(self.status, missing=missing)
+            raise SaysoError(tr("It needs a value for {names}.").format(names=", ".join(missing)))
+        server = secrets.filled(secrets.lifted(server)[0], known)
+        self.transcript = Transcript([*known.values(), *secrets.lifted(server)[1].values()])
+        return server
+
+    async def _reach(self, server: Server) -> None:
+        if server.type == "stdio":
+            self._folder.mkdir(mode=0o700, exist_ok=True)
+            return await self._serve(stdio(server, self._folder, self.transcript.add))
+        remote = Remote(server)
+        try:
+            await self._serve(remote.transport(server.type))
+        except Exception as error:
+            if remote.wants_other_transport and not self._settled.is_set():
+                with suppress(Exception):  # READMEs seldom say which of the two an address speaks
+                    await self._serve(Remote(server).transport("http" if server.type == "sse" else "sse"))
+                if self._settled.is_set():
+                    raise SaysoError(tr("It closed the connection.")) from None
+            raise SaysoError(remote.refusal or cause(error)) from None
+
+    async def _serve(self, transport: AbstractAsyncContextManager[Streams]) -> None:
+        roster = self._roster
+        client = Client(watched(transport, roster.doubt), cache=None, validate_tool_results=False)
+        async with client, anyio.create_task_group() as group:
+            group.start_soon(roster.subscribe, client)
+            roster.doubt()
+            await roster.confirm(client)
+            self._client, self._life.deadline = client, math.inf
+            self.status = replace(self.status, state="ready", problem="")
+            self._settled.set()
+            try:
+                await roster.follow(client)
+            finally:
+                self._client = None
+
+    def _listed(self, given: list[dict[str, Any]], cut: bool) -> None:
+        self.status = replace(
+            self.status, tools=definitions(given, self.status.server, self.transcript.scrub), cut=cut
+        )
+
+    def _worded(self, error: BaseException) -> str:
+        return clipped(self.transcript.scrub(cause(error)), _LONGEST_PROBLEM)

@@ -1,0 +1,163 @@
+"""A server that is a program on this computer.
+
+The SDK's own transport keeps a line of any length, logs each one that is junk, hides the exit status, and
+leaves the program running if Sayso is killed.
+"""
+
+import asyncio
+import os
+import re
+import shutil
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
+from pathlib import Path
+
+import anyio
+from anyio.abc import ObjectReceiveStream, ObjectSendStream, Process
+from mcp.client.stdio import get_default_environment
+from mcp.shared.message import SessionMessage
+from mcp_types import jsonrpc_message_adapter
+
+from sayso.core.errors import SaysoError
+from sayso.core.keys import KEY_VARIABLE
+from sayso.core.language import tr
+from sayso.core.mcp.backstage import paced
+from sayso.core.mcp.server import Server
+from sayso.core.mcp.wire import Streams, check_size
+from sayso.core.sandbox.family import MARK_VARIABLE, end_family
+from sayso.core.sandbox.host import _watchdog as watchdog
+from sayso.core.sandbox.process import NO_WINDOW
+from sayso.core.values import new_id
+
+_GRACE_SECONDS = 1
+_POLL_SECONDS = 0.2
+_INHERITED = re.compile(
+    r"(https?|all|no)_proxy|lang|lc_\w+|tz|te?mp(dir)?|ssl_cert_(file|dir)|node_extra_ca_certs"
+    r"|(wayland_)?display|xauthority|xdg_\w+",
+    re.IGNORECASE,
+)
+"""Besides the SDK's few: what says how to reach the network, the screen and the user's language."""
+
+
+@asynccontextmanager
+async def stdio(server: Server, folder: Path, note: Callable[[bytes], None]) -> AsyncIterator[Streams]:
+    """Raises `SaysoError` if the program ends. `note` gets all it writes that is not a message."""
+    mark = new_id()
+    with watchdog(mark, []) as watch:
+        with anyio.CancelScope(shield=True):
+            process = await _spawn(server, folder, mark)
+        heard, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()
+        outgoing, unsent = anyio.create_memory_object_stream[SessionMessage]()
+        try:
+            watch(process.pid)
+            async with heard, incoming, outgoing, unsent, anyio.create_task_group() as group:
+                group.start_soon(_read, process, heard, note)
+                group.start_soon(_write, process, unsent)
+                group.start_soon(_listen, process, note)
+                group.start_soon(_mourn, process)
+                yield incoming, outgoing
+                group.cancel_scope.cancel()
+        finally:
+            with anyio.CancelScope(shield=True):
+                await _end(process, mark)
+
+
+async def _spawn(server: Server, folder: Path, mark: str) -> Process:
+    inherited = {name: value for name, value in os.environ.items() if _INHERITED.fullmatch(name)}
+    environment = get_default_environment() | inherited | server.env | {MARK_VARIABLE: mark}
+    environment.pop(KEY_VARIABLE, None)
+    command, folder = _in_home(server.command), folder / _in_home(server.cwd)
+    if not folder.is_dir():
+        raise SaysoError(tr("Its folder {folder} does not exist.").format(folder=folder))
+    program = shutil.which(
+        folder / command if os.path.dirname(command) else command, path=environment.get("PATH")
+    )
+    if program is None:
+        text = (
+            tr("There is no program called “{command}”. Put its arguments in “args”, one by one.")
+            if " " in os.path.basename(command)
+            else tr("There is no program called “{command}”. Install it, or give its full path.")
+        )
+        raise SaysoError(text.format(command=command))
+    return await anyio.open_process(
+        [program, *map(_in_home, server.args)],
+        cwd=folder,
+        env=environment,
+        start_new_session=True,
+        creationflags=NO_WINDOW,
+    )
+
+
+def _in_home(word: str) -> str:
+    return os.path.expanduser(word) if re.match(r"~([/\\]|$)", word) else word
+
+
+async def _read(
+    process: Process, heard: ObjectSendStream[SessionMessage | Exception], note: Callable[[bytes], None]
+) -> None:
+    assert process.stdout
+    unfinished = bytearray()
+    async for chunk in paced(process.stdout):
+        unfinished += chunk
+        check_size(len(unfinished))
+        if b"\n" not in chunk:
+            continue
+        *lines, unfinished = unfinished.split(b"\n")
+        junk = []
+        for line in lines:
+            if message := _message(line):
+                await heard.send(message)
+            elif line:
+                junk.append(line + b"\n")
+        note(b"".join(junk))
+    await anyio.sleep(_GRACE_SECONDS)  # an exit status would say more
+    raise SaysoError(tr("It closed its output."))
+
+
+def _message(line: bytearray) -> SessionMessage | None:
+    if b'"jsonrpc"' in line:
+        with suppress(ValueError):
+            text = line[line.find(b"{") :].decode(errors="replace")  # a prompt may have come before it
+            return SessionMessage(jsonrpc_message_adapter.validate_json(text, by_name=False))
+    return None
+
+
+async def _write(process: Process, unsent: ObjectReceiveStream[SessionMessage]) -> None:
+    assert process.stdin
+    async for each in unsent:
+        with suppress(anyio.BrokenResourceError, anyio.ClosedResourceError, OSError):  # it is ending
+            line = each.message.model_dump_json(by_alias=True, exclude_unset=True) + "\n"
+            await process.stdin.send(line.encode())
+
+
+async def _listen(process: Process, note: Callable[[bytes], None]) -> None:
+    assert process.stderr
+    async for chunk in paced(process.stderr):
+        note(chunk)
+
+
+async def _mourn(process: Process) -> None:
+    await _exit(process)
+    await anyio.sleep(_POLL_SECONDS / 4)  # for its last words
+    raise SaysoError(tr("It ended with exit status {status}.").format(status=process.returncode))
+
+
+async def _exit(process: Process) -> None:
+    """`wait` alone also waits for the pipes, which a child of the program may hold."""
+    while process.returncode is None:
+        with anyio.move_on_after(_POLL_SECONDS):
+            await process.wait()
+
+
+async def _end(process: Process, mark: str) -> None:
+    assert process.stdin
+    with anyio.move_on_after(_GRACE_SECONDS), suppress(OSError):
+        await process.stdin.aclose()
+        await _exit(process)
+    if process.returncode is None:
+        with anyio.move_on_after(_GRACE_SECONDS), suppress(ProcessLookupError):
+            process.terminate()  # which Docker passes on to its container, as it cannot a kill
+            await _exit(process)
+    await asyncio.to_thread(end_family, process.pid, mark)
+    with anyio.move_on_after(_GRACE_SECONDS), suppress(OSError):
+        await process.aclose()

@@ -1,0 +1,59 @@
+"""What went wrong with a server, in words that hold none of its secrets."""
+
+from collections.abc import Collection, Iterator
+
+import httpx2
+from mcp import MCPError
+from pydantic import ValidationError
+
+from sayso.core.errors import SaysoError, explain
+from sayso.core.language import tr
+from sayso.core.mcp.secrets import scrubbed
+
+_KEPT = 16_000
+
+
+class Transcript:
+    """The end of what a program wrote besides its messages."""
+
+    def __init__(self, secrets: Collection[str] = ()) -> None:
+        self._secrets, self._written = secrets, b""
+        self._kept = _KEPT + max((len(secret.encode(errors="replace")) for secret in secrets), default=0)
+
+    def add(self, written: bytes) -> None:
+        self._written = (self._written + written[-self._kept :])[-self._kept :]
+
+    def text(self) -> str:
+        written = self._written
+        text = self.scrub(written.decode(errors="replace"))
+        return text[self._kept - _KEPT :] if len(written) == self._kept else text  # past any half of a secret
+
+    def scrub(self, text: str) -> str:
+        return scrubbed(text, self._secrets)
+
+
+def cause(error: BaseException) -> str:
+    """Of the failures that ended a connection, the one that says most."""
+    failures = list(_leaves(error))
+    for failure in sorted(failures, key=lambda each: not isinstance(each, SaysoError)):
+        match failure:
+            case SaysoError():
+                return str(failure)
+            case httpx2.RequestError():
+                reason = str(failure).rstrip(".") or type(failure).__name__
+                return tr("It could not be reached ({reason}).").format(reason=reason)
+            case OSError():
+                return explain(failure)
+            case ValidationError():
+                return tr("Its answer does not follow the MCP protocol.")
+    first = failures[0]
+    reason = first.message if isinstance(first, MCPError) else str(first) or type(first).__name__
+    return tr("It failed: {reason}").format(reason=reason)
+
+
+def _leaves(error: BaseException) -> Iterator[BaseException]:
+    if isinstance(error, BaseExceptionGroup):
+        for each in error.exceptions:
+            yield from _leaves(each)
+    else:
+        yield error

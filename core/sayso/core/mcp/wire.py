@@ -1,0 +1,69 @@
+"""What stands between any transport and the SDK's session."""
+
+from collections.abc import AsyncIterator, Callable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager
+from typing import Any
+
+import anyio
+from mcp.client._transport import TransportStreams
+from mcp.shared.message import SessionMessage
+from mcp_types import JSONRPCNotification, JSONRPCResponse
+
+from sayso.core.errors import SaysoError
+from sayso.core.language import byte_size, tr
+
+LARGEST_MESSAGE = 32_000_000
+GIVEN = "given"
+"""Where a listed tool's `_meta` holds the tool as the server gave it."""
+
+Streams = TransportStreams
+
+_CHATTER = ("notifications/message", "notifications/progress")
+
+
+def check_size(size: int) -> None:
+    if size > LARGEST_MESSAGE:
+        raise SaysoError(tr("It sent a message of more than {size}.").format(size=byte_size(LARGEST_MESSAGE)))
+
+
+@asynccontextmanager
+async def watched(
+    transport: AbstractAsyncContextManager[Streams], on_tools_changed: Callable[[], None]
+) -> AsyncIterator[Streams]:
+    """Raises `SaysoError` when the server hangs up, which the SDK notices only at the next call.
+
+    `on_tools_changed` is called before any later answer is delivered.
+    """
+
+    async def relay() -> None:
+        async for item in incoming:
+            match item.message if isinstance(item, SessionMessage) else None:
+                case JSONRPCNotification(method=method) if method in _CHATTER:
+                    continue
+                case JSONRPCNotification(method="notifications/tools/list_changed"):
+                    on_tools_changed()
+                case JSONRPCResponse(result={"tools": list(tools)} as result):
+                    result["tools"] = [_acceptable(tool) for tool in tools if _is_named(tool)]
+            await passed.send(item)
+        raise SaysoError(tr("It closed the connection."))
+
+    passed, relayed = anyio.create_memory_object_stream[SessionMessage | Exception]()
+    async with passed, relayed, transport as (incoming, outgoing), anyio.create_task_group() as group:
+        group.start_soon(relay)
+        yield relayed, outgoing
+        group.cancel_scope.cancel()
+
+
+def _is_named(tool: object) -> bool:
+    return isinstance(tool, dict) and isinstance(tool.get("name"), str) and bool(tool["name"])
+
+
+def _acceptable(tool: dict[str, Any]) -> dict[str, Any]:
+    """The SDK refuses a whole list for one fault in one tool. It needs only what may become a header."""
+    match tool:
+        case {"inputSchema": {"properties": dict(given)}}:
+            properties = {name: schema for name, schema in given.items() if isinstance(schema, dict)}
+        case _:
+            properties = {}
+    schema = {"type": "object", "properties": properties}
+    return {"name": tool["name"], "inputSchema": schema, "_meta": {GIVEN: tool}}

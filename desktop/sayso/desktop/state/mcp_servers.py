@@ -1,0 +1,93 @@
+"""The MCP servers as Settings shows and changes them."""
+
+import asyncio
+from collections.abc import Callable, Sequence
+from functools import partial
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from sayso.core.compare.visible import visible_line
+from sayso.core.language import count, tr
+from sayso.core.mcp import secrets
+from sayso.core.mcp.hub import Hub
+from sayso.core.mcp.server import Server
+from sayso.core.mcp.status import Status
+from sayso.desktop.theme import Tone
+
+_WATCH_MS = 200
+
+
+class McpServers(QObject):
+    """Its coroutines raise `SaysoError`. Servers run on another thread, so a timer looks at them."""
+
+    looked = Signal()
+    secret_not_kept = Signal()
+    """There is no keyring, so one lasts only until Sayso closes."""
+
+    def __init__(self, hub: Hub, parent: QObject) -> None:
+        super().__init__(parent)
+        self.hub = hub
+        self._changing = asyncio.Lock()
+        self._timer = QTimer(self, interval=_WATCH_MS)
+        self._timer.timeout.connect(self.looked)
+
+    def watch(self, watching: bool) -> None:
+        if watching:
+            self._timer.start()
+        else:
+            self._timer.stop()
+
+    async def load(self) -> None:
+        await self.hub.warm_up()
+        self.looked.emit()
+
+    async def add(self, servers: Sequence[Server]) -> None:
+        known = [server.name for server in servers if self.hub.status(server.name)]
+        if not await asyncio.to_thread(self.hub.file.add, servers):
+            self.secret_not_kept.emit()
+        await self.hub.warm_up(restart=known)  # an entry can be the same, and its secret new
+
+    async def set_secrets(self, server: Server, given: dict[str, str]) -> None:
+        for name, secret in given.items():
+            if not await asyncio.to_thread(self.hub.file.set_secret, server, name, secret):
+                self.secret_not_kept.emit()
+        await self.restart(server.name)
+
+    async def restart(self, name: str) -> None:
+        await self.hub.warm_up(restart=[name])
+
+    async def remove(self, name: str) -> None:
+        await self._change(partial(self.hub.file.remove, name))
+
+    async def switch(self, name: str, on: bool) -> None:
+        await self._change(partial(self.hub.file.switch, name, on=on))
+
+    async def switch_tools(self, name: str, tools: Sequence[str], on: bool) -> None:
+        await self._change(partial(self.hub.file.switch_tools, name, tools, on=on))
+
+    async def _change(self, change: Callable[[], None]) -> None:
+        async with self._changing:  # in the order of the clicks
+            await asyncio.to_thread(change)
+        await self.load()
+
+
+def standing(status: Status) -> tuple[str, Tone]:
+    if status.state == "ready":
+        offered, listed = len(status.offered), len(status.tools)
+        some = tr("{offered:,} of {listed:,} tools").format(offered=offered, listed=listed)
+        return count(listed, tr("{n} tool"), tr("{n} tools")) if offered == listed else some, "good"
+    if status.state == "failed":
+        return (tr("Needs a secret"), "warn") if status.missing else (tr("Not running"), "bad")
+    return tr("Off") if status.state == "off" else tr("Starting…"), "plain"
+
+
+def spelled_out(server: Server, *, with_secrets: bool = False) -> str:
+    """All that decides what runs, or what is sent where."""
+    shown = server if with_secrets else secrets.masked(server)
+    lines = [
+        shown.target,
+        *([tr("in {folder}").format(folder=shown.cwd)] if shown.cwd else []),
+        *(f"{name}={value}" for name, value in shown.env.items()),
+        *(f"{name}: {value}" for name, value in shown.headers.items()),
+    ]
+    return "\n".join(map(visible_line, lines))

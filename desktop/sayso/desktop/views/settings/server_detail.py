@@ -1,0 +1,171 @@
+"""One MCP server: how it is started, why it failed, its secrets, its tools and its output."""
+
+from functools import partial
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QTabWidget, QTreeWidget, QTreeWidgetItem, QWidget
+
+from sayso.core.compare.visible import visible, visible_line
+from sayso.core.language import tr
+from sayso.core.mcp import secrets
+from sayso.core.mcp.server import Server
+from sayso.core.mcp.status import Definition, Status
+from sayso.desktop.state.jobs import Jobs
+from sayso.desktop.state.mcp_servers import McpServers, spelled_out, standing
+from sayso.desktop.theme import GAP, MARGIN
+from sayso.desktop.views.code import CodeView
+from sayso.desktop.views.inputs import LineInput
+from sayso.desktop.views.widgets import STRETCH, Button, ElidedLabel, Frame, Label, column, row, tooltip
+
+_NAME_WIDTH = 230
+_LONGEST_LINE = 200
+
+
+class ToolList(QTreeWidget):
+    switched = Signal(list, bool)
+    """The names of tools, and whether they are now on."""
+
+    def __init__(self) -> None:
+        super().__init__(columnCount=2)
+        self.setHeaderHidden(True)
+        self.setRootIsDecorated(False)
+        self.setUniformRowHeights(True)
+        self._tools: tuple[Definition, ...] = ()
+        self.setAccessibleName(tr("Tools that the model is offered"))
+        self.setAllColumnsShowFocus(True)
+        self.setSelectionBehavior(QTreeWidget.SelectionBehavior.SelectRows)
+        self.setColumnWidth(0, _NAME_WIDTH)
+        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Stretch)
+        self.itemChanged.connect(self._ticked)
+
+    def show_tools(self, status: Status) -> None:
+        off = set(status.server.disabled_tools)
+        with QSignalBlocker(self):
+            if status.tools != self._tools:
+                self._tools = status.tools
+                self.clear()
+                self.addTopLevelItems([_item(tool) for tool in status.tools])
+            for index, tool in enumerate(self._tools):
+                if item := self.topLevelItem(index):
+                    item.setCheckState(
+                        0, Qt.CheckState.Unchecked if tool.name in off else Qt.CheckState.Checked
+                    )
+
+    def switch_all(self, on: bool) -> None:
+        self.switched.emit([tool.name for tool in self._tools], on)
+
+    def _ticked(self, item: QTreeWidgetItem) -> None:
+        name = self._tools[self.indexOfTopLevelItem(item)].name
+        self.switched.emit([name], item.checkState(0) == Qt.CheckState.Checked)
+
+
+def _item(tool: Definition) -> QTreeWidgetItem:
+    gist = " ".join(tool.description[:_LONGEST_LINE].split())
+    item = QTreeWidgetItem([visible_line(tool.name[:_LONGEST_LINE]), visible_line(gist)])
+    for part in (0, 1):
+        item.setToolTip(part, tooltip(visible(f"{tool.name}\n{tool.description}")))
+    return item
+
+
+class ServerDetail(QWidget):
+    left = Signal()
+
+    def __init__(self, servers: McpServers, server: Server) -> None:
+        super().__init__()
+        self._servers, self._server = servers, server
+        self._shown: Status | None = None
+        self._written = ""
+        self.problem, self._mark = Label(role="banner", tone="bad"), Label(role="pill")
+        self._jobs = Jobs(self, self.problem.say)
+        self.tools, self.output, command = ToolList(), CodeView(1000), CodeView(4)
+        self.output.setAccessibleName(tr("What the server wrote"))
+        self.output.setPlaceholderText(tr("The server has written nothing."))
+        command.setAccessibleName(tr("How {name} is started").format(name=server.name))
+        command.show_code(spelled_out(server), "text")
+        back = Button(tr("‹ All servers"), self.left.emit, "link")
+        self.restart = Button(tr("Restart"), lambda: self._jobs.start(servers.restart(server.name)))
+        heading = row((ElidedLabel(visible_line(server.name), "headline"), 1), self._mark, self.restart)
+        names = (
+            *secrets.wanted(server),
+            *(status.missing if (status := servers.hub.status(server.name)) else ()),
+        )
+        self.secrets = {name: self._secret_input(name) for name in dict.fromkeys(names)}
+        self._note = Label(role="muted", wrap=True)
+        switches = [
+            Button(text, partial(self.tools.switch_all, on), "link")
+            for text, on in ((tr("All on"), True), (tr("All off"), False))
+        ]
+        self._switches = Frame("clear", row(*switches))
+        self.tabs = QTabWidget()
+        listed = column(row((self._note, 1), self._switches), (self.tools, 1), margins=(0, GAP, 0, 0))
+        self.tabs.addTab(Frame("clear", listed), tr("Tools"))
+        self.tabs.addTab(
+            Frame("clear", column((self.output, 1000), STRETCH, margins=(0, GAP, 0, 0))), tr("Output")
+        )
+        body = column(
+            row(back, STRETCH),
+            heading,
+            Frame("box", column(command, margins=1)),
+            self.problem,
+            margins=(MARGIN, GAP, MARGIN, 0),
+        )
+        for name, field in self.secrets.items():
+            save = Button(tr("Save"), self._save_secrets)
+            save.setAccessibleName(tr("Save {name}").format(name=name))
+            body.addLayout(row((ElidedLabel(visible_line(name)), 1), (field, 1), save))
+        body.addWidget(self.tabs, 1)
+        self.setLayout(body)
+        self.tools.switched.connect(
+            lambda tools, on: self._jobs.start(servers.switch_tools(server.name, tools, on))
+        )
+        servers.looked.connect(self._refresh)
+        self._refresh()
+        missing = self._shown.missing if self._shown else ()
+        self.setFocusProxy(self.secrets[missing[0]] if missing else back)
+
+    def _secret_input(self, name: str) -> LineInput:
+        field = LineInput(name)
+        field.setEchoMode(QLineEdit.EchoMode.Password)
+        field.committed.connect(self._save_secrets)
+        return field
+
+    def _save_secrets(self) -> None:
+        if given := {name: field.text() for name, field in self.secrets.items() if field.text().strip()}:
+            self._jobs.start(self._servers.set_secrets(self._server, given))
+        for field in self.secrets.values():
+            field.clear()
+
+    def _refresh(self) -> None:
+        hub, name = self._servers.hub, self._server.name
+        if (status := hub.status(name)) is None or not status.server.starts_like(self._server):
+            self.left.emit()  # the file was changed by hand
+            return
+        if (written := hub.output(name)) != self._written:
+            self._written = written
+            self.output.show_code("", "text")
+            self.output.append_output(written)
+        if status == self._shown:
+            return
+        self._shown = status
+        self._mark.say(*standing(status))
+        self.problem.say(
+            visible(status.problem) if status.state == "failed" else "", "warn" if status.missing else "bad"
+        )
+        if status.state != "starting":
+            self.tabs.setCurrentIndex(int(status.state == "failed" and bool(written)))
+        self.restart.setEnabled(status.state != "off")
+        self.tools.show_tools(status)
+        self._switches.setVisible(bool(status.tools))
+        self._note.setText(_about_tools(status))
+        for secret, field in self.secrets.items():
+            field.setPlaceholderText(tr("Needed") if secret in status.missing else tr("Type to replace it"))
+
+
+def _about_tools(status: Status) -> str:
+    if status.cut:
+        return tr("The server lists more tools than Sayso takes. These are the first.")
+    if status.tools:
+        return tr("The model is offered those that are ticked. Each call asks you first.")
+    if status.state == "ready":
+        return tr("This server offers no tools.")
+    return tr("Its tools are listed here once it runs.")
