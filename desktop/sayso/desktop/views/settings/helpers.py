@@ -26,7 +26,8 @@ class HelpersPage(QWidget):
         self._helpers: dict[str, Helper] = {}
         self.problem, self._saved = Label(role="banner", tone="bad"), Label(role="muted")
         self._jobs = Jobs(self, self.problem.say)
-        self.names = QListWidget(objectName="helpers")
+        self.names = QListWidget()
+        self.names.setObjectName("helpers")
         self.names.setAccessibleName(tr("Helpers"))
         self.names.setFixedWidth(_LIST_WIDTH)
         self.names.currentTextChanged.connect(self._show)
