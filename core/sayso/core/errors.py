@@ -5,6 +5,10 @@ from logging import Logger
 
 from sayso.core.language import tr
 
+REPORTED = "reported"
+"""Marks a log record whose failure is put to the user where it arose."""
+_LONGEST_QUOTE = 200
+
 
 class SaysoError(Exception):
     """Its message is for the user: what went wrong, and what to do about it."""
@@ -20,8 +24,13 @@ def worded(error: BaseException, log: Logger) -> str:
         return str(error)
     if isinstance(error, OSError):
         return explain(error)
-    log.error("Unexpected failure", exc_info=error)
-    return tr("Something unexpected went wrong: {error}").format(error=repr(error))
+    log.error("Unexpected failure", exc_info=error, extra={REPORTED: True})
+    return unexpected(error)
+
+
+def unexpected(error: BaseException) -> str:
+    message = tr("Something unexpected went wrong: {error}. The details are in faults.log.")
+    return message.format(error=repr(error)[:_LONGEST_QUOTE])
 
 
 def is_disk_full(error: OSError) -> bool:

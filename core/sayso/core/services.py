@@ -5,6 +5,7 @@ from collections.abc import Collection
 
 from sayso.core import events as e
 from sayso.core.agent.state import TaskState
+from sayso.core.faults import Faults
 from sayso.core.home import Home
 from sayso.core.keys import Keys
 from sayso.core.knowledge.library import Library
@@ -26,6 +27,7 @@ class Services:
     def __init__(self, home: Home) -> None:
         home.create()
         self.home = home
+        self.faults = Faults(home.faults)
         self.settings = SettingsFile(home.settings)
         self.log = Log(home.log)
         self.contents = Contents(home.contents, Limits().undo_mb * _MEGABYTE)

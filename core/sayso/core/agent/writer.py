@@ -34,6 +34,7 @@ class Writer:
         journal: Journal,
         stop: asyncio.Event,
         make_room: Callable[[ChangeSet], Awaitable[None]],
+        on_undone: Callable[[ChangeSet], None] = lambda _: None,
     ) -> None:
         self.root, self.contents = root, contents
         self._home, self._journal, self._make_room = home, journal, make_room

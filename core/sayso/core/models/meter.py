@@ -1,0 +1,45 @@
+"""Ending a reply that never would."""
+
+from collections.abc import AsyncIterator
+from typing import TYPE_CHECKING
+
+from sayso.core.language import tr
+from sayso.core.models.model import ModelError
+
+if TYPE_CHECKING:
+    import httpx2
+
+MOST_BYTES = 256_000_000
+"""A stream spends a few hundred bytes on each token."""
+LONGEST_EVENT = 16_000_000
+
+
+def endless() -> ModelError:
+    return ModelError(
+        tr(
+            "The model’s reply went on past any useful length, so it was dropped. Try again, and if it"
+            " recurs, limit the length of replies in Settings."
+        )
+    )
+
+
+def meter(response: "httpx2.Response") -> None:
+    """Reading its body then raises `ModelError` past the limits, whether or not that makes up events."""
+    import httpx2
+
+    source = response.stream
+    assert isinstance(source, httpx2.AsyncByteStream)
+
+    class Metered(httpx2.AsyncByteStream):
+        async def __aiter__(self) -> AsyncIterator[bytes]:
+            total = line = 0
+            async for data in source:
+                total, line = total + len(data), 0 if b"\n" in data else line + len(data)
+                if total > MOST_BYTES or line > LONGEST_EVENT:
+                    raise endless()
+                yield data
+
+        async def aclose(self) -> None:
+            await source.aclose()
+
+    response.stream = Metered()
