@@ -203,6 +203,7 @@ async def test_pictures_reach_the_model(endpoint, api, pictured):
     "turn",
     [
         Turn("Your input exceeds the context window of this model.", status=400),
+        Turn("With stream_options and the parameter include, the prompt is too long", status=400),
         Turn("The image and text exceed the available context size", status=500),
         Turn(events=[{"type": "error", "error": {"code": "context_length_exceeded"}}]),
     ],

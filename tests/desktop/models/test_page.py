@@ -157,3 +157,14 @@ async def test_whether_a_model_sees_is_saved_beside_the_vision_profile(open_page
     assert form.sight.currentText() == "Cannot see images"
     QTest.keyClicks(form.model, "-vl")
     assert form.sight.currentText().startswith("Not known yet")
+
+
+async def test_the_longest_reply_and_prices_are_shown_and_saved(open_page, settings):
+    page = await open_page(TWO_MODELS + "output_price = 10\n")
+    form = await edit(page, page.rows[1].edit_button)
+    assert (form.longest.text(), form.output_price.text()) == ("500", "10")
+    form.longest.clear()
+    QTest.keyClicks(form.input_price, "$1,6")
+    await change(page, form.save_button)
+    saved = settings.load().llm["vision"]
+    assert (saved.max_tokens, saved.input_price, saved.output_price) == (None, 1.6, 10)

@@ -267,7 +267,7 @@ async def test_tab_goes_through_the_form_in_order(welcome):
     form = await server_form(welcome, "")
     await until(form.provider.hasFocus)
     names = []
-    for _ in range(10):
+    for _ in range(13):
         QTest.keyClick(QApplication.focusWidget(), Qt.Key.Key_Tab)
         names.append(QApplication.focusWidget().accessibleName() or QApplication.focusWidget().text())
     assert names == [
@@ -278,6 +278,9 @@ async def test_tab_goes_through_the_form_in_order(welcome):
         "Context size",
         "Images",
         "API",
+        "Longest reply",
+        "Price",
+        "Price of tokens written",
         "Back",
         "Test connection",
         "Start using Sayso",

@@ -49,6 +49,11 @@ class Address:
         return without_login(self.root)
 
     @property
+    def server(self) -> str:
+        """What its key is filed under."""
+        return "/".join(self.root.lower().split("/")[:3])
+
+    @property
     def usual_api(self) -> Api:
         return "responses" if self.is_at("api.openai.com") else "chat"
 

@@ -14,8 +14,6 @@ from sayso.core.models.responses import Responses
 from sayso.core.models.transport import Transport
 from sayso.core.settings import Profile
 
-_BAD_REQUEST = (400, 404, 422)
-
 
 class Adapter(Protocol):
     """All that differs between the two APIs."""
@@ -63,7 +61,7 @@ class ModelClient:
                 return assembly.reply()
             except Refused as refused:
                 complaint = refused.complaint
-            if complaint.status in _BAD_REQUEST and adapter.adapt(complaint, request):
+            if complaint.may_be_about_options() and adapter.adapt(complaint, request):
                 continue
             if fewer and complaint.may_be_about_pictures():
                 sent = fewer.pop(0)

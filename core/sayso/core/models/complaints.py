@@ -45,6 +45,9 @@ class Complaint:
     def mentions(self, pattern: str) -> bool:
         return bool(re.search(pattern, json.dumps(self.body, ensure_ascii=False), re.IGNORECASE))
 
+    def may_be_about_options(self) -> bool:
+        return self.status in (400, 404, 422) and not self.mentions(_OVERFLOW)
+
     def may_be_about_pictures(self) -> bool:
         """Generous, as servers share no wording for it, and a wrong guess costs only one more request."""
         if self.status == 429 or self.mentions(f"{_RATE_LIMIT}|{_OVERFLOW}"):

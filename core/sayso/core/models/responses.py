@@ -23,8 +23,8 @@ from sayso.core.settings import Profile
 
 _STALE = r"invalid_encrypted_content|encrypted.content.{0,200}(verified|decrypted)|\brs_\w|of type .reasoning"
 _OPTIONAL = {
-    "include": r"\binclude\b|encrypted content is not supported",
-    "reasoning": r"reasoning.summar|(parameter|field|argument).{0,20}reasoning",
+    "include": r"(param|field|argument).{0,20}include|encrypted content is not supported",
+    "reasoning": r"reasoning.summar|(param|field|argument).{0,20}reasoning",
 }
 """Options that a model which does not reason refuses, and how it words that."""
 

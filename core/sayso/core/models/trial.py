@@ -84,7 +84,10 @@ def with_room(verdict: Verdict, room: Room) -> Verdict:
     else:
         problem = tr("Its context could not be found out, and may be only 4,096 tokens.")
     if room.truncates:
-        remedy = tr("Ollama silently drops what does not fit. Start it with OLLAMA_CONTEXT_LENGTH=64000.")
+        remedy = tr(
+            "Ollama silently drops what does not fit. Start it with OLLAMA_CONTEXT_LENGTH=64000, "
+            "then test again."
+        )
     else:
         remedy = tr("Load it with a larger context, or choose another model.")
     before = tr("The model called a tool.") if verdict.outcome == "works" else verdict.text

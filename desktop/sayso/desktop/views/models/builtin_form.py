@@ -8,7 +8,8 @@ from sayso.core.language import byte_size, tr
 from sayso.core.settings import Downloads, Profile
 from sayso.desktop.state.model_profiles import Profiles
 from sayso.desktop.state.model_setup import BuiltinSetup
-from sayso.desktop.views.models.form import Choice, ContextSize, ProfileForm, Save, text_field
+from sayso.desktop.views.models.fields import Choice, TokenCount, text_field
+from sayso.desktop.views.models.form import ProfileForm, Save
 from sayso.desktop.views.widgets import Button, restyle, row
 
 _DEFAULT, _OWN = range(2)
@@ -53,7 +54,7 @@ class BuiltinForm(ProfileForm):
             tr("Choose a chat template"),
             "Jinja (*.jinja *.j2)",
         )
-        self.context = ContextSize(start.context_tokens, tr("Optional, in tokens: more takes more memory"))
+        self.context = TokenCount(start.context_tokens, tr("Optional, in tokens: more takes more memory"))
 
         self.add_field(tr("Model"), self.choice)
         self._about = self.add_note()

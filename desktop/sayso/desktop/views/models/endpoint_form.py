@@ -13,8 +13,9 @@ from sayso.core.models.trial import SMALLEST_CONTEXT
 from sayso.core.settings import Profile
 from sayso.desktop.state.model_profiles import Profiles
 from sayso.desktop.state.model_setup import EndpointSetup, server_address
-from sayso.desktop.views.models.form import ContextSize, ModelName, ProfileForm, Save, text_field
-from sayso.desktop.views.widgets import Button, Choices
+from sayso.desktop.views.models.fields import Dropdown, ModelName, Price, TokenCount, text_field
+from sayso.desktop.views.models.form import ProfileForm, Save
+from sayso.desktop.views.widgets import Button
 
 _APIS = ("auto", "chat", "responses")
 _SIGHT = (None, True, False)
@@ -28,9 +29,8 @@ class EndpointForm(ProfileForm):
         self._presets = presets()
         self._original = start = profile or Profile(base_url=self._presets[0].address)
         self._stated_context: int | None = None
-        self.provider = Choices(tr("Provider"), [preset.name for preset in self._presets])
-        self.provider.setMaxVisibleItems(len(self._presets))
-        self.provider.setCurrentIndex(self._presets.index(preset_for(start.base_url)))
+        names = [preset.name for preset in self._presets]
+        self.provider = Dropdown(*names, chosen=names.index(preset_for(start.base_url).name))
         self.blank = text_field(self._preset.value_in(start.base_url) or "", "")
         self.blank.setValidator(QRegularExpressionValidator("[A-Za-z0-9-]*", self))
         self.address = text_field(start.base_url, "https://example.com/v1")
@@ -39,16 +39,18 @@ class EndpointForm(ProfileForm):
         self.key_button = Button(tr("Get a key"), lambda: QDesktopServices.openUrl(self._preset.key_page))
         self.model = ModelName(start.model)
         self.list_button = Button(tr("List models"), lambda: self.setup.start(self._list()))
-        self.api = Choices(tr("API"), [tr("Automatic"), "Chat Completions", "Responses"])
-        self.api.setCurrentIndex(_APIS.index(start.api))
+        self.api = Dropdown(tr("Automatic"), "Chat Completions", "Responses", chosen=_APIS.index(start.api))
         sights = [
             tr("Not known yet: Test connection finds out"),
             tr("Can see images"),
             tr("Cannot see images"),
         ]
-        self.sight = Choices(tr("Images"), sights)
-        self.sight.setCurrentIndex(_SIGHT.index(start.sees_images))
-        self.context = ContextSize(start.context_tokens, tr("Optional: Test connection asks the server"))
+        self.sight = Dropdown(*sights, chosen=_SIGHT.index(start.sees_images))
+        self.context = TokenCount(start.context_tokens, tr("Optional: Test connection asks the server"))
+        self.longest = TokenCount(start.max_tokens, tr("Optional, in tokens"))
+        self.input_price = Price(start.input_price, tr("Optional: $ a million tokens read"))
+        self.output_price = Price(start.output_price, tr("$ a million tokens written"))
+        self.output_price.setAccessibleName(tr("Price of tokens written"))
 
         self.add_field(tr("Provider"), self.provider)
         self._advice = self.add_note()
@@ -61,6 +63,8 @@ class EndpointForm(ProfileForm):
         self._context_note = self.add_note()
         self.add_field(tr("Images"), self.sight)
         self.add_field(tr("API"), self.api)
+        self.add_field(tr("Longest reply"), self.longest)
+        self.add_field(tr("Price"), self.input_price, self.output_price)
         self.setFocusProxy(self.model if profile else self.provider)
 
         self.attach(EndpointSetup(profiles, self))
@@ -124,6 +128,9 @@ class EndpointForm(ProfileForm):
             "model": self.model.currentText().strip(),
             "api": _APIS[self.api.currentIndex()],
             "context_tokens": self.context.tokens(),
+            "max_tokens": self.longest.tokens(),
+            "input_price": self.input_price.dollars(),
+            "output_price": self.output_price.dollars(),
             "sees_images": _SIGHT[self.sight.currentIndex()],
         }
         if not fields["model"]:
@@ -137,7 +144,8 @@ class EndpointForm(ProfileForm):
         return key
 
     def _choose_provider(self) -> None:
-        for field in (self.blank, self.key, self.model, self.context):
+        limits = (self.context, self.longest, self.input_price, self.output_price)
+        for field in (self.blank, self.key, self.model, *limits):
             field.clear()
         self.address.setText(self._preset.address)
         self.model.setEditText(self._preset.model)

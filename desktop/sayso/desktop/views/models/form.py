@@ -3,12 +3,9 @@
 from collections.abc import Awaitable, Callable
 from itertools import pairwise
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent, QRegularExpressionValidator
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
 from PySide6.QtWidgets import (
-    QButtonGroup,
-    QComboBox,
-    QCompleter,
     QGridLayout,
     QLineEdit,
     QProgressBar,
@@ -62,7 +59,9 @@ class ProfileForm(QWidget):
         self.name_field(field, name)
         place = self._fields.rowCount()
         self._fields.addWidget(label, place, 0)
-        self._fields.addLayout(row((field, 1), *beside), place, 1)
+        self._fields.addLayout(
+            row((field, 1), *((each, int(isinstance(each, QLineEdit))) for each in beside)), place, 1
+        )
         self._in_order += [field, *beside]
 
     def name_field(self, field: QWidget, name: str) -> None:
@@ -124,58 +123,6 @@ class ProfileForm(QWidget):
     def _dismiss(self) -> None:
         self.setup.cancel()
         self.dismissed.emit()
-
-
-class Choice(QWidget):
-    """A row of buttons of which one is down. The arrow keys move between them."""
-
-    def __init__(self, *texts: str, chosen: int) -> None:
-        super().__init__()
-        self.group = QButtonGroup(self)
-        for index, text in enumerate(texts):
-            button = Button(text)
-            button.setCheckable(True)
-            button.setChecked(index == chosen)
-            self.group.addButton(button, index)
-            if index == chosen:
-                self.setFocusProxy(button)
-        self.setLayout(row(*self.group.buttons(), STRETCH))
-
-
-class ModelName(QComboBox):
-    def __init__(self, name: str) -> None:
-        super().__init__(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert, maxVisibleItems=14)
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setEditText(name)
-        if completer := self.completer():  # inline, it would turn "qwen3" into "qwen3-max"
-            completer.setCompletionMode(QCompleter.CompletionMode.PopupCompletion)
-            completer.setFilterMode(Qt.MatchFlag.MatchContains)
-
-    def offer(self, names: list[str]) -> None:
-        typed = self.currentText()
-        self.blockSignals(True)  # a new list is not an edit
-        self.clear()
-        self.addItems(names)
-        if typed:
-            self.setCurrentIndex(self.findText(typed))
-            self.setEditText(typed)
-        self.blockSignals(False)
-
-
-class ContextSize(QLineEdit):
-    def __init__(self, tokens: int | None, placeholder: str) -> None:
-        super().__init__(str(tokens or ""))
-        self.setPlaceholderText(placeholder)
-        self.setValidator(QRegularExpressionValidator("[1-9][0-9]{0,8}", self))
-
-    def tokens(self) -> int | None:
-        return int(self.text()) if self.hasAcceptableInput() else None
-
-
-def text_field(text: str, placeholder: str) -> QLineEdit:
-    field = QLineEdit(text)
-    field.setPlaceholderText(placeholder)
-    return field
 
 
 def chain_tabs(*widgets: QWidget) -> None:

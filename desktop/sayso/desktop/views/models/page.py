@@ -9,6 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from sayso.core.home import Home
+from sayso.core.importing.importer import Importer
 from sayso.core.language import tr
 from sayso.core.models.access import ModelAccess, display_name
 from sayso.core.settings import DEFAULT_PROFILE, Downloads, Profile, SettingsFile
@@ -17,7 +18,9 @@ from sayso.desktop.state.model_profiles import Entry, Profiles
 from sayso.desktop.theme import GAP, MARGIN, TIGHT
 from sayso.desktop.views.models.builtin_form import BuiltinForm
 from sayso.desktop.views.models.endpoint_form import EndpointForm
-from sayso.desktop.views.models.form import ProfileForm, chain_tabs, text_field
+from sayso.desktop.views.models.fields import text_field
+from sayso.desktop.views.models.form import ProfileForm, chain_tabs
+from sayso.desktop.views.models.importing import ImportForm
 from sayso.desktop.views.widgets import (
     STRETCH,
     Button,
@@ -73,13 +76,15 @@ class ModelsPage(QWidget):
 
     def __init__(self, settings: SettingsFile, models: ModelAccess, home: Home) -> None:
         super().__init__()
-        self.form: ProfileForm | None = None
+        self.form: ProfileForm | ImportForm | None = None
         self.rows: list[ProfileRow] = []
         self._profiles = Profiles(settings, models, self)
         self.problem = Label(role="banner", tone="bad")
         self._jobs = Jobs(self, self.problem.say)
         self.add_builtin_button = Button(tr("Add a built-in model"), partial(self._open, BuiltinForm, None))
         self.add_endpoint_button = Button(tr("Add a server"), partial(self._open, EndpointForm, None))
+        self.import_button = Button(tr("Import from OpenManus"), self._open_import, "link")
+        self._importer, self._opener = Importer(home, settings, models.keys), self.import_button
         self.source = text_field("", Downloads().source)
         self.source.setAccessibleName(tr("Download source"))
         self.source_button = Button(tr("Save"), self._save_source)
@@ -91,7 +96,13 @@ class ModelsPage(QWidget):
             folder=home.models
         )
         overview = column(
-            row(Label(tr("Models"), "headline"), STRETCH, self.add_builtin_button, self.add_endpoint_button),
+            row(
+                Label(tr("Models"), "headline"),
+                STRETCH,
+                self.import_button,
+                self.add_builtin_button,
+                self.add_endpoint_button,
+            ),
             self.problem,
             (scrolling(column(self._list, STRETCH, margins=(0, GAP, 0, GAP))), 1),
             Label(tr("Download source"), "title"),
@@ -142,16 +153,24 @@ class ModelsPage(QWidget):
         self.name = text_field(
             named, tr("Optional: for --profile, or “vision” to describe images for others")
         )
-        self.form = kind(
-            self._profiles, entry.profile if entry else None, tr("Save"), partial(self._save, entry)
-        )
-        self.form.add_field(tr("Profile name"), self.name)
-        self.form.dismissed.connect(self._close_form)
+        form = kind(self._profiles, entry.profile if entry else None, tr("Save"), partial(self._save, entry))
+        form.add_field(tr("Profile name"), self.name)
         adding = self.add_builtin_button if kind is BuiltinForm else self.add_endpoint_button
-        self._form_holder.addWidget(Label(tr("Edit model") if entry else adding.text(), "headline"))
-        self._form_holder.addWidget(self.form, 1)
+        self._show_form(form, tr("Edit model") if entry else adding.text(), adding)
+
+    def _open_import(self) -> None:
+        form = ImportForm(self._importer)
+        form.imported.connect(lambda: self._start(self._profiles.load()))
+        form.imported.connect(self.changed)
+        self._show_form(form, self.import_button.text(), self.import_button)
+
+    def _show_form(self, form: ProfileForm | ImportForm, title: str, opener: Button) -> None:
+        self.form, self._opener = form, opener
+        form.dismissed.connect(self._close_form)
+        self._form_holder.addWidget(Label(title, "headline"))
+        self._form_holder.addWidget(form, 1)
         self._pages.setCurrentIndex(1)
-        self.form.focus_first()
+        form.focus_first()
 
     async def _save(self, entry: Entry | None, profile: Profile) -> None:
         await self._profiles.save(self.name.text().strip(), profile, entry)
@@ -159,9 +178,7 @@ class ModelsPage(QWidget):
 
     def _close_form(self) -> None:
         self._pages.setCurrentIndex(0)
-        (
-            self.add_builtin_button if isinstance(self.form, BuiltinForm) else self.add_endpoint_button
-        ).setFocus()
+        self._opener.setFocus()
         self.form = None
         clear(self._form_holder)
 

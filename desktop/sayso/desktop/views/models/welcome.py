@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QFrame, QStackedLayout, QWidget
 
 from sayso.core.home import Home
+from sayso.core.importing.importer import Importer
 from sayso.core.language import byte_size, tr
 from sayso.core.models.access import ModelAccess
 from sayso.core.settings import Profile, SettingsFile
@@ -13,28 +14,31 @@ from sayso.desktop.theme import GAP, MARGIN, Tone
 from sayso.desktop.views.models.builtin_form import BuiltinForm
 from sayso.desktop.views.models.endpoint_form import EndpointForm
 from sayso.desktop.views.models.form import ProfileForm
+from sayso.desktop.views.models.importing import ImportForm
 from sayso.desktop.views.widgets import STRETCH, Button, Frame, Label, clear, column, row
 
 _OFFERS_WIDTH = 940
-_FORM_SIZE = (680, 580)
+_FORM_SIZE = (720, 660)
 _PADDING = MARGIN + GAP
 
 
 class Welcome(QFrame):
     finished = Signal()
-    """A default profile has been saved."""
+    """Models have been saved or imported."""
     tour_requested = Signal()
 
     def __init__(self, settings: SettingsFile, models: ModelAccess, home: Home) -> None:
         super().__init__()
         self.setProperty("role", "panel")
-        self.form: ProfileForm | None = None
+        self.form: ProfileForm | ImportForm | None = None
         self._profiles = Profiles(settings, models, self)
         self.problem = Label(role="banner", tone="bad")
         self._jobs = Jobs(self, self.problem.say)
         self.builtin_button = Button(tr("Use the built-in model"), self._open_builtin, "primary")
         self.endpoint_button = Button(tr("Connect a server"), self._open_endpoint)
         self.tour_button = Button(tr("Take the tour"), self.tour_requested.emit)
+        self.import_button = Button(tr("Import from OpenManus"), self._open_import, "link")
+        self._importer = Importer(home, settings, models.keys)
         self._form_holder = row()
         self._pages = QStackedLayout(self)
         self._pages.addWidget(_centred(self._offers(models.download.release.weights.size)))
@@ -56,9 +60,7 @@ class Welcome(QFrame):
         for label in (title, summary, footnote):
             label.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         builtin = tr("One {size} download, or your own GGUF file. It runs on this computer, even offline.")
-        server = tr(
-            "Ollama or LM Studio on this computer, or a hosted service. Large models do the best work."
-        )
+        server = tr("Ollama or LM Studio on this computer, or OpenAI, Anthropic, Qwen, DeepSeek and more.")
         tour = tr("A scripted model works in a sample folder while you approve, edit and reject its steps.")
         cards = row(
             _card(
@@ -73,31 +75,41 @@ class Welcome(QFrame):
             spacing=MARGIN,
             margins=(0, _PADDING, 0, MARGIN),
         )
-        offers = Frame("clear", column(title, summary, self.problem, cards, footnote))
+        offers = Frame(
+            "clear",
+            column(title, summary, self.problem, cards, footnote, row(STRETCH, self.import_button, STRETCH)),
+        )
         offers.setMaximumWidth(_OFFERS_WIDTH)
         return offers
 
     def _open_builtin(self) -> None:
-        self._jobs.start(self._open(BuiltinForm, tr("Use the built-in model")))
+        self._jobs.start(self._open(BuiltinForm, self.builtin_button))
 
     def _open_endpoint(self) -> None:
-        self._jobs.start(self._open(EndpointForm, tr("Connect a server")))
+        self._jobs.start(self._open(EndpointForm, self.endpoint_button))
 
-    async def _open(self, kind: type[BuiltinForm | EndpointForm], title: str) -> None:
+    def _open_import(self) -> None:
+        self._show_form(form := ImportForm(self._importer), self.import_button)
+        form.done_button.clicked.connect(self.finished)
+
+    async def _open(self, kind: type[BuiltinForm | EndpointForm], opener: Button) -> None:
         await self._profiles.load()
+        self._show_form(kind(self._profiles, None, tr("Start using Sayso"), self._save), opener)
+
+    def _show_form(self, form: ProfileForm | ImportForm, opener: Button) -> None:
         self.problem.say("")
-        self.form = kind(self._profiles, None, tr("Start using Sayso"), self._save)
-        self.form.dismissed.connect(self._show_offers)
-        box = Frame("box", column(Label(title, "headline"), self.form, spacing=MARGIN, margins=_PADDING))
+        self.form = form
+        form.dismissed.connect(lambda: self._show_offers(opener))
+        box = Frame("box", column(Label(opener.text(), "headline"), form, spacing=MARGIN, margins=_PADDING))
         box.setMaximumSize(*_FORM_SIZE)
         clear(self._form_holder)
         self._form_holder.addWidget(box)
         self._pages.setCurrentIndex(1)
-        self.form.focus_first()
+        form.focus_first()
 
-    def _show_offers(self) -> None:
+    def _show_offers(self, opener: Button) -> None:
         self._pages.setCurrentIndex(0)
-        (self.builtin_button if isinstance(self.form, BuiltinForm) else self.endpoint_button).setFocus()
+        opener.setFocus()
         self.form = None
         clear(self._form_holder)
 

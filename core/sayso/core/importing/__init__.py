@@ -1,0 +1,1 @@
+"""Taking over the settings of OpenManus."""
