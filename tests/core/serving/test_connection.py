@@ -104,12 +104,13 @@ async def test_a_call_that_the_client_gives_up_on_loses_its_card_and_never_runs(
     assert "Other Agent no longer waits" in driver.seen(e.UserTold)[-1].text
 
 
-async def test_a_call_given_up_during_its_rehearsal_gets_no_card(agent, driver):
+async def test_a_call_given_up_during_its_rehearsal_is_left_with_no_card(agent, driver):
     result, card = await agent.asks(bash("touch a"))
     driver.decide(c.Rehearse, card)
     await until(lambda: any(progress.started for progress in driver.task.state.progress.values()))
     await agent.gives_up(result)
-    assert ((await driver.next(e.CallFinished)).status, driver.tree()) == ("cancelled", {})
+    assert "Not run: the client stopped waiting for it" in (await agent.send(LOOK)).text
+    assert (driver.tree(), driver.task.state.requests) == ({}, {})
 
 
 @pytest.mark.usefixtures("no_sandbox")
