@@ -135,7 +135,7 @@ async def test_a_check_added_by_mouse_to_an_ended_task_runs_and_shows_all_its_ev
     steps.form.kind.setCurrentText("A command succeeds")
     steps.form.command.setPlainText("seq 200; false")
     await user.click("Save")
-    await says(steps, 1, "Check failed: …")
+    await says(steps, 1, "Check failed: 200.")
     qtbot.mouseClick(steps.viewport(), LEFT, pos=middle(steps, 1))
     assert steps.form.evidence.isVisible()
     assert steps.form.evidence.toPlainText().split()[:200] == [str(n + 1) for n in range(200)]

@@ -29,7 +29,7 @@ async def outcome(driver, check, *work, **setup):
     ids=str,
 )
 async def test_a_left_over_fails_the_claim(driver, check):
-    assert await outcome(driver, check, save("other.txt", "1")) == ("failure", "failed")
+    assert await outcome(driver, check, save("other/new.csv", "1")) == ("failure", "failed")
     assert "left over from before" in driver.model.heard(3)
 
 

@@ -78,10 +78,10 @@ async def test_the_trail_tells_the_whole_task(driver, export, form):
             "都好了",
             "a.csv",
             "Plan",
-            "整理订单 — failed its check",
-            "Chart — not started",
+            "整理订单 — failed by its check",
+            "Chart — not done",
         ),
-        *("The user approved it", "Check: a.csv has at least 1 row", "First a look."),
+        *("整理订单 — Check: a.csv has at least 1 row", "The user approved it", "First a look."),
         *("View: notes.txt", "It needed no approval.", "Shell: ls", "A rule or permit"),
         *("rm notes.txt", "The user rejected it", "会计要用", "echo never", "It was cancelled."),
         *(

@@ -21,9 +21,8 @@ FINISHED: tuple[Status, ...] = ("completed", "verified", "failed")
 
 
 class Wish(Value):
-    """A step as somebody wants it. Without an `id` it is a new one."""
-
     id: str | None = None
+    """None for a new step."""
     title: Words
     check: Check | None = None
 

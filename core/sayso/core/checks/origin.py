@@ -73,8 +73,11 @@ class Handiwork:
                 if tree.glance(path) or path in self._changed:
                     yield path or "."
                 elif "*" in path:
-                    siblings = tree.children(path.rpartition("/")[0])
-                    yield from (each for each in (*siblings, *self._changed) if fnmatchcase(each, path))
+                    folder = path.rpartition("/")[0]
+                    changed = (each for each in self._changed if each.rpartition("/")[0] == folder)
+                    yield from (
+                        each for each in (*tree.children(folder), *changed) if fnmatchcase(each, path)
+                    )
 
     @cached_property
     def _changed(self) -> set[str]:

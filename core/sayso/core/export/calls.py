@@ -37,33 +37,36 @@ class Calls:
         self._history, self._state = history, state
         self._proposed: dict[str, tuple[Call, Author]] = {}
         self._open: dict[str, _Open] = {}
-        self._latest = Entry("")
+        self._latest = self._review = Entry("")
 
     def expect(self, call: Call, author: Author) -> None:
         self._proposed[call.id] = call, author
 
     def fold(self, event: e.Stored, time: float) -> None:
+        steps = self._state.plan.steps
         match event:
             case e.ApprovalRequested():
                 self._begin(event.call_id, event.tool, event.arguments, time).asked = True
             case e.CallStarted():
                 self._begin(event.call_id, event.tool, event.arguments, time)
-            case e.RequestSettled() if isinstance(
-                card := self._state.requests.get(event.request_id), e.ApprovalRequested
-            ):
-                self._open[card.call_id].entry.parts += parts.decision(card, event.decision, moment(time))
-                if card.call_id == e.REVIEW:
-                    self._latest = self._open.pop(e.REVIEW).entry
+            case e.RequestSettled():
+                self._settle(event, time)
             case e.RequestWithdrawn() if call := self._waiting(event.request_id):
                 call.entry.parts.append(Line(tr("It was withdrawn. {why}").format(why=event.reason), "warn"))
             case e.DraftChanged() if call := self._open.get(event.call_id):
                 call.entry.parts += parts.changes(tr("Added to the draft:"), outline(event.change_set))
             case e.ChangesApplied(undoes=None):
                 self._apply(event)
-            case e.PlanUpdated(by="model") if differences(self._state.plan.steps, event.steps):
-                self._latest.parts += parts.revision(self._state.plan.steps, event.steps)
+            case e.PlanUpdated(by="model") if steps and differences(steps, event.steps):
+                self._latest.parts.append(parts.revision(steps, event.steps))
             case e.CallFinished():
                 self._finish(event, time)
+
+    def _settle(self, settled: e.RequestSettled, time: float) -> None:
+        if isinstance(card := self._state.requests.get(settled.request_id), e.ApprovalRequested):
+            self._open[card.call_id].entry.parts += parts.decision(card, settled.decision, moment(time))
+            if card.call_id == e.REVIEW:
+                self._review = self._open.pop(e.REVIEW).entry
 
     def _waiting(self, request_id: str) -> _Open | None:
         request = self._state.requests.get(request_id)
@@ -104,7 +107,7 @@ class Calls:
         )
         if applied.doubtful:
             lead = tr("Changed after a crash, probably by the user (change {id}):")
-        entry = call.entry if call else self._latest
+        entry = call.entry if call else self._latest if applied.call_id else self._review
         entry.parts += parts.changes(lead.format(id=applied.change_id), applied.changes)
         entry.parts += (
             Line(tr("Warning: {text}").format(text=each.text), "warn") for each in applied.warnings

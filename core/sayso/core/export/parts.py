@@ -1,11 +1,14 @@
 """How the trail shows a plan, a call's arguments, changes, a decision and a result."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Any
+
+from pydantic import ValidationError
 
 from sayso.core import commands as c
 from sayso.core import events as e
-from sayso.core.agent.plan import Status, Step, differences
+from sayso.core.agent.plan import Status, Step, Wish, differences
 from sayso.core.agent.wording import shortened
 from sayso.core.approval import summary
 from sayso.core.export.document import Code, Items, Line, Part, Quote, Tone
@@ -17,31 +20,37 @@ MOST_OUTPUT = 4000
 _LONGEST_INLINE = 120
 
 
-def standing(status: Status) -> str:
-    return {
-        "not_started": tr("not started"),
-        "in_progress": tr("in progress"),
-        "completed": tr("completed, not verified"),
-        "verified": tr("verified"),
-        "failed": tr("failed its check"),
-        "blocked": tr("blocked"),
-    }[status]
+def standing(status: Status, *, ended: bool = False) -> tuple[str, Tone]:
+    names: dict[Status, tuple[str, Tone]] = {
+        "not_started": (tr("not done"), "warn") if ended else (tr("not started"), "plain"),
+        "in_progress": (tr("left unfinished"), "warn") if ended else (tr("in progress"), "plain"),
+        "completed": (tr("done, but not verified"), "plain"),
+        "verified": (tr("verified"), "good"),
+        "failed": (tr("failed by its check"), "bad"),
+        "blocked": (tr("blocked"), "bad"),
+    }
+    return names[status]
 
 
-def plan(steps: Sequence[Step], *, with_status: bool = False) -> Items:
-    def line(step: Step) -> Iterator[str]:
-        yield step.title
-        if with_status:
-            yield standing(step.status)
+def plan(steps: Sequence[Step | Wish]) -> Items:
+    return Items(tuple(" — ".join([step.title, *_aim(step)]) for step in steps))
+
+
+def progress(steps: Sequence[Step], *, ended: bool) -> Iterator[Part]:
+    for step in steps:
+        status, tone = standing(step.status, ended=ended)
+        yield Line(f"{step.title} — {status}", tone)
         if step.check:
-            yield tr("Check: {check}").format(check=step.check.text)
-        if with_status and step.evidence:
-            yield tr("Found: {evidence}").format(evidence=step.evidence)
-
-    return Items(tuple(" — ".join(line(step)) for step in steps))
+            yield Items(_aim(step))
+        if step.evidence:
+            yield Code(step.evidence)
 
 
-def revision(old: Sequence[Step], new: Sequence[Step]) -> Iterator[Part]:
+def _aim(step: Step | Wish) -> tuple[str, ...]:
+    return (tr("Check: {check}").format(check=step.check.text),) if step.check else ()
+
+
+def revision(old: Sequence[Step], new: Sequence[Step]) -> Line:
     sentences = {
         "added": tr("Added the step “{title}”."),
         "removed": tr("Removed the step “{title}”."),
@@ -49,13 +58,15 @@ def revision(old: Sequence[Step], new: Sequence[Step]) -> Iterator[Part]:
         "rechecked": tr("Changed the check of “{title}”."),
         "reordered": tr("Reordered the steps."),
     }
-    if old:
-        yield Line(" ".join(sentences[each.kind].format(**each._asdict()) for each in differences(old, new)))
-    yield from (Line(tr("The plan is now:")), plan(new)) if new else ()
+    return Line(" ".join(sentences[each.kind].format(**each._asdict()) for each in differences(old, new)))
 
 
 def arguments(tool: str, given: dict[str, Any]) -> Iterator[Part]:
     """Short ones in a list, and code and long text in blocks."""
+    if tool == "planning" and isinstance(steps := given.get("steps"), list):
+        with suppress(ValidationError):
+            yield plan([*map(Wish.model_validate, steps)])
+            return
     code, language = summary.code(tool, given) or ("", "")
     texts = {name: value if isinstance(value, str) else to_json(value) for name, value in given.items()}
     blocks = [n for n, text in texts.items() if n == code or "\n" in text or len(text) > _LONGEST_INLINE]

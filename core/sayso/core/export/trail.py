@@ -68,7 +68,7 @@ class _Trail:
             outcome.append(Line(tr("Its draft has not been applied."), "warn"))
         yield Entry(tr("Outcome"), outcome)
         if state.plan.steps:
-            yield Entry(tr("Plan"), [parts.plan(state.plan.steps, with_status=True)])
+            yield Entry(tr("Plan"), [*parts.progress(state.plan.steps, ended=bool(state.finished))])
 
     def _of_the_agent(self, event: e.Stored) -> Entry | None:
         match event:
@@ -107,7 +107,8 @@ class _Trail:
                 return Entry(tr("The user answered"), [Quote(text)] if text else [])
             case e.PlanUpdated(by="user"):
                 return Entry(
-                    tr("The user edited the plan"), [*parts.revision(self._state.plan.steps, event.steps)]
+                    tr("The user edited the plan"),
+                    [parts.revision(self._state.plan.steps, event.steps), parts.plan(event.steps)],
                 )
             case e.ChangesApplied(undoes=str(undone)):
                 lead = (
@@ -150,7 +151,7 @@ class _Trail:
                 was = {step.id: step.status for step in self._state.plan.steps}
                 if moved := [s for s in event.steps if was.get(s.id) != s.status]:
                     news = (
-                        tr("“{title}” is {status}").format(title=s.title, status=parts.standing(s.status))
+                        tr("“{title}” is {status}").format(title=s.title, status=parts.standing(s.status)[0])
                         for s in moved
                     )
                     return Entry(tr("; ").join(news))

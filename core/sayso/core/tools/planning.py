@@ -17,9 +17,7 @@ class PlanningArguments(Arguments):
     model_config = ConfigDict(extra="ignore")  # prompts written for OpenManus also pass a plan_id and a title
 
     command: Literal["create", "update", "mark_step"]
-    steps: Wishes = Field(
-        (), description="The whole list. In an update, give each kept step its id and check"
-    )
+    steps: Wishes = Field((), description="All steps. Kept ones need their id and check")
     step_id: str = ""
     step_status: Literal["not_started", "in_progress", "completed", "blocked"] | None = None
 
@@ -27,10 +25,9 @@ class PlanningArguments(Arguments):
 class Planning(Tool[PlanningArguments]):
     name = "planning"
     description = (
-        "Create or update the plan that the user sees, or mark a step. New steps get the ids s1, s2, ..."
-        " A step's check gives one of: file, table (CSV/XLSX), page (HTML that must open cleanly), command"
-        " (must exit 0). Sayso runs it when you complete the step, and tells you only if it fails. A file"
-        " that this task did not write fails, unless the check says existing."
+        "Create or update the user's plan, or mark a step. New steps get ids s1, s2... A check has one of"
+        " file, table, page (HTML), command. Sayso runs it when you complete the step, and tells you if it"
+        " fails. A file that you did not write fails, unless existing."
     )
     arguments = PlanningArguments
 

@@ -77,13 +77,12 @@ def step_notes(step: Step, activity: Activity) -> list[Status]:
 
 
 def _in_short(step: Step) -> str:
-    """A command says last what went wrong, and Sayso says it first."""
-    words = " ".join(step.evidence.split())
-    if len(words) <= _MOST_EVIDENCE:
-        return words
-    return (
-        "…" + words[-_MOST_EVIDENCE:] if step.check and step.check.command else words[:_MOST_EVIDENCE] + "…"
-    )
+    """A command says last what went wrong, but for Sayso's own notes in brackets."""
+    lines = [line for line in step.evidence.splitlines() if line.strip()]
+    if step.check and step.check.command:
+        lines = ([line for line in lines if not line.startswith("[")] or lines)[-1:]
+    words = " ".join(" ".join(lines).split())
+    return words[:_MOST_EVIDENCE] + "…" * (len(words) > _MOST_EVIDENCE)
 
 
 def outcome_of_call(call: e.CallFinished, *, edited: bool, in_part: bool) -> Status:

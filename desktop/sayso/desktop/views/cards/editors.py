@@ -21,6 +21,7 @@ from sayso.desktop.views.changes import ProposalEditor
 from sayso.desktop.views.code import CodeEditor
 from sayso.desktop.views.plan.panel import add_step_button
 from sayso.desktop.views.plan.steps import StepList
+from sayso.desktop.views.remember import MemoryEditor
 from sayso.desktop.views.widgets import STRETCH, Frame, column, scrolling
 
 
@@ -36,6 +37,10 @@ class Editing:
 async def start_editing(card: e.ApprovalRequested, task: LiveTask) -> Editing:
     if card.steps is not None:
         return _plan(card, task.state.plan)
+    if card.tool == "remember":
+        memory = MemoryEditor(card.arguments)
+        hint = tr("Change the words, or where they apply. You will see them once more before they are saved.")
+        return Editing(memory, memory.text, hint, memory.arguments)
     if code := summary.code(card.tool, card.arguments):
         name, language = code
         editor = CodeEditor(card.arguments[name], language)

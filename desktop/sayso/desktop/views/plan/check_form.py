@@ -26,7 +26,7 @@ class CheckForm(Frame):
         self.setParent(parent)
         self.setAccessibleName(tr("Check"))
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.PreventContextMenu)
-        kinds = (tr("A file exists"), tr("A table is complete"), tr("A page opens"), tr("A command succeeds"))
+        kinds = (tr("A file exists"), tr("A table has rows"), tr("A page opens"), tr("A command succeeds"))
         self.kind = Choices(tr("Kind of check"), kinds)
         self.path, self.command = LineInput(tr("File")), MessageInput(tr("Command"))
         self.columns, self.rows = LineInput(tr("Columns")), LineInput(tr("Rows"))

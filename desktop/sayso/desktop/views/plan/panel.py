@@ -15,7 +15,8 @@ class PlanPanel(Frame):
         self.steps, self.files = StepList(), ChangedFiles(task)
         self._count, self._hint = Label(role="section"), Label(role="muted", wrap=True)
         self.add = add_step_button(self.steps)
-        heading = row(Label(tr("PLAN"), "section"), STRETCH, self._count, margins=(0, 0, 0, GAP))
+        self._title = Label(tr("PLAN"), "section")
+        heading = row(self._title, STRETCH, self._count, margins=(0, 0, 0, GAP))
         body = column(
             heading,
             self._hint,
@@ -33,6 +34,12 @@ class PlanPanel(Frame):
 
     def _refresh(self) -> None:
         state = self._task.state
+        if self._task.task.record.setup.client:  # nobody would follow a plan
+            for part in (self._title, self._count, self.steps, self.add):
+                part.hide()
+            hint = tr("Files that the agent changes are listed here, each with its undo.")
+            self._hint.say("" if state.applied or state.draft else hint)
+            return
         steps = state.plan.steps
         done = sum(step.status in ("completed", "verified") for step in steps)
         self._count.setText(tr("{done} OF {all}").format(done=done, all=len(steps)) if steps else "")
