@@ -66,7 +66,8 @@ async def test_a_saved_playbook_rebuilds_the_report_from_a_changed_csv_with_no_m
     assert "PARAM_MONTH = 四月" in card.findChild(CallBox).given.shown_text()
     await user.reads("From the playbook: “Write the report for 四月”")
     await user.click(card.approve)
-    assert (await user.finished()).steps.verified == 1
+    await user.finished()
+    assert user.state.plan.steps[0].status == "verified"
     assert user.read("report.md") == "# Month 四月\nRevenue: 95.10 from 2 orders\n"
     assert len(user.model.requests) == asked
 

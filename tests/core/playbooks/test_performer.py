@@ -68,9 +68,7 @@ async def test_the_sample_of_version_1_runs(driver):
 
 
 @pytest.mark.parametrize("boundary", ["overlay", "copy", "host"])
-async def test_a_rerun_in_the_same_folder_needs_no_model_on_changed_or_unchanged_input(
-    driver, boundary
-):
+async def test_a_rerun_in_the_same_folder_needs_no_model_on_changed_or_unchanged_input(driver, boundary):
     for data, status in ((MARCH, "verified"), (APRIL, "verified"), (APRIL, "completed")):
         driver.write({"in.txt": data})
         end = await driver.run(**playing(COPY), boundary=boundary)
@@ -129,6 +127,7 @@ async def test_however_the_model_ends_its_step_the_later_scripts_run_without_it(
     assert len(driver.model.requests) == len(turns)
     assert "Comment on out.txt in note.md." in driver.model.heard(0)
     assert told(driver) == [
+        "The playbook “Job” makes the calls, until a note says that the model comes in.",
         "The model comes in: “Comment” needs judgement or prose.",
         "The playbook carries on.",
     ]
@@ -156,6 +155,13 @@ async def test_a_check_that_keeps_failing_goes_to_the_model_three_times(driver):
     end = await driver.run(**playing(COUNT | {"check": {"file": "absent"}}, COPY))
     assert (end.outcome, standing(driver)) == ("failure", ["failed", "not_started"])
     assert (len(driver.model.requests), driver.read("count.txt")) == (3, "once\n")
+
+
+async def test_a_script_is_run_again_when_the_model_has_removed_the_cause_of_a_failed_check(driver):
+    driver.write({"in.txt": ""})
+    end = await driver.run(bash("echo a > in.txt") + mark("s1", "not_started"), **playing(COPY, COUNT))
+    assert (end.outcome, standing(driver)) == ("success", ["verified", "completed"])
+    assert (driver.read("out.txt"), len(driver.model.requests)) == ("a\n", 1)
 
 
 async def test_with_no_model_a_failed_script_runs_again_once_its_input_is_mended(driver):

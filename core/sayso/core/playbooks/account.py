@@ -122,10 +122,12 @@ class Account:
         if call.status != "ok" and call.call_id not in self._wrote:
             return
         output = call.output.partition("\n")[2] if edited else call.output  # its first line echoes the edit
+        if call.tool == "str_replace_editor":
+            output = _LINE_NUMBER.sub("", output)
         if call.tool == "use_skill":
             self.figures.add_request(output)
         elif call.tool != "install_packages":
-            self.figures.add_data(_LINE_NUMBER.sub("", output))
+            self.figures.add_data(output)
         code = summary.code(call.tool, arguments)
         body = (
             arguments.pop(code[0]) if code else str(arguments.pop("content", arguments.pop("file_text", "")))

@@ -11,7 +11,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 _LOOKS = re.compile(
-    r"""\b(?:style|viewBox)=\\?["'][^"'\n]{0,500}|#(?:[0-9a-fA-F]{3}){1,2}\b|rgba?\([\d., ]*\)"""
+    r"""
+      \b (?: style | viewBox ) = \\? ["'] [^"'\n]{0,500}
+    | \# (?: [0-9a-fA-F]{3} ){1,2} \b | rgba?\( [\d.,\ ]* \)
+    | :[<>^] \d+ | ["'] \ ? \* \ ? \d+  # a column's width, and a rule's
+    """,
+    re.VERBOSE,
 )
 _TAG = re.compile(r"</?[a-zA-Z][a-zA-Z0-9]*/?>")
 _TOKEN = re.compile(

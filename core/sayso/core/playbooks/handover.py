@@ -26,7 +26,8 @@ class Handover(NamedTuple):
 def message(performance: Performance) -> Handover:
     wanted = (
         "Deal with what the user has just said, and leave the playbook's steps to it. Then reply with no"
-        " call, and it carries on with the plan. A step whose title you change loses its script."
+        " call, and it carries on with the plan. A step whose title you change loses its script,"
+        " and one that you mark not_started is done again."
         " If the user wants no more of it, terminate with failure."
     )
     return Handover(_note(performance, wanted), tr("The model comes in to answer you."))
@@ -45,7 +46,9 @@ def judgement(performance: Performance, step: Step, move: Move | None) -> Handov
 def failed_check(performance: Performance, step: Step) -> Handover:
     wanted = f"The check of step {step.id} ({step.title}) failed. Find the cause, and mend it."
     cause = tr("The model comes in: the check of “{title}” failed.")
-    return Handover(_note(performance, wanted, _ONE_STEP), cause.format(title=step.title))
+    scripted = (move := performance.move(step.title)) and not move.model
+    note = _note(performance, wanted, _ONE_STEP, *([_AGAIN] if scripted else []))
+    return Handover(note, cause.format(title=step.title))
 
 
 def trouble(performance: Performance, step: Step, attempt: Attempt) -> Handover:

@@ -32,12 +32,12 @@ class Performer:
         journal, course = self.scene.journal, self.scene.journal.state.course
         turn = handover.message(self.performance) if course.spoken_to else await self._turn()
         if not isinstance(turn, Handover):
-            if course.lent and turn[-1].tool != "terminate":
-                journal.record(e.UserTold(text=tr("The playbook carries on.")))
+            if news := self._news(turn[-1]):
+                journal.record(e.UserTold(text=news))
             return Reply(origin=TOPIC, calls=tuple(turn))
         if turn.note != course.note:
             journal.record(e.ModelTold(text=turn.note, topic=TOPIC))
-            if turn.cause and self._unfinished:
+            if self._unfinished:
                 journal.record(e.UserTold(text=turn.cause))
         return self._kept_going(await self.model.ask())
 
@@ -69,12 +69,12 @@ class Performer:
                 return [*start, self._script(step, move)]
             if start:
                 return start
+        if attempt and attempt.status == "ok" and step.status == "in_progress" and not course.note:
+            return [_mark(step, "completed")]
         if failures and (attempt is None or attempt.status == "ok" or step.status == "failed"):
             return handover.failed_check(self.performance, step)
         if attempt is None:
             return handover.judgement(self.performance, step, move)
-        if attempt.status == "ok" and step.status == "in_progress" and not course.note:
-            return [_mark(step, "completed")]
         if attempt.status == "rejected" and not attempt.reason:
             text = tr("You rejected the script for “{title}”, so the playbook went no further.")
             return [_mark(step, "blocked"), _end("failure", text.format(title=step.title))]
@@ -89,6 +89,15 @@ class Performer:
         options = move.model_dump(include={"network", "timeout"}, exclude_defaults=True)
         arguments = {field: move.body, "purpose": step.title, "parameters": self.performance.values}
         return own_call(tool, step.id, **arguments, **options)
+
+    def _news(self, call: Call) -> str:
+        state = self.scene.journal.state
+        if call.tool == "terminate":
+            return ""
+        if not state.plan.version:
+            text = tr("The playbook “{name}” makes the calls, until a note says that the model comes in.")
+            return text.format(name=self.performance.playbook.name)
+        return tr("The playbook carries on.") if state.course.lent else ""
 
     def _summary(self) -> str:
         alone = not self.scene.journal.state.course.model_came_in

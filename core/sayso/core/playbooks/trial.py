@@ -4,7 +4,6 @@ import asyncio
 from dataclasses import dataclass, replace
 
 from sayso.core import commands as c
-from sayso.core import events as e
 from sayso.core.agent import wording
 from sayso.core.agent.state import TaskState
 from sayso.core.agent.task import Task
@@ -12,6 +11,7 @@ from sayso.core.errors import CallError, SaysoError
 from sayso.core.language import tr
 from sayso.core.playbooks.binding import bind
 from sayso.core.playbooks.playbook import Move, Performance, Playbook
+from sayso.core.playbooks.vetting import syntax_fault
 from sayso.core.sandbox.boundary import Job
 from sayso.core.sandbox.packages import missing
 from sayso.core.store.journal import Journal
@@ -32,6 +32,9 @@ class Trial:
 
 async def try_out(task: Task, playbook: Playbook) -> Trial:
     """Goes as far as the first step that needs the model or the network, since later ones may rest on it."""
+    for n, move in enumerate(playbook.steps, 1):
+        if move.python and (problem := await asyncio.to_thread(syntax_fault, move.python)):
+            return _failure(n, move, problem)
     engine = await task.prepare()
     if engine.scene.boundary.name == "host":
         return Trial(tr("The scripts were not tried, since there is no sandbox."))
@@ -50,9 +53,15 @@ async def try_out(task: Task, playbook: Playbook) -> Trial:
             if move.model or move.network:
                 return Trial(_so_far(n, performance.playbook.steps[n - 1 :]))
             if problem := await _problem(scene, move):
-                text = tr("Step {n}, “{title}”, failed when it was tried:").format(n=n, title=move.title)
-                return Trial(f"{text}\n{wording.shortened(problem, _MOST_SHOWN)}", failed=True)
+                return _failure(n, move, problem)
     return Trial(_so_far(0, ()))
+
+
+def _failure(n: int, move: Move, output: str) -> Trial:
+    """A traceback ends with what matters, so that comes first."""
+    said = [line for line in output.splitlines() if line.strip() and not line.startswith("[")] or [output]
+    text = tr("Step {n}, “{title}”, fails: {cause}").format(n=n, title=move.title, cause=said[-1][:300])
+    return Trial(f"{text}\n\n{wording.shortened(output, _MOST_SHOWN)}" if said[1:] else text, failed=True)
 
 
 def _so_far(stopped_at: int, untried: tuple[Move, ...]) -> str:
@@ -79,7 +88,7 @@ async def _problem(scene: Scene, move: Move) -> str:
     runner, state = Runner(scene, None), scene.journal.state
     job = Job("python" if move.python else "shell", move.body, move.timeout or _TIMEOUT)
     try:
-        effects: e.Effects = await runner.run(job, "")
+        effects = await runner.run(job, "")
         state.draft = state.draft.then(effects.change_set)
         if effects.status == "ok" and move.check:
             check = RunCheck(scene, runner)

@@ -1,6 +1,7 @@
 """A playbook to read and change: step by step, or as its whole file."""
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
 
 from sayso.core.compare.visible import visible, visible_line
@@ -70,19 +71,31 @@ class Sheet(QTabWidget):
         _replace(self._file, Frame("box", column(self.file, margins=TIGHT)))
 
     def _step(self, n: int, step: Move) -> QVBoxLayout:
-        self.scripts.append(editor := CodeEditor(step.body, _LANGUAGES[step.kind]))
+        self.scripts.append(editor := _WholeEditor(step.body, _LANGUAGES[step.kind]))
         editor.setAccessibleName(visible_line(step.title))
-        # As tall as its text, so that nothing is approved unseen below an inner scroll bar.
-        editor.document().documentLayout().documentSizeChanged.connect(
-            lambda size: editor.setFixedHeight(
-                int(size.height() + 1) * editor.fontMetrics().lineSpacing() + GAP
-            )
-        )
         title = Label(visible_line(f"{n}. {step.title}"), "title", wrap=True)
         doer = Label(step.doer, "pill", "warn" if step.model or step.network else "plain")
         check = tr("Check: {check}").format(check=step.check.text) if step.check else tr("No check")
         box = Frame("box", column(editor, margins=TIGHT))
         return column(row((title, 1), doer), box, Label(visible(check), "muted", wrap=True), spacing=TIGHT)
+
+
+class _WholeEditor(CodeEditor):
+    """As tall as its text, so that nothing is approved unseen below a scroll bar of its own."""
+
+    def __init__(self, text: str, language: str) -> None:
+        super().__init__(text, language)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.textChanged.connect(self._fit)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._fit()
+
+    def _fit(self) -> None:
+        blocks = map(self.document().findBlockByNumber, range(self.blockCount()))
+        self.setFixedHeight(int(sum(self.blockBoundingRect(block).height() for block in blocks)) + GAP)
 
 
 def _replace(page: Frame, content: QWidget) -> None:

@@ -23,9 +23,10 @@ _MOST_ROWS = 4.5
 
 
 class PlaybookShelf(QWidget):
-    def __init__(self, desk: Desk, choices: Callable[[], Start]) -> None:
+    def __init__(self, desk: Desk, choices: Callable[[], Start], *, advises: bool = True) -> None:
+        """While there are none, one that `advises` says how to make one."""
         super().__init__()
-        self._desk, self._choices = desk, choices
+        self._desk, self._choices, self._advises = desk, choices, advises
         self._paths: list[Path] = []
         self._listed: object = None
         self._doomed: Path | None = None
@@ -86,8 +87,10 @@ class PlaybookShelf(QWidget):
         self.list.setCurrentRow(min(max(chosen, 0), len(rows) - 1))
         for part in (self._box, *self._for_chosen):
             part.setVisible(bool(rows))
-        self._hint.setVisible(not rows)
-        self.list.setFixedHeight(int(max(self.list.sizeHintForRow(0), 0) * min(len(rows), _MOST_ROWS)))
+        self._hint.setVisible(self._advises and not rows)
+        height = max(self.list.sizeHintForRow(0), 0)
+        self.list.setMinimumHeight(height)
+        self.list.setMaximumHeight(int(height * min(len(rows), _MOST_ROWS)))
 
     def _with_chosen(self, act: Callable[[Path], object]) -> None:
         if self.list.currentRow() >= 0:
