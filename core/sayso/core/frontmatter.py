@@ -10,6 +10,7 @@ from sayso.core.language import tr
 from sayso.core.values import Value, faults
 
 _BLOCK = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
+_MISTYPED_COLON = re.compile(r"^([A-Za-z_-]+)(?:：|:(?=[\xa0\u3000]))[^\S\n]*", re.MULTILINE)
 _UNQUOTED = re.compile(
     r"""^([\w-]+:[ \t]+)((?:[^\s"'|>\[{#]|\[[^\[\]\n]*\] +[^\s#]).*(?:\n[ \t]+\S.*)*)""", re.MULTILINE
 )
@@ -25,7 +26,7 @@ def split(text: str, head: type[_Head]) -> tuple[_Head, str]:
     if not (block := _BLOCK.match(text)):
         raise SaysoError(tr("it does not begin with a block between two --- lines"))
     try:
-        fields = yaml.load(_UNQUOTED.sub(_quoted, block[1]), yaml.BaseLoader)
+        fields = yaml.load(_UNQUOTED.sub(_quoted, _MISTYPED_COLON.sub(r"\1: ", block[1])), yaml.BaseLoader)
         if not isinstance(fields, dict):
             raise SaysoError(tr("its first block has no “name: value” lines"))
         known = {str(key).lower().replace("-", "_"): value for key, value in fields.items()}

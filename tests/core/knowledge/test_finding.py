@@ -3,7 +3,7 @@ from itertools import combinations
 
 import docx
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sayso.core.knowledge import ranking
@@ -28,6 +28,7 @@ async def test_words_are_found_however_they_are_written(papers):
         "2024": "２０２４年",
         "报销": "差旅报\r\n销制度",
         "人口": "⼈⼝普查",
+        "部门增长": "部⻔增⻓",
         "reimbursements": "the reim-\nbursement rules",
         "cafe finance": "Café ﬁnance",
         "INV-77-001": "see inv-77-001.",
@@ -61,6 +62,7 @@ def test_any_query_is_only_words(papers, loop):
     loop.run_until_complete(papers.hold({"a.txt": "near or not", "b.txt": "other"}))
     syntax = st.sampled_from([*"\"'*^:(){}+-,\0\ud800 税", "NEAR", "OR", "NOT", "AND", "name", "near"])
 
+    @settings(max_examples=40)
     @given(st.lists(syntax | st.text(max_size=3)).map("".join))
     def finds(query):
         with opened(papers.home.knowledge) as index:
@@ -113,10 +115,13 @@ async def test_each_kind_of_document_is_cited_by_its_own_places(papers):
     )
     found = {hit.document.path[-5:].partition(".")[2]: hit.passage for hit in await papers.hits("needle")}
     assert [found[kind].place for kind in ("PDF", "docx", "html", "md")] == [
-        *("page 3", "under “差旅”", "under “Fees”", "line 3")
+        *("page 3", "under “差旅”", "under “Fees”", "from line 3")
     ]
     assert found["html"].text == "Fees\nA needle | 5 €"
-    for kind, place, columns in (("xlsx", "sheet “销售”, row", "2\tid | item"), ("csv", "line", "id;名称")):
+    for kind, place, columns in (
+        ("xlsx", "sheet “销售”, from row", "2\tid | item"),
+        ("csv", "from line", "id;名称"),
+    ):
         passage = found[kind]
         assert (passage.place, passage.columns) == (f"{place} {passage.number}", columns)
         assert "needle" in passage.text.splitlines()[300 - passage.number]

@@ -37,6 +37,7 @@ async def test_only_what_has_changed_is_read_again(papers, parsed):
     os.utime(papers.folder / "edited.txt", ns=(before.st_atime_ns, before.st_mtime_ns))
     (papers.folder / "moved.txt").rename(papers.folder / "inner/renamed.txt")
     (papers.folder / "gone.txt").unlink()
+    (papers.folder / "same.txt").touch()
     assert await papers.find("banana damson cherry") == []
     await papers.library.refresh()
     assert sorted(parsed) == ["edited.txt", "new.txt"]

@@ -120,7 +120,7 @@ async def test_the_agent_remembers_only_through_a_card_that_can_be_edited(driver
     store = Memories(Home.locate())
     await driver.start(call("remember", text="Use dollars.", scope="everywhere"), mode=mode)
     card = await driver.card()
-    assert (card.presentation.headline, card.rules) == ("Wants to remember this everywhere", ())
+    assert (card.presentation.headline, card.rules) == ("Wants to remember something everywhere", ())
     driver.decide(c.Edit, card, arguments={"text": "Use euros.", "scope": "folder"})
     card = await driver.card()
     assert store.read()[0] == []

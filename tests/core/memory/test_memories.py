@@ -34,8 +34,8 @@ def test_memories_are_private_text_files_that_name_their_folder(store, tmp_path,
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gb18030"])
 def test_a_file_edited_by_hand_is_read_and_its_layout_is_kept(store, tmp_path, encoding):
-    text = f"folder: {tmp_path}/\r\n\r\n## 报表格式\r\n* 金额一律使用万元作为单位\r\nNo bullet.\r\n---\r\n-5% is a loss"
-    write(store.place, {"mine.md": text.encode(encoding)})
+    text = f"folder: {tmp_path}/\n\n## 报表格式\n* 金额一律使用万元作为单位\nNo bullet.\n---\n-5% is a loss"
+    write(store.place, {"mine.md": text.replace("\n", "\r\n").encode(encoding)})
     texts = ["金额一律使用万元作为单位", "No bullet.", "-5% is a loss"]
     assert store.read() == ([Memory(text, tmp_path) for text in texts], [])
     store.change(Memory("No bullet.", tmp_path), Memory("Changed.", tmp_path))

@@ -26,6 +26,7 @@ def offered(model):
         ("description: `pdf` tools, see https://example.com", "`pdf` tools, see https://example.com"),
         ("Description: >\n  Folded:\n  text\nmetadata:\n  version: 1.0", "Folded: text"),
         ('description: "Quoted: yes" # note: none\nargument-hint: [file] [month]', "Quoted: yes"),
+        ("name:\xa0report\ndescription：写月报：用万元", "写月报：用万元"),
         ("description: 2024 # note: none\nallowed-tools: [Bash(git:*), Read]", "2024"),
     ],
 )
@@ -109,3 +110,11 @@ async def test_broken_skills_are_named_and_the_rest_still_work(driver, model, tm
         assert f"{name}/SKILL.md was skipped" in told.text
         assert cause in told.text
     assert driver.task.state.topics["skills"].splitlines()[1:] == ["- good: Does a job."]
+
+
+async def test_a_skill_linked_from_a_local_only_folder_stays_there(driver, model, tmp_path):
+    write(tmp_path, {"private/payroll/SKILL.md": skill("payroll")})
+    os.symlink(tmp_path / "private/payroll", own_skills_folder() / "payroll")
+    driver.settings(f"[privacy]\nlocal_only = ['{tmp_path / 'private'}']")
+    await driver.run()
+    assert "payroll" not in str(model.requests)

@@ -36,7 +36,7 @@ def cut(path: Path) -> Reading:
     if suffix in XLSX_SUFFIXES:
         return _workbook(source)
     if suffix in WORD_SUFFIXES:
-        return Reading(_joined(_under_headings("".join(transcribe_word(source).lines))))
+        return _word("".join(transcribe_word(source).lines))
     if source.size > MAX_TEXT_BYTES:
         raise too_large(MAX_TEXT_BYTES)
     if (file := Text.decode(source.read())) is None:
@@ -52,7 +52,7 @@ def cut(path: Path) -> Reading:
 
 def _pdf(pages: list[str]) -> Reading:
     if not any(pages):
-        raise Unreadable(tr("It holds no text, so it is probably a scan."))
+        raise _scan()
     passages = [
         passage
         for number, page in enumerate(pages, 1)
@@ -60,6 +60,16 @@ def _pdf(pages: list[str]) -> Reading:
     ]
     problem = tr("No text could be read on {n:,} of its {all:,} pages. The rest is searched.")
     return Reading(passages, problem.format(n=pages.count(""), all=len(pages)) * ("" in pages))
+
+
+def _word(text: str) -> Reading:
+    if "[Picture]" in text and not text.replace("[Picture]", "").strip():
+        raise _scan()
+    return Reading(_joined(_under_headings(text)))
+
+
+def _scan() -> Unreadable:
+    return Unreadable(tr("It holds no text, so it is probably a scan."))
 
 
 def _under_headings(text: str) -> Iterator[Passage]:

@@ -105,6 +105,9 @@ class Index:
         self.db.execute("DELETE FROM passages WHERE id >= ? AND id < ?", (ids.start, ids.stop))
         return self._tell_tables("delete", document.path, ids.start, passages)
 
+    def restamp(self, document: Document, stamp: str) -> None:
+        self.db.execute("UPDATE documents SET stamp = ? WHERE path = ?", (stamp, os.fsencode(document.path)))
+
     def compact(self) -> None:
         """Until then, the words of removed documents are only marked as gone."""
         for table in ("words", "themes"):

@@ -20,7 +20,7 @@ class Passage(NamedTuple):
     @property
     def place(self) -> str:
         """Such as "page 3". A Word document does not know its pages, so it has only headings."""
-        units = {"page": tr("page {n}"), "line": tr("line {n}"), "row": tr("row {n}"), "": ""}
+        units = {"page": tr("page {n}"), "line": tr("from line {n}"), "row": tr("from row {n}"), "": ""}
         section = tr("sheet “{name}”") if self.unit == "row" else tr("under “{name}”")
         parts = (self.section and section.format(name=self.section), units[self.unit].format(n=self.number))
         return tr(", ").join(filter(None, parts))

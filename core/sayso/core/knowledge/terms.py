@@ -25,6 +25,12 @@ _GAP = rf"(?<=[{_UNSPACED}])\s+(?=[{_UNSPACED}])"
 _HYPHENATED = re.compile(r"\b([a-z]+)-\n([a-z]+)", re.IGNORECASE)
 _PIECE = rf"[{_UNSPACED}]+|(?:[^\W{_UNSPACED}]|[-./'’@:])+"
 _WORD = re.compile(r"[^\W_]+")
+_RADICALS = str.maketrans(
+    "⺠⻁⻄⻅⻆⻉⻋⻑⻓⻔⻘⻙⻚⻛⻜⻝⻢⻣⻤⻥⻦⻧⻨⻩⻬⻮⻰",
+    "民虎西见角贝车長长门青韦页风飞食马骨鬼鱼鸟卤麦黄齐齿龙",
+    "\xad\u200b",
+)
+"""Those that Unicode's own normalising leaves alone, and two invisible characters to drop."""
 _OFTEN = 3
 _EXCERPT = 160
 
@@ -63,7 +69,7 @@ def excerpt(text: str, query: str) -> str:
 
 def _plain(text: str) -> str:
     """Full-width digits, ligatures and the radicals that PDFs put for characters become the usual ones."""
-    return unicodedata.normalize("NFKC", text).replace("\xad", "").replace("\u200b", "")
+    return unicodedata.normalize("NFKC", text).translate(_RADICALS)
 
 
 def _pairs(run: str) -> list[str]:

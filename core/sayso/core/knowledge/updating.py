@@ -102,6 +102,9 @@ class Update:
                 stamp, reading = "", Reading([], f"{error.strerror or error}.")
             if stamp_now(found.path) != stamp:  # it is being written, or is in use: try again next time
                 stamp = digest = ""
+        if old and digest and digest == old.digest:
+            index.restamp(old, stamp)
+            return
         if old:
             self._work_through(index.remove(old))
         self._work_through(index.add(found.path, stamp, digest, reading))
@@ -112,7 +115,7 @@ class Update:
             digest = hashlib.file_digest(file, "sha256").hexdigest() + path.suffix.lower()
         if (twin := index.with_digest(digest)) and twin.parts:
             return digest, Reading(index.passages(twin.ids), twin.problem)
-        if index.db.in_transaction and path.stat().st_size > _SLOW_BYTES:
+        if path.stat().st_size > _SLOW_BYTES:
             index.db.commit()  # so that what was read before it can be searched meanwhile
         return digest, self._reader.read(path)
 

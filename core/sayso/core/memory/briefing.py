@@ -10,7 +10,7 @@ from sayso.core.errors import SaysoError
 from sayso.core.language import tr
 from sayso.core.memory.files import Broken, confined, named, read_text
 from sayso.core.memory.memories import LONGEST, Memories
-from sayso.core.memory.skills import find_skills
+from sayso.core.memory.tools import skills_for
 from sayso.core.tools.documents.paging import clipped, fitting, listed, size
 from sayso.core.tools.scene import Scene
 from sayso.core.workspace.text import split_lines
@@ -33,11 +33,14 @@ class _Note:
     """For the user."""
 
 
-async def brief(scene: Scene) -> list[e.Stored]:
-    """Only what is new to the model or to the user, so that a request still grows only at its end."""
+async def brief(scene: Scene, context_tokens: int | None = None) -> list[e.Stored]:
+    """Only what is new to the model or to the user, so that a request still grows only at its end.
+
+    `context_tokens` is that of the model about to start, which the task's state does not know yet.
+    """
     if scene.setup.client:
         return []
-    notes = await asyncio.to_thread(_gather, scene)
+    notes = await asyncio.to_thread(_gather, scene, min(scene.most_shown, context_tokens or scene.most_shown))
     events: list[e.Stored] = []
     for topic, note in notes.items():
         told = scene.journal.state.topics.get(topic, _GONE[topic])
@@ -50,10 +53,9 @@ async def brief(scene: Scene) -> list[e.Stored]:
     return events
 
 
-def _gather(scene: Scene) -> dict[str, _Note]:
+def _gather(scene: Scene, most: int) -> dict[str, _Note]:
     """Together they take no more of the context than one result may."""
-    most = scene.most_shown
-    skills, memories = _skills(scene.root, most // 4), _memories(scene, most // 4)
+    skills, memories = _skills(scene, most // 4), _memories(scene, most // 4)
     instructions = _instructions(scene.root, most - size(skills.text) - size(memories.text))
     return {"instructions": instructions, "skills": skills, "memories": memories}
 
@@ -80,8 +82,8 @@ def _instructions(root: Path, most: int) -> _Note:
     )
 
 
-def _skills(root: Path, most: int) -> _Note:
-    skills, broken = find_skills(root)
+def _skills(scene: Scene, most: int) -> _Note:
+    skills, broken = skills_for(scene)
     if not skills:
         return _Note(remarks=_skipped(broken))
     opening, longest = "Skills. When one fits the job, load it first with use_skill:", _LONGEST_DESCRIPTION

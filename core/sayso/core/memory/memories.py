@@ -21,8 +21,8 @@ LONGEST = 1000
 
 _EVERYWHERE = "everywhere.md"
 _FOLDER = re.compile(r"\s*folder[ \t]*[:：][ \t]*(\S[^\r\n]*)", re.IGNORECASE)
-_NO_MEMORY = re.compile(r"\s*(?:#+(?:\s|$)|[-*+]*\s*$)")
-_BULLET = re.compile(r"^\s*[-*+•]\s")
+_NO_MEMORY = re.compile(r"#+(?: |$)|[-*+]*$")
+_BULLET = re.compile(r"^[-*+•] ")
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,8 @@ def _load(path: Path) -> _Sheet:
 
 def _text_of(line: str) -> str:
     """Nothing for a heading, a rule or an empty line."""
-    return "" if _NO_MEMORY.match(line) else " ".join(_BULLET.sub("", line).split())
+    line = " ".join(line.split())
+    return "" if _NO_MEMORY.match(line) else _BULLET.sub("", line)
 
 
 def _save(sheet: _Sheet) -> None:

@@ -14,7 +14,7 @@ from sayso.core import events as e
 from sayso.core.agent import wording
 from sayso.core.errors import CallError, SaysoError
 from sayso.core.language import tr
-from sayso.core.memory.files import confined
+from sayso.core.memory.files import Broken, confined
 from sayso.core.memory.memories import Memories, Memory, sentence
 from sayso.core.memory.skills import Skill, find_skills
 from sayso.core.tools.documents.paging import clipped, size
@@ -29,8 +29,17 @@ _MOST_FILES = 500
 async def memory_tools(scene: Scene) -> list[Tool[Any]]:
     if scene.setup.client:
         return []
-    skills, _ = await asyncio.to_thread(find_skills, scene.root)
+    skills, _ = await asyncio.to_thread(skills_for, scene)
     return [UseSkill(scene), Remember(scene)] if skills else [Remember(scene)]
+
+
+def skills_for(scene: Scene) -> tuple[list[Skill], list[Broken]]:
+    """One of the user's own may be linked from a local-only folder. Touches the disk."""
+    skills, broken = find_skills(scene.root)
+    if skills and not scene.local_only:
+        privacy = scene.services.settings.load().privacy
+        skills = [skill for skill in skills if not privacy.covers(skill.file.resolve())]
+    return skills, broken
 
 
 class SkillArguments(Arguments):
@@ -48,7 +57,7 @@ class UseSkill(Tool[SkillArguments]):
         self._scene = scene
 
     def describe(self, arguments: SkillArguments, call_id: str) -> Action:
-        skills = {skill.name.casefold(): skill for skill in find_skills(self._scene.root)[0]}
+        skills = {skill.name.casefold(): skill for skill in skills_for(self._scene)[0]}
         if not (skill := skills.get(arguments.name.strip().casefold())):
             known = wording.inert(wording.names(skill.name for skill in skills.values()))
             raise CallError(f"There is no skill called {arguments.name!r}. There are: {known or 'none'}.")
@@ -137,8 +146,8 @@ def leak_warning(scene: Scene) -> str:
 
 async def _present(memory: Memory) -> e.Presentation:
     return e.Presentation(
-        headline=tr("Wants to remember this for this folder")
+        headline=tr("Wants to remember something for this folder")
         if memory.folder
-        else tr("Wants to remember this everywhere"),
+        else tr("Wants to remember something everywhere"),
         terms=tr("Later tasks are told it. It permits nothing, and you can change or delete it in Settings."),
     )

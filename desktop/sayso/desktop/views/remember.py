@@ -34,7 +34,7 @@ class RememberOffer(QWidget):
         self._note, self._confirmation = Label(role="muted", wrap=True), Label(role="banner", tone="good")
         self._jobs = Jobs(self, partial(self._note.say, tone="bad"))
         self._fading = QTimer(self, singleShot=True, interval=_CONFIRMATION_MS)
-        self.text = MessageInput(tr("What to do differently next time"), lines=1)
+        self.text = MessageInput(tr("What to do differently next time"))
         here = Button(tr("For this folder"), partial(self._keep, task.workspace))
         self.everywhere = Button(tr("Everywhere"), partial(self._keep, None))
         heading = row((Label(tr("Remember this for later tasks?"), wrap=True), 1))

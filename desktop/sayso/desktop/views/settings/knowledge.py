@@ -1,7 +1,8 @@
 """The folders of documents that the agent can search: how each stands, and a box to try them."""
 
-from collections.abc import Callable, Coroutine
+from collections.abc import Coroutine
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +11,15 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QProgressBar, QVBoxLayout, QWidget
 
 from sayso.core.compare.visible import visible_line
-from sayso.core.knowledge.library import Shelf
 from sayso.core.knowledge.ranking import Hit
 from sayso.core.knowledge.terms import LONGEST_QUERY, excerpt
-from sayso.core.language import count, tr
+from sayso.core.language import tr
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.jobs import Jobs
-from sayso.desktop.theme import GAP, MARGIN, TIGHT
+from sayso.desktop.theme import GAP, MARGIN
 from sayso.desktop.views.inputs import LineInput
-from sayso.desktop.views.opening import open_file, open_folder, pick_folder, short_path
+from sayso.desktop.views.opening import open_file, pick_folder, short_path
+from sayso.desktop.views.settings.shelf import ShelfRow
 from sayso.desktop.views.widgets import (
     STRETCH,
     Button,
@@ -34,7 +35,7 @@ from sayso.desktop.views.widgets import (
 )
 
 _POLL_MS = 150
-_MOST_NAMED = 200
+_POLLS_TO_A_RECOUNT = 20
 
 
 class KnowledgePage(QWidget):
@@ -45,7 +46,8 @@ class KnowledgePage(QWidget):
         self._jobs, self._searches = Jobs(self, self._problem.say), Jobs(self, self._problem.say)
         self._poll = QTimer(self, interval=_POLL_MS)
         self._busy = False
-        self._shelves: list[Shelf] | None = None
+        self._rows: dict[Path, ShelfRow] = {}
+        self._polls = count(1)
         self._folders, self._results = column(spacing=12, margins=12), column(spacing=12)
         self.status, self.bar = ElidedLabel(role="muted"), QProgressBar(textVisible=False)
         self.bar.setAccessibleName(tr("Documents read"))
@@ -103,10 +105,10 @@ class KnowledgePage(QWidget):
 
     def _follow(self) -> None:
         progress = self._library.progress
-        if self._busy and not progress:
+        if self._busy and not (progress and next(self._polls) % _POLLS_TO_A_RECOUNT):
             self._jobs.start(self._load())
-            if self._library.problem:
-                self._problem.say(self._library.problem)
+        if self._busy and not progress and self._library.problem:
+            self._problem.say(self._library.problem)
         self._busy = progress is not None
         self._toggle.setText(tr("Stop") if progress else tr("Look for changes"))
         self.bar.setVisible(bool(progress and progress.total))
@@ -122,14 +124,15 @@ class KnowledgePage(QWidget):
             self.status.setText(tr("Looking for changes…"))
 
     async def _load(self) -> None:
-        if (shelves := await self._library.shelves()) == self._shelves:
-            return
-        self._shelves = shelves
-        clear(self._folders)
+        shelves = await self._library.shelves()
+        if [shelf.folder for shelf in shelves] != list(self._rows) or not self._folders.count():
+            clear(self._folders)
+            self._rows = {s.folder: ShelfRow(s.folder, partial(self._remove, s.folder)) for s in shelves}
+            empty = tr("None yet. Add a folder of your documents.")
+            for widget in self._rows.values() or [Label(empty, "muted")]:
+                self._folders.addWidget(widget)
         for shelf in shelves:
-            self._folders.addWidget(_ShelfRow(shelf, partial(self._remove, shelf.folder)))
-        if not shelves:
-            self._folders.addWidget(Label(tr("None yet. Add a folder of your documents."), "muted"))
+            self._rows[shelf.folder].show_shelf(shelf)
         self._trial.setVisible(bool(shelves))
         self._toggle.setVisible(bool(shelves))
 
@@ -154,37 +157,6 @@ class KnowledgePage(QWidget):
             self._searches.start(search(query))
         else:
             clear(self._results)
-
-
-class _ShelfRow(QWidget):
-    def __init__(self, shelf: Shelf, on_remove: Callable[[], None]) -> None:
-        super().__init__()
-        self._shelf, self._problems = shelf, column(spacing=TIGHT, margins=(5, 0, 0, 0))
-        name = short_path(shelf.folder)
-        remove = Button(tr("Remove"), on_remove, "link")
-        remove.setAccessibleName(tr("Remove {folder}").format(folder=name))
-        top = row(LinkButton(name, partial(open_folder, shelf.folder)), STRETCH)
-        if shelf.problems:
-            skipped = Button(tr("{n:,} skipped").format(n=len(shelf.problems)) + " ▸", role="quiet")
-            skipped.setCheckable(True)
-            skipped.toggled.connect(self._unfold)
-            top.addWidget(skipped)
-        if shelf.trouble:
-            self._problems.addWidget(Label(shelf.trouble, "muted", "warn", wrap=True))
-        else:
-            top.addWidget(Label(count(shelf.documents, tr("{n} document"), tr("{n} documents")), "muted"))
-        top.addWidget(remove)
-        self.setLayout(column(top, self._problems, spacing=TIGHT))
-
-    def _unfold(self, unfolded: bool) -> None:
-        clear(self._problems)
-        problems = self._shelf.problems if unfolded else []
-        for document in problems[:_MOST_NAMED]:
-            name = Path(document.path).relative_to(self._shelf.folder)
-            text = tr("{path}: {cause}").format(path=name, cause=document.problem)
-            self._problems.addWidget(Label(visible_line(text), "muted", wrap=True))
-        if more := len(problems[_MOST_NAMED:]):
-            self._problems.addWidget(Label(tr("…and {n:,} more.").format(n=more), "muted"))
 
 
 def _result(hit: Hit, query: str) -> QVBoxLayout:
