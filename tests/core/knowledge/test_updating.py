@@ -135,6 +135,14 @@ async def test_a_removed_folder_leaves_no_trace_and_one_inside_it_stays(papers):
     assert not list(papers.home.data.glob("knowledge*"))
 
 
+async def test_a_folder_emptied_inside_another_is_not_taken_for_an_unplugged_drive(papers):
+    await papers.hold({"inner/a.txt": "needle"})
+    await papers.library.add(papers.folder / "inner")
+    (papers.folder / "inner/a.txt").unlink()
+    await papers.library.refresh()
+    assert (await papers.library.shelves())[0].documents == 0
+
+
 async def test_a_missing_folder_or_a_whole_home_is_refused(papers, tmp_path, monkeypatch):
     monkeypatch.setenv("HOME", str(tmp_path))
     for folder, cause in ((tmp_path / "missing", "not there"), (tmp_path, "whole home")):

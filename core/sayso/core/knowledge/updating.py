@@ -121,10 +121,10 @@ class Update:
 
     def _drop(self, index: Index, missing: list[Document], folders: dict[Path, str]) -> None:
         """What is on a drive that is not connected is kept, for when it comes back."""
-        away = tuple(f"{folder}{os.sep}" for folder, trouble in folders.items() if trouble)
+        present = tuple(f"{folder}{os.sep}" for folder, trouble in folders.items() if not trouble)
         listed = tuple(f"{folder}{os.sep}" for folder in folders)
         for document in sorted(missing, key=lambda document: document.first):
-            if not document.path.startswith(away):
+            if document.path.startswith(present) or not document.path.startswith(listed):
                 self._work_through(index.remove(document))
         if not all(document.path.startswith(listed) for document in missing):
             index.compact()
