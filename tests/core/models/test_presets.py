@@ -42,3 +42,9 @@ async def test_a_preset_works_against_a_stand_in_at_its_path(name):
 def test_an_address_decides_its_preset_its_api_and_where_the_key_goes(address, name, api, header):
     parsed = Address.parse(address)
     assert (preset_for(address).name, parsed.usual_api, *parsed.credentials("sk-1")) == (name, api, header)
+
+
+def test_anthropic_lists_its_models_only_to_its_own_headers():
+    address = Address.parse(KNOWN["Anthropic"].address)
+    assert list(address.listing_credentials("sk-1")) == ["x-api-key", "anthropic-version"]
+    assert list(address.credentials("sk-1")) == ["Authorization"]

@@ -143,6 +143,7 @@ async def test_a_call_that_leaked_into_the_text_is_read(endpoint):
     [
         end("incomplete", incomplete_details={"reason": "max_output_tokens"}),
         end("incomplete", incomplete_details=None),
+        end(output=[*ITEMS, function_call("bash", '{"command": "rm -r /ho')]) | {"timings": {}},  # llama.cpp
         end("incomplete") | {"type": "response.completed"},
         end(output=[*ITEMS, function_call("bash", "{}") | {"status": "incomplete"}]),
     ],

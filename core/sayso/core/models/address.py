@@ -74,6 +74,15 @@ class Address:
             return {"api-key": key}
         return {"Authorization": f"Bearer {key}"}
 
+    def listing_credentials(self, key: str) -> dict[str, str]:
+        """Anthropic's list of models is not part of what it offers in OpenAI's form."""
+        usual = self.credentials(key)
+        return (
+            {"x-api-key": key, "anthropic-version": "2023-06-01"}
+            if self.is_at("api.anthropic.com")
+            else usual
+        )
+
 
 def malformed() -> ModelError:
     return ModelError(tr("The model’s address is missing or not a web address. Correct it in Settings."))

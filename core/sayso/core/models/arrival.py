@@ -1,5 +1,6 @@
 """A reply while it arrives: what both APIs do with its words, its calls and its end."""
 
+import json
 import math
 import secrets
 import string
@@ -10,7 +11,9 @@ from typing import Any, Literal, Protocol
 from pydantic import AliasChoices, AliasPath, Field
 
 from sayso.core.language import tr
+from sayso.core.limits import LONGEST_REPLY
 from sayso.core.models.complaints import filtered
+from sayso.core.models.meter import endless
 from sayso.core.models.model import Call, Fragment, ModelError, Reply, Usage
 from sayso.core.models.tags import TagSplitter, leaked_calls, split_unopened_thought
 from sayso.core.values import Value
@@ -69,6 +72,7 @@ class Arrival:
         self._splitter = TagSplitter(expect_calls=bool(tools))
         self._written: dict[str, list[str]] = {"text": [], "reasoning": [], "call": []}
         self._first = self._last = 0.0
+        self._length = 0
 
     def say(self, text: str) -> None:
         self._write(*self._splitter.feed(text))
@@ -78,6 +82,9 @@ class Arrival:
 
     def show(self, fragment: Fragment) -> None:
         """Pass on something that the caller keeps for itself."""
+        self._length += len(fragment.text)
+        if self._length > LONGEST_REPLY:
+            raise endless()
         self._last = time.perf_counter()
         self._first = self._first or self._last
         self._on_fragment(fragment)
@@ -117,6 +124,14 @@ class Arrival:
         for fragment in fragments:
             self._written[fragment.kind].append(fragment.text)
             self.show(fragment)
+
+
+def is_whole(arguments: str) -> bool:
+    try:
+        json.loads(arguments)
+    except (ValueError, RecursionError):
+        return False
+    return True
 
 
 def _dollars(stated: object) -> float | None:

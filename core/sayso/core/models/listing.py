@@ -74,9 +74,7 @@ async def _loaded(address: Address, key: str, model: str) -> Room | None:
 
 async def _get(address: Address, url: str, key: str) -> object:
     """None if the answer is not JSON."""
-    headers = address.credentials(key)
-    if address.is_at("api.anthropic.com"):  # its list is not part of what it offers in OpenAI's form
-        headers = {"x-api-key": key, "anthropic-version": "2023-06-01"}
+    headers = address.listing_credentials(key)
     client = await asyncio.to_thread(http.client, url)
     import httpx2  # which building the client has loaded
     from socksio import SOCKSError

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import AliasPath, Field
 
-from sayso.core.models.arrival import Arrival, Asked, Ending, Tokens
+from sayso.core.models.arrival import Arrival, Asked, Ending, Tokens, is_whole
 from sayso.core.models.complaints import Complaint, Refused
 from sayso.core.models.history import Json
 from sayso.core.models.model import Fragment, Reply
@@ -93,7 +93,7 @@ class ResponsesAssembly:
             }:
                 self._end(_Response.model_validate(response), kind.removeprefix("response."))
                 # Only llama.cpp adds timings, and it calls a reply complete even when that ran out of room.
-                if "timings" in rest and self._ending == "whole" and self._is_full():
+                if "timings" in rest and self._ending == "whole" and self._ran_out():
                     self._ending = "cut"
             case {"type": "error"}:
                 raise Refused(Complaint(200, event))
@@ -133,9 +133,11 @@ class ResponsesAssembly:
         else:
             self._ending = "whole" if statuses == {"completed"} else "broken"
 
-    def _is_full(self) -> bool:
+    def _ran_out(self) -> bool:
         read, written = self._tokens.read or 0, self._tokens.written or 0
-        return written == self._max_tokens or read + written == self._context_tokens
+        last = self._items[-1] if self._items else None
+        mid_call = last is not None and last.type == "function_call" and not is_whole(last.arguments or "")
+        return mid_call or written == self._max_tokens or read + written == self._context_tokens
 
     def _words(self, kind: str) -> str:
         return _PARAGRAPH.join(item.words() for item in self._items if item.type == kind).strip()

@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import AliasChoices, Field
 
-from sayso.core.models.arrival import Arrival, Ending, Tokens
+from sayso.core.models.arrival import Arrival, Ending, Tokens, is_whole
 from sayso.core.models.model import Fragment, Reply
 from sayso.core.values import Value
 
@@ -58,13 +58,6 @@ class _OpenCall:
     tool: str = ""
     arguments: list[str] = field(default_factory=list)
     vendor: dict[str, Any] = field(default_factory=dict)
-
-    def is_whole(self) -> bool:
-        try:
-            json.loads("".join(self.arguments))
-        except (ValueError, RecursionError):
-            return False
-        return True
 
 
 class ChatAssembly:
@@ -147,7 +140,7 @@ class ChatAssembly:
         # Where neither ids nor indexes tell calls apart, only a name does, and some servers repeat that too.
         if tool and call.tool:
             starts_again = arguments.startswith("{") or not (arguments or piece.id)
-            if tool != call.tool or (starts_again and call.is_whole()):
+            if tool != call.tool or (starts_again and is_whole("".join(call.arguments))):
                 return None
         return call
 

@@ -39,7 +39,9 @@ class Dropdown(QComboBox):
 class ModelName(Dropdown):
     def __init__(self, name: str) -> None:
         super().__init__()
-        self.setLineEdit(text_field("", tr("Its name, as the server knows it")))
+        self.setEditable(True)
+        if editor := self.lineEdit():
+            editor.setPlaceholderText(tr("Its name, as the server knows it"))
         self.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setEditText(name)
