@@ -91,7 +91,7 @@ async def test_a_faulty_snippet_is_kept_for_mending(user):
 async def test_a_missing_secret_is_entered_and_a_failure_shows_the_servers_words(user, rough):
     page = await settings(user, "tools")
     await paste(user, page, {"one": rough.entry("stillborn", API_KEY="<YOUR_KEY>")})
-    await user.reads("still needs API_KEY", page)
+    await user.reads("still needs “API_KEY”", page)
     await user.click("Add and start", page)
     await user.reads("Needs a secret", page)
     await user.click("Details: one", page)

@@ -65,15 +65,19 @@ async def redefine(context: Context) -> str:
     return "Done"
 
 
+def refusal(headers):
+    """It wants `$WANTED_TOKEN`, and with `$OLD` does not know the protocol that has no handshake."""
+    if (token := os.environ.get("WANTED_TOKEN")) and headers.get(
+        b"authorization"
+    ) != f"Bearer {token}".encode():
+        return 401
+    return 400 if os.environ.get("OLD") and headers.get(b"mcp-protocol-version", b"") >= b"2026" else None
+
+
 def guarded(app):
     async def check(scope, receive, send):
-        wanted = os.environ.get("WANTED_TOKEN")
-        if (
-            scope["type"] == "http"
-            and wanted
-            and (b"authorization", f"Bearer {wanted}".encode()) not in scope["headers"]
-        ):
-            await send({"type": "http.response.start", "status": 401})
+        if scope["type"] == "http" and (status := refusal(dict(scope["headers"]))):
+            await send({"type": "http.response.start", "status": status})
             await send({"type": "http.response.body"})
         else:
             await app(scope, receive, send)

@@ -33,12 +33,13 @@ async def call(hub, name, **arguments):
     return await hub.call("one", tool(hub, name), arguments)
 
 
-@pytest.fixture(params=["stdio", "http", "sse"])
+@pytest.fixture(params=["stdio", "http", "old http", "sse"])
 def shop(request):
     if request.param == "stdio":
         yield SDK
     else:
-        with listening(request.param, WANTED_TOKEN="open-sesame") as url:
+        old, _, transport = request.param.rpartition(" ")
+        with listening(transport, WANTED_TOKEN="open-sesame", OLD=old) as url:
             yield {"url": url, "headers": {"Authorization": "Bearer open-sesame"}}
 
 
@@ -129,7 +130,7 @@ async def test_a_message_past_the_limit_is_refused(hub, rough, monkeypatch):
         ({"command": "npx -y thing"}, "arguments in “args”"),
         ({"command": sys.executable, "cwd": "nowhere"}, "nowhere does not exist"),
         ({"command": sys.executable, "args": ["\0"]}, "null"),
-        ({"command": "x", "env": {"API_KEY": "YOUR_API_KEY"}}, "needs a value for API_KEY"),
+        ({"command": "x", "env": {"API_KEY": "YOUR_API_KEY"}}, "needs a value for “API_KEY”"),
     ],
 )
 async def test_a_server_that_cannot_start_says_why(hub, entry, cause):
@@ -147,7 +148,7 @@ async def test_a_closed_port_is_named(hub):
 
 async def test_a_servers_last_words_are_kept_without_its_secrets(hub, rough):
     status = await started(hub, rough.entry("stillborn", API_KEY="hush-hush"))
-    assert "exit status 1" in status.problem
+    assert status.problem == "It ended with exit status 1. It wrote: “Cannot log in with ••••”"
     assert hub.output("one") == "Cannot log in with ••••\n"
 
 
@@ -192,6 +193,23 @@ async def test_a_server_that_never_answers_is_given_up(hub, rough, monkeypatch):
     monkeypatch.setattr(connection, "START_SECONDS", 0.5)
     assert "no answer" in (await started(hub, rough.entry("waiting"))).problem
     assert not rough.running()
+
+
+async def test_a_waiting_call_does_not_bring_back_a_server_that_was_removed(hub, rough, monkeypatch):
+    await started(hub, rough.entry())
+    hanging = asyncio.create_task(call(hub, "hang"))
+    await until(rough.calls)
+    monkeypatch.setattr(roster, "TRUSTED_SECONDS", 0)
+    asked = []
+    fetch = roster._fetch
+    monkeypatch.setattr(roster, "_fetch", lambda client: asked.append(client) or fetch(client))
+    waiting = asyncio.create_task(call(hub, "echo"))
+    await until(lambda: asked)
+    configure()
+    await hub.warm_up()
+    failures = await asyncio.gather(hanging, waiting, return_exceptions=True)
+    assert list(map(type, failures)) == [SaysoError, NotStarted]
+    assert len(rough.starts()) == 1
 
 
 async def test_an_endless_list_is_cut(hub, rough):

@@ -14,6 +14,7 @@ from mcp import Client
 from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 
 from sayso.core.agent.stopping import unless
+from sayso.core.compare.visible import visible_line
 from sayso.core.errors import SaysoError
 from sayso.core.language import tr
 from sayso.core.mcp import secrets
@@ -34,6 +35,7 @@ HUNG_SECONDS = 15
 """How long a server that has no call in hand may take to list its tools."""
 _LAST_WORDS_SECONDS = 2
 _LONGEST_PROBLEM = 600
+_LONGEST_QUOTE = 200
 
 
 class Connection:
@@ -43,19 +45,22 @@ class Connection:
         self.status, self.transcript = Status(server, "starting"), Transcript()
         self._file, self._folder = file, folder
         self._client: Client | None = None
+        self._retired = False
         self._settled, self._roster, self._calls = asyncio.Event(), Roster(self._listed), 0
         for name in ("mcp.client", "client"):  # they log addresses and messages, which can hold secrets
             logging.getLogger(name).setLevel(logging.CRITICAL)
         self._start()
 
     def revive(self) -> None:
-        if self._owner.done():
+        if self._owner.done() and not self._retired:
             self._start()
 
     async def settled(self) -> None:
         await self._settled.wait()
 
     async def stop(self) -> None:
+        """For good: a call that is waiting for the server does not start it again."""
+        self._retired = True
         self._life.cancel()
         await asyncio.wait([self._owner])
 
@@ -128,6 +133,8 @@ class Connection:
             )
         except Exception as error:
             problem = self._worded(error)
+            if words := visible_line(clipped(self.transcript.last_words(), _LONGEST_QUOTE)):
+                problem += " " + tr("It wrote: “{words}”").format(words=words)
         self.status = replace(self.status, state="failed", problem=problem)
         self._settled.set()
 
@@ -136,7 +143,7 @@ class Connection:
         known = await anyio.to_thread.run_sync(self._file.secrets_of, server, abandon_on_cancel=True)
         if missing := tuple(name for name, secret in known.items() if not secret):
             self.status = replace(self.status, missing=missing)
-            raise SaysoError(tr("It needs a value for {names}.").format(names=", ".join(missing)))
+            raise SaysoError(tr("It needs a value for “{names}”.").format(names=", ".join(missing)))
         server = secrets.filled(secrets.lifted(server)[0], known)
         self.transcript = Transcript([*known.values(), *secrets.lifted(server)[1].values()])
         return server

@@ -15,6 +15,7 @@ from sayso.core.mcp.backstage import Backstage
 from sayso.core.mcp.config import Listing, ServersFile, read
 from sayso.core.mcp.server import Server
 from sayso.core.mcp.status import Definition, NotStarted, Outcome, Redefined, Status
+from sayso.core.sandbox.process import to_the_end
 
 if TYPE_CHECKING:
     from sayso.core.mcp.connection import Connection
@@ -109,7 +110,8 @@ class Hub:
                 and name in wanted
                 and wanted[name].starts_like(connection.status.server)
             }
-            await asyncio.gather(*(before[name].stop() for name in before.keys() - kept.keys()))
+            self._connections = kept
+            await to_the_end(asyncio.gather(*(before[name].stop() for name in before.keys() - kept.keys())))
             self._connections = {
                 name: kept.get(name) or Connection(server, self.file, self._folder)
                 for name, server in wanted.items()

@@ -32,6 +32,7 @@ _RANDOM = re.compile(r"(?=.*\d[a-z]+\d)(?=.*[a-z]\d+[a-z])[\w+=-]{24,}", re.IGNO
 _SCHEME = re.compile("^(?:Bearer|Basic|Token) +")
 _ASSIGNED = re.compile(r"(?:^|[?&; ])-{0,2}(\w[\w-]*)(?:=|: ?)(?! |//|Bearer |Basic )([^&;\s]+)")
 _IN_ADDRESS = re.compile(r"(?<=/)(?=[\w=-]*\d)([\w=-]{24,})(?=[/?]|$)")
+_LONGEST_BLANK = 200
 _BLANK = re.compile(r"<\w[\w -]*>|(\w+[-_])?your([-_ ][\w -]*|api\w*)", re.IGNORECASE)
 """A placeholder, wherever it stands."""
 _NO_KEY = re.compile(
@@ -52,7 +53,7 @@ def lifted(server: Server) -> tuple[Server, dict[str, str]]:
     def lift(name: str, secret: str) -> str:
         if "${" in secret or not secret:
             return secret
-        secret = "" if _NO_KEY.fullmatch(secret.strip()) else secret
+        secret = "" if len(secret) < _LONGEST_BLANK and _NO_KEY.fullmatch(secret.strip()) else secret
         names = (name if n == 1 else f"{name} {n}" for n in count(1))
         name = next(each for each in names if each not in taken and found.get(each, secret) == secret)
         found[name] = secret
@@ -68,7 +69,9 @@ def lifted(server: Server) -> tuple[Server, dict[str, str]]:
     def named(name: str, value: str, secret: bool) -> str:
         rest = _SCHEME.sub("", value)
         scheme = value.removesuffix(rest)
-        return scheme + lift(name, rest) if secret or _BLANK.fullmatch(rest) else within(value)
+        return (
+            scheme + lift(name, rest) if secret or _BLANK.fullmatch(rest[:_LONGEST_BLANK]) else within(value)
+        )
 
     def argument(before: str, word: str) -> str:
         is_value = re.fullmatch(r"--?[\w-]+", before) and not word.startswith("-") and "header" not in before

@@ -31,6 +31,7 @@ from sayso.core.values import new_id
 
 _GRACE_SECONDS = 1
 _POLL_SECONDS = 0.2
+_MARK = b'"jsonrpc"'
 _INHERITED = re.compile(
     r"(https?|all|no)_proxy|lang|lc_\w+|tz|te?mp(dir)?|ssl_cert_(file|dir)|node_extra_ca_certs"
     r"|(wayland_)?display|xauthority|xdg_\w+",
@@ -70,7 +71,7 @@ async def _spawn(server: Server, folder: Path, mark: str) -> Process:
     if not folder.is_dir():
         raise SaysoError(tr("Its folder {folder} does not exist.").format(folder=folder))
     program = shutil.which(
-        folder / command if os.path.dirname(command) else command, path=environment.get("PATH")
+        str(folder / command) if os.path.dirname(command) else command, path=environment.get("PATH")
     )
     if program is None:
         text = (
@@ -102,20 +103,18 @@ async def _read(
         check_size(len(unfinished))
         if b"\n" not in chunk:
             continue
-        *lines, unfinished = unfinished.split(b"\n")
-        junk = []
-        for line in lines:
+        lines, end, unfinished = unfinished.rpartition(b"\n")
+        for line in lines.split(b"\n") if _MARK in lines else [lines]:
             if message := _message(line):
                 await heard.send(message)
             elif line:
-                junk.append(line + b"\n")
-        note(b"".join(junk))
+                note(bytes(line + end))
     await anyio.sleep(_GRACE_SECONDS)  # an exit status would say more
     raise SaysoError(tr("It closed its output."))
 
 
 def _message(line: bytearray) -> SessionMessage | None:
-    if b'"jsonrpc"' in line:
+    if _MARK in line:
         with suppress(ValueError):
             text = line[line.find(b"{") :].decode(errors="replace")  # a prompt may have come before it
             return SessionMessage(jsonrpc_message_adapter.validate_json(text, by_name=False))

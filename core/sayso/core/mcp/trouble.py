@@ -1,5 +1,6 @@
 """What went wrong with a server, in words that hold none of its secrets."""
 
+import re
 from collections.abc import Collection, Iterator
 
 import httpx2
@@ -11,6 +12,8 @@ from sayso.core.language import tr
 from sayso.core.mcp.secrets import scrubbed
 
 _KEPT = 16_000
+_LAST_LINES = 30
+_COMPLAINT = re.compile(r"(Error|Exception|^error)( \[\w+\])?: |[Nn]ot [Ff]ound")
 
 
 class Transcript:
@@ -27,6 +30,12 @@ class Transcript:
         written = self._written
         text = self.scrub(written.decode(errors="replace"))
         return text[self._kept - _KEPT :] if len(written) == self._kept else text  # past any half of a secret
+
+    def last_words(self) -> str:
+        """The line most likely to say why it ended. Node and npm follow theirs with others."""
+        lines = [line.strip() for line in self.text().splitlines() if line.strip()][-_LAST_LINES:]
+        telling = [line for line in lines if _COMPLAINT.search(line)]
+        return (telling or lines or [""])[-1]
 
     def scrub(self, text: str) -> str:
         return scrubbed(text, self._secrets)

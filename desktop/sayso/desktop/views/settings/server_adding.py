@@ -49,7 +49,7 @@ class ServerAdding(QWidget):
         self._confirming = Frame(
             "clear",
             column(
-                (scrolling(column(self._entries, STRETCH)), 1),
+                (scrolling(column(self._entries, STRETCH, margins=(0, GAP, GAP, 0))), 1),
                 row(self.start, self._back, STRETCH, self.reveal),
             ),
         )
@@ -119,7 +119,7 @@ class ServerAdding(QWidget):
             text = tr("This looks like an example. Go back and put in your own: {text}")
             warnings.append(text.format(text=samples))
         if missing:
-            text = tr("It still needs {names}, which you can enter once it is added.")
+            text = tr("It still needs “{names}”, which you can enter once it is added.")
             warnings.append(text.format(names=", ".join(missing)))
         notes = [Label(visible_line(warning), "banner", "warn") for warning in warnings]
         if kept:

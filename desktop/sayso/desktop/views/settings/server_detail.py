@@ -76,7 +76,7 @@ class ServerDetail(QWidget):
         self._shown: Status | None = None
         self._written = ""
         self.problem, self._mark = Label(role="banner", tone="bad"), Label(role="pill")
-        self._jobs = Jobs(self, self.problem.say)
+        self._jobs = Jobs(self, self._fail)
         self.tools, self.output, command = ToolList(), CodeView(1000), CodeView(4)
         self.output.setAccessibleName(tr("What the server wrote"))
         self.output.setPlaceholderText(tr("The server has written nothing."))
@@ -135,6 +135,11 @@ class ServerDetail(QWidget):
         for field in self.secrets.values():
             field.clear()
 
+    def _fail(self, problem: str) -> None:
+        self.problem.say(problem, "bad")
+        if self._shown:
+            self.tools.show_tools(self._shown)  # a tick that could not be saved goes back
+
     def _refresh(self) -> None:
         hub, name = self._servers.hub, self._server.name
         if (status := hub.status(name)) is None or not status.server.starts_like(self._server):
@@ -165,7 +170,7 @@ def _about_tools(status: Status) -> str:
     if status.cut:
         return tr("The server lists more tools than Sayso takes. These are the first.")
     if status.tools:
-        return tr("The model is offered those that are ticked. Each call asks you first.")
+        return tr("The model is offered those that are ticked. A call asks until you allow its tool.")
     if status.state == "ready":
         return tr("This server offers no tools.")
     return tr("Its tools are listed here once it runs.")

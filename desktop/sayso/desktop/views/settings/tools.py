@@ -88,7 +88,7 @@ class ToolsPage(QWidget):
         self._servers = McpServers(hub := desk.services.mcp, self)
         self._listed: object = None
         self._problem, self._fault = Label(role="banner", tone="bad"), Label(role="banner", tone="bad")
-        self._jobs = Jobs(self, self._problem.say)
+        self._jobs = Jobs(self, self._fail)
         self._list = column()
         self._add = Button(tr("Add servers…"), lambda: self._open(ServerAdding(self._servers)))
         self._file = Button(tr("Open mcp.json"), partial(open_file, hub.file.path), "link")
@@ -156,6 +156,10 @@ class ToolsPage(QWidget):
     def _change(self, change: Coroutine[Any, Any, None]) -> None:
         self._problem.say("")
         self._jobs.start(change)
+
+    def _fail(self, problem: str) -> None:
+        self._problem.say(problem)
+        self._listed = None  # a tick that could not be saved goes back
 
     def _show_details(self, name: str) -> None:
         if status := self._servers.hub.status(name):
