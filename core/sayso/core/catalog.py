@@ -1,7 +1,7 @@
 """Making, opening and deleting tasks. A task is open in one place at a time."""
 
 import asyncio
-import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from filelock import FileLock
@@ -10,9 +10,11 @@ from sayso.core.agent.steering import check_mode
 from sayso.core.agent.task import Task
 from sayso.core.errors import SaysoError
 from sayso.core.language import tr
+from sayso.core.limits import check_message
 from sayso.core.locks import try_lock
+from sayso.core.sandbox.stamps import remove_tree
 from sayso.core.services import Services
-from sayso.core.store.log import Setup, TaskRecord
+from sayso.core.store.log import Illegible, Setup, TaskRecord
 from sayso.core.values import new_id
 from sayso.core.workspace.folder import check_workspace
 
@@ -23,6 +25,7 @@ async def create_task(services: Services, text: str, setup: Setup) -> Task:
     """A task that starts when it is sent `text`. Raises `SaysoError`, leaving nothing, if it could not."""
     if not text.strip():
         raise SaysoError(tr("Say what you would like done."))
+    check_message(text)
     root = await asyncio.to_thread(check_workspace, Path(setup.workspace), services.home)
     if setup.needs_model:
         await services.profile(setup.profile)
@@ -39,7 +42,7 @@ async def create_task(services: Services, text: str, setup: Setup) -> Task:
         check_mode(setup.mode, scene.boundary.name)
         if setup.needs_model:
             await scene.seat(await scene.profile())
-    except SaysoError:
+    except Exception:
         await task.close()
         await delete_task(services, record.task_id)
         raise
@@ -47,7 +50,8 @@ async def create_task(services: Services, text: str, setup: Setup) -> Task:
 
 
 async def open_task(services: Services, task_id: str) -> Task:
-    record = await services.log.task(task_id)
+    if not (record := await services.log.task(task_id)).legible:
+        raise Illegible
     lock = await _claim(services, record)
     try:
         return Task(record, await services.log.events(task_id), services, on_close=lock.release)
@@ -57,16 +61,24 @@ async def open_task(services: Services, task_id: str) -> Task:
 
 
 async def delete_task(services: Services, task_id: str) -> None:
-    """Forget a task, with its draft and its undo history. The workspace is not touched."""
-    lock = await _claim(services, await services.log.task(task_id))
+    """Forget a task, with its draft and its undo history. An apply that was cut short is completed first."""
+    with suppress(SaysoError):  # it cannot be read, or its folder has gone
+        if (await services.changes_of(task_id)).applying:
+            task = await open_task(services, task_id)
+            try:
+                await task.settle()
+            finally:
+                await task.close()
+    lock, released = await _claim(services, await services.log.task(task_id)), None
     try:
-        released = await services.contents_of(task_id)
+        with suppress(Illegible):
+            released = await services.contents_of(task_id)
         await services.log.delete(task_id)
-        await asyncio.to_thread(shutil.rmtree, services.home.task(task_id), ignore_errors=True)
+        await asyncio.to_thread(remove_tree, services.home.task(task_id))
     finally:
         lock.release()
-    if released:
-        await services.sweep(released)
+    if released is None or released:
+        await services.sweep(released or ())
 
 
 async def _claim(services: Services, record: TaskRecord) -> FileLock:

@@ -37,9 +37,16 @@ def is_disk_full(error: OSError) -> bool:
     return error.errno in (errno.ENOSPC, errno.EDQUOT)
 
 
+def disk_full() -> str:
+    return tr("The disk is full. Free some space, then try again.")
+
+
 def explain(error: OSError) -> str:
     """An operating system's complaint in plain words."""
     if is_disk_full(error):
-        return tr("The disk is full. Free some space, then try again.")
+        return disk_full()
     reason = error.strerror or str(error)
-    return f"{error.filename}: {reason}." if error.filename else f"{reason}."
+    name = str(error.filename or "")
+    if len(name) > _LONGEST_QUOTE:
+        name = "…" + name[-_LONGEST_QUOTE:]
+    return f"{name}: {reason}." if name else f"{reason}."

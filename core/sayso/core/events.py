@@ -307,6 +307,8 @@ class ApplyStarted(Value):
     """For an undo: the id of the change that it takes back, or "" for the whole task."""
     draft_left: ChangeSet | None = None
     """For a review: what stays in the draft."""
+    read_only: dict[str, int] = {}
+    """The modes of the folders that must be opened up while it writes."""
 
 
 class ApplyAbandoned(Value):

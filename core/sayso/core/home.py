@@ -1,6 +1,9 @@
 """Where Sayso keeps its settings and data."""
 
 import os
+import stat
+import sys
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -22,8 +25,10 @@ class Home:
         return cls(places.user_config_path.resolve(), places.user_data_path.resolve())
 
     def create(self) -> None:
-        for folder in (self.config, self.data):
+        """Those with the user's words and files are private in themselves, in case the home cannot be."""
+        for folder in (self.config, self.data, self.tasks, self.contents, self.locks):
             folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            _close_to_others(folder)
 
     @property
     def settings(self) -> Path:
@@ -55,6 +60,11 @@ class Home:
         return self.data / "log.sqlite"
 
     @property
+    def damaged(self) -> Path:
+        """Has a folder for each damaged log that was set aside."""
+        return self.data / "damaged"
+
+    @property
     def faults(self) -> Path:
         return self.data / "faults.log"
 
@@ -80,5 +90,20 @@ class Home:
         """A downloaded browser, and the logins that are kept."""
         return self.data / "browser"
 
+    @property
+    def tasks(self) -> Path:
+        return self.data / "tasks"
+
     def task(self, task_id: str) -> Path:
-        return self.data / "tasks" / task_id
+        return self.tasks / task_id
+
+
+def _close_to_others(folder: Path) -> None:
+    """Unless it plainly has other uses, as `/tmp` and the user's home folder do, or is somebody else's."""
+    if sys.platform == "win32":
+        return  # the user's profile is private by its ACL
+    status = folder.stat()
+    shared = status.st_mode & stat.S_ISVTX or Path.home().resolve().is_relative_to(folder)
+    if status.st_mode & 0o077 and status.st_uid == os.getuid() and not shared:
+        with suppress(OSError):  # some disks have no modes
+            folder.chmod(stat.S_IMODE(status.st_mode) & ~0o077)

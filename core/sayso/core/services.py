@@ -12,7 +12,8 @@ from sayso.core.knowledge.library import Library
 from sayso.core.mcp.hub import Hub
 from sayso.core.models.access import ModelAccess
 from sayso.core.settings import Limits, Profile, Settings, SettingsFile
-from sayso.core.store.log import Log
+from sayso.core.store.log import Illegible, Log
+from sayso.core.store.salvage import spared
 from sayso.core.workspace.changes import ChangeSet
 from sayso.core.workspace.contents import Contents
 
@@ -29,7 +30,7 @@ class Services:
         self.home = home
         self.faults = Faults(home.faults)
         self.settings = SettingsFile(home.settings)
-        self.log = Log(home.log)
+        self.log = Log(home, self.faults.tell)
         self.contents = Contents(home.contents, Limits().undo_mb * _MEGABYTE)
         self.models = ModelAccess(home, Keys())
         self.mcp = Hub(home, self.models.keys)
@@ -43,11 +44,16 @@ class Services:
     async def profile(self, choice: str | Profile) -> Profile:
         return choice if isinstance(choice, Profile) else (await self.read_settings()).profile(choice)
 
-    async def contents_of(self, task_id: str, *, results: bool = True) -> set[str]:
-        """The stored contents that a task refers to. Undo needs all but the `results` of applied changes."""
+    async def changes_of(self, task_id: str) -> TaskState:
+        """A task's state, as far as its cards, its draft and its changes go."""
         state = TaskState()
         for event in await self.log.events(task_id, _HOLDING_CONTENTS):
             state.fold(event)
+        return state
+
+    async def contents_of(self, task_id: str, *, results: bool = True) -> set[str]:
+        """The stored contents that a task refers to. Undo needs all but the `results` of applied changes."""
+        state = await self.changes_of(task_id)
         cards = (r.effects for r in state.requests.values() if isinstance(r, e.ApprovalRequested))
         pending = [state.draft, *(held.change_set for held in (*cards, state.applying) if held)]
         applied = [each.change_set for each in state.applied]
@@ -55,10 +61,14 @@ class Services:
         return originals.union(*(each.digests() for each in pending + (applied if results else [])))
 
     async def sweep(self, released: Collection[str] = (), *, results: bool = True) -> None:
-        """Remove the stored contents that no task refers to."""
+        """Remove the stored contents that no task refers to: none, while there is no telling for one."""
         referenced: set[str] = set()
-        for task in await self.log.tasks():
-            referenced |= await self.contents_of(task.task_id, results=results)
+        try:
+            for task in await self.log.tasks():
+                referenced |= await self.contents_of(task.task_id, results=results)
+        except Illegible:
+            return
+        referenced |= await asyncio.to_thread(spared, self.home, self.contents)
         await asyncio.to_thread(self.contents.sweep, referenced, released)
 
     async def make_room(self, applied: ChangeSet) -> None:

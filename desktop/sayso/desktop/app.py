@@ -2,13 +2,11 @@
 
 import asyncio
 import gc
-import logging
 import os
 import signal
 import sys
 from collections.abc import Callable, Coroutine
 from functools import partial
-from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import Any
 
@@ -44,18 +42,12 @@ def refuse(error: SaysoError | OSError) -> int:
 
 def live(services: Services, life: Callable[[Theme], Coroutine[Any, Any, None]]) -> int:
     """Run Qt and asyncio until `life` returns. Without a display, the process exits."""
-    faults = RotatingFileHandler(
-        services.home.faults, maxBytes=1_000_000, backupCount=1, encoding="utf-8", delay=True
-    )
-    logging.basicConfig(
-        format="%(asctime)s %(name)s: %(message)s", handlers=[faults, logging.StreamHandler()]
-    )
     app = _application()
     app.setApplicationName("Sayso")
     app.setQuitOnLastWindowClosed(False)  # tasks are closed first, which needs the loop
     language.install(partial(QCoreApplication.translate, ""))
     gc.freeze()  # or each full collection would walk all that was imported, and stall the window
-    with shared_loop(app) as loop:
+    with services.faults.watch(), shared_loop(app) as loop:
         loop.run_until_complete(life(Theme(app)))
     return 0
 

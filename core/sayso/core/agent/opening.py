@@ -23,9 +23,8 @@ async def record_opening(scene: Scene, task_id: str) -> None:
         context_tokens=context_tokens,
     )
     overview = [] if state.started or scene.setup.client else [await asyncio.to_thread(_overview, scene)]
-    journal.record(started, *overview)
-    if not scene.setup.client:
-        journal.record(*await brief(scene))
+    # All at once, and with no wait before the user's words, or a crash could leave a task without them.
+    journal.record(started, *overview, *await brief(scene, context_tokens))
 
 
 async def _seat(scene: Scene) -> tuple[str, int | None]:

@@ -6,7 +6,7 @@ from sayso.core.language import tr
 from sayso.core.models.model import Call
 
 _UNKNOWN = (
-    "Sayso was closed while this ran, and did not run it again. Find out what it did before repeating it."
+    "A crash or a fault cut this short, and it was not run again. Find out what it did before repeating it."
 )
 
 
@@ -25,7 +25,8 @@ async def settle_interrupted(engine: Engine) -> None:
         if progress.landed:
             scene.boundary.release()
             gate.finish(
-                call, e.Effects(output="Its changes were made, but its output was lost in a restart.")
+                call,
+                e.Effects(output="Its changes were made, but its output was lost in an interruption."),
             )
         elif started.risk == "open":
             gate.finish(

@@ -19,6 +19,7 @@ from sayso.core.language import tr
 from sayso.core.privacy import Seclusion
 from sayso.core.settings import BoundaryName, Mode
 from sayso.core.store.journal import Journal
+from sayso.core.workspace.changes import ChangeSet
 from sayso.core.workspace.folder import check_grant
 from sayso.core.workspace.secrets import is_secret
 
@@ -106,12 +107,13 @@ def discard_draft(journal: Journal, requests: Requests) -> None:
 
 async def undo(journal: Journal, writer: Writer, command: c.Undo) -> None:
     reversal = await writer.undo(command)
-    if reversal.change_set:
-        what = wording.changed(reversal.change_set)
-        text = f"The user used undo or redo, which {what}. Leave it so unless asked."
-        journal.record(e.ModelTold(text=text, lasting=True))
-        doubt_checks(journal)
     journal.record(e.UndoFinished(left_alone=reversal.conflicts))
+
+
+def note_undo(journal: Journal, change_set: ChangeSet) -> None:
+    text = f"The user used undo or redo, which {wording.changed(change_set)}. Leave it so unless asked."
+    journal.record(e.ModelTold(text=text, lasting=True))
+    doubt_checks(journal)
 
 
 async def attach(journal: Journal, reach: Reach, names: Sequence[str]) -> tuple[str, ...]:

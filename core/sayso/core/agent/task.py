@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable, Coroutine, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from sayso.core.agent.writer import Writer
 from sayso.core.approval.requests import Requests
 from sayso.core.errors import SaysoError, worded
 from sayso.core.language import tr
+from sayso.core.limits import check_command
 from sayso.core.privacy import Seclusion
 from sayso.core.services import Services
 from sayso.core.serving.caller import Caller, client_gone
@@ -47,7 +49,13 @@ class Task:
         self._requests = Requests(self._journal, self._stop)
         root = Path(record.setup.workspace)
         self._writer = Writer(
-            root, services.home, services.contents, self._journal, self._stop, services.make_room
+            root,
+            services.home,
+            services.contents,
+            self._journal,
+            self._stop,
+            services.make_room,
+            partial(steering.note_undo, self._journal),
         )
         self._reach = steering.Reach(root, services.home, Seclusion(services.settings, root, self.state))
         self._engine: Engine | None = None
@@ -86,6 +94,7 @@ class Task:
         if not self._busy:
             self._stop.clear()
         try:
+            check_command(command)
             self._dispatch(command)
         except SaysoError as refusal:
             self._journal.announce(e.CommandRefused(reason=str(refusal)))
@@ -243,7 +252,10 @@ class Task:
         return engine
 
     async def _finish(self, ending: e.EndProposed) -> None:
-        files = await self.files()
+        try:
+            files = await self.files()
+        except Exception as error:  # it must end all the same, or whoever waits for that would hang
+            files, ending = (), e.EndProposed(outcome="error", summary=worded(error, _log))
         self._journal.record(
             e.TaskFinished(
                 outcome=ending.outcome, summary=ending.summary, files=files, tally=self.state.plan.tally

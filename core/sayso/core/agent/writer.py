@@ -4,23 +4,26 @@ import asyncio
 import os
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Sequence
 from contextlib import asynccontextmanager
+from functools import partial
 from pathlib import Path
+
+from filelock import FileLock
 
 from sayso.core import events as e
 from sayso.core.agent.stopping import Stopped
 from sayso.core.approval.cautions import cautions
 from sayso.core.commands import Undo
-from sayso.core.errors import SaysoError
+from sayso.core.errors import SaysoError, explain
 from sayso.core.home import Home
 from sayso.core.language import tr
 from sayso.core.locks import locked
 from sayso.core.store.journal import Journal
-from sayso.core.workspace.applier import Applier
+from sayso.core.workspace.applier import Applier, Unfinished
 from sayso.core.workspace.changes import ChangeSet, is_folder
 from sayso.core.workspace.conflicts import Conflict, ConflictError
 from sayso.core.workspace.contents import Contents
 from sayso.core.workspace.flushing import flush
-from sayso.core.workspace.folder import check_workspace
+from sayso.core.workspace.folder import check_workspace, require_folder
 from sayso.core.workspace.listing import Change, in_git_store, list_changes
 from sayso.core.workspace.undo import Reversal, net_effect, plan_reversal
 
@@ -34,12 +37,12 @@ class Writer:
         journal: Journal,
         stop: asyncio.Event,
         make_room: Callable[[ChangeSet], Awaitable[None]],
-        on_undone: Callable[[ChangeSet], None] = lambda _: None,
+        on_undone: Callable[[ChangeSet], None],
     ) -> None:
         self.root, self.contents = root, contents
         self._home, self._journal, self._make_room = home, journal, make_room
-        self._stop = stop
-        self._applier = Applier(root, contents)
+        self._stop, self._on_undone = stop, on_undone
+        self._applier = Applier(root, contents, partial(FileLock, home.locks / "renaming"))
 
     @asynccontextmanager
     async def lock(self) -> AsyncIterator[None]:
@@ -66,7 +69,9 @@ class Writer:
         """All, or else nothing and a `ConflictError` or `OSError`. `changes` saves a second listing."""
         async with self.lock():
             await asyncio.to_thread(check_workspace, self.root, self._home)
+            await self._complete()
             if conflicts := await self.conflicts(entry.change_set):
+                await asyncio.to_thread(require_folder, self.root)
                 raise ConflictError(conflicts)
             await self._write(entry, changes)
 
@@ -99,10 +104,13 @@ class Writer:
         return await asyncio.to_thread(plan_reversal, history, self._applier, paths)
 
     async def undo(self, undo: Undo, paths: Collection[str] = ()) -> Reversal:
+        """With `paths` it is the app's own doing, and is not put to the model as the user's."""
         async with self.lock():
+            await self._complete()
             reversal = await self.preview_undo(undo, paths)
             if reversal.change_set:
-                await self._write(e.ApplyStarted(change_set=reversal.change_set, undoes=undo.change_id or ""))
+                entry = e.ApplyStarted(change_set=reversal.change_set, undoes=undo.change_id or "")
+                await self._write(entry, quietly=bool(paths))
         return reversal
 
     async def files(self) -> tuple[str, ...]:
@@ -118,37 +126,61 @@ class Writer:
         return await asyncio.to_thread(look)
 
     async def recover(self) -> None:
-        """Finish an apply that a crash interrupted."""
-        if self._journal.state.applying is None:
-            return
-        async with self.lock():
-            if (entry := self._journal.state.applying) is None:
-                return  # it was not interrupted, only under way
-            await asyncio.to_thread(check_workspace, self.root, self._home)
-            landed = await asyncio.to_thread(self._applier.complete, entry.change_set, entry.change_id)
-            if not landed:
-                self._journal.record(e.ApplyAbandoned(change_id=entry.change_id))
-                return
-            changes = await asyncio.to_thread(list_changes, landed, self.contents)
-            self._journal.record(self._applied(entry.model_copy(update={"change_set": landed}), changes))
-        if left := sorted(entry.change_set.by_path.keys() - landed.by_path.keys()):
-            text = " ".join(Conflict(path=path, cause="changed").text for path in left)
-            self._journal.record(e.UserTold(text=text), e.ModelTold(text=text))
+        """Finish an apply that a crash or a fault interrupted."""
+        if self._journal.state.applying:
+            async with self.lock():
+                await self._complete()
 
-    async def _write(self, entry: e.ApplyStarted, changes: Sequence[Change] | None = None) -> None:
+    async def _complete(self) -> None:
+        """Under the lock, where an apply that has not ended cannot be under way."""
+        if (entry := self._journal.state.applying) is None:
+            return
+        await asyncio.to_thread(check_workspace, self.root, self._home)
+        await self._journal.flush()
+        landed, left = await asyncio.to_thread(self._land, entry)
+        if not landed:
+            self._journal.record(e.ApplyAbandoned(change_id=entry.change_id))
+            return
+        changes = await asyncio.to_thread(list_changes, landed, self.contents)
+        self._record(entry.model_copy(update={"change_set": landed}), changes)
+        if left:
+            self._journal.record(e.UserTold(text=left), e.ModelTold(text=left))
+
+    def _land(self, entry: e.ApplyStarted) -> tuple[ChangeSet, str]:
+        """What is in place in the end, and why the rest is not. Raises for a fault that may pass."""
+        try:
+            landed = self._applier.complete(entry.change_set, entry.change_id, entry.read_only)
+        except PermissionError as error:
+            cause = tr("Some changes could not be written. {cause}").format(cause=explain(error))
+            return self._applier.in_place(entry.change_set), cause
+        require_folder(self.root)
+        left = sorted(entry.change_set.by_path.keys() - landed.by_path.keys())
+        return landed, " ".join(Conflict(path=path, cause="changed").text for path in left)
+
+    async def _write(
+        self, entry: e.ApplyStarted, changes: Sequence[Change] | None = None, *, quietly: bool = False
+    ) -> None:
         if changes is None:
             changes = await asyncio.to_thread(list_changes, entry.change_set, self.contents)
-        self._journal.record(entry)
+        read_only = await asyncio.to_thread(self._applier.read_only, entry.change_set)
+        self._journal.record(entry.model_copy(update={"read_only": read_only}))
         try:
             await self._journal.flush()
             await asyncio.to_thread(self._applier.apply, entry.change_set, entry.change_id)
+        except Unfinished:
+            raise
         except (SaysoError, OSError):
             self._journal.record(e.ApplyAbandoned(change_id=entry.change_id))
             raise
-        self._journal.record(self._applied(entry, changes))
+        self._record(entry, changes, quietly=quietly)
         if await asyncio.to_thread(self.contents.used) > self.contents.limit:
             await self._journal.flush()
             await self._make_room(entry.change_set)
+
+    def _record(self, entry: e.ApplyStarted, changes: Sequence[Change], *, quietly: bool = False) -> None:
+        self._journal.record(self._applied(entry, changes))
+        if entry.undoes is not None and not quietly:
+            self._on_undone(entry.change_set)  # in the same transaction
 
     def _applied(self, entry: e.ApplyStarted, changes: Sequence[Change]) -> e.ChangesApplied:
         step = self._journal.state.plan.current if entry.undoes is None and entry.draft_left is None else None

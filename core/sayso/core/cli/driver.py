@@ -1,6 +1,7 @@
 """Connecting a task to standard input and output until it finishes, or waits for input that cannot come."""
 
 import asyncio
+import logging
 import os
 import signal
 import sys
@@ -13,9 +14,13 @@ from sayso.core import commands as c
 from sayso.core import events as e
 from sayso.core.agent.stopping import unless
 from sayso.core.agent.task import Task
-from sayso.core.errors import SaysoError
+from sayso.core.errors import SaysoError, worded
+from sayso.core.language import tr
+from sayso.core.limits import LONGEST_LINE, check_command
 
 WAITING = 3
+
+_log = logging.getLogger(__name__)
 
 
 class Dialect(Protocol):
@@ -37,19 +42,22 @@ async def drive(task: Task, first: c.Command, dialect: Dialect) -> int:
             return
         try:
             dialect.show(event)
-        except BrokenPipeError:
+        except OSError:  # the reader has gone, or the disk is full
             task.send(c.Stop())
-        started.set()
-        if isinstance(event, e.TaskFinished):
-            outcome = event.outcome
-            finished.set()
+        finally:
+            started.set()
+            if isinstance(event, e.TaskFinished):
+                outcome = event.outcome
+                finished.set()
 
     def take(line: bytes) -> None:
         try:
+            if len(line) > LONGEST_LINE:
+                raise SaysoError(tr("A line can hold {most:,} bytes.").format(most=LONGEST_LINE))
             if not finished.is_set() and (command := dialect.read(line)):
                 task.send(command)
-        except SaysoError as refusal:
-            hear(e.CommandRefused(reason=str(refusal)))
+        except Exception as error:
+            hear(e.CommandRefused(reason=worded(error, _log)))
 
     async def starve() -> None:
         await started.wait()
@@ -58,6 +66,7 @@ async def drive(task: Task, first: c.Command, dialect: Dialect) -> int:
         await task.starved()
 
     try:
+        check_command(first)
         await task.prepare()
         task.listen(hear)
         task.send(first)
@@ -70,14 +79,19 @@ async def drive(task: Task, first: c.Command, dialect: Dialect) -> int:
 
 
 def read_lines(on_line: Callable[[bytes], None], on_end: Callable[[], None], descriptor: int = 0) -> None:
-    """On a thread that nothing waits for, with a file of its own, since the input may never end."""
+    """On a thread that nothing waits for, with a file of its own, since the input may never end.
+
+    A line past the limit is passed on at once, cut to one byte more than that.
+    """
     loop = asyncio.get_running_loop()
 
     def read() -> None:
         with suppress(RuntimeError):  # the loop has closed
             with suppress(OSError), os.fdopen(descriptor, "rb", closefd=False) as stream:
-                for line in stream:
+                while line := stream.readline(LONGEST_LINE + 1):
                     loop.call_soon_threadsafe(on_line, line)
+                    while line and not line.endswith(b"\n"):
+                        line = stream.readline(LONGEST_LINE)
             loop.call_soon_threadsafe(on_end)
 
     threading.Thread(target=read, daemon=True).start()

@@ -1,5 +1,6 @@
 """What each subcommand does. Each returns its exit status."""
 
+import logging
 import sys
 from argparse import Namespace
 from datetime import datetime
@@ -21,9 +22,12 @@ from sayso.core.home import Home
 from sayso.core.language import tr
 from sayso.core.services import Services
 from sayso.core.serving.caller import client_gone
+from sayso.core.store.log import Illegible
 from sayso.core.values import to_json
 
 BAD_USAGE = 2
+
+_log = logging.getLogger(__name__)
 
 
 async def perform(options: Namespace) -> int:
@@ -39,10 +43,16 @@ async def perform(options: Namespace) -> int:
     }
     try:
         services = Services(Home.locate())
-        try:
-            return await subcommands[options.subcommand](services, options)
-        finally:
-            await services.close()
+        with services.faults.watch():
+            try:
+                return await subcommands[options.subcommand](services, options)
+            except (SaysoError, OSError):
+                raise
+            except Exception:
+                _log.exception("`sayso %s` failed", options.subcommand)
+                return 1
+            finally:
+                await services.close()
     except (SaysoError, OSError) as error:
         print(
             f"sayso: {visible(explain(error) if isinstance(error, OSError) else str(error))}", file=sys.stderr
@@ -56,12 +66,16 @@ async def _run(services: Services, options: Namespace) -> int:
 
 
 async def _resume(services: Services, options: Namespace) -> int:
-    if (setup := (await services.log.task(options.task_id)).setup).client:
+    if not (record := await services.log.task(options.task_id)).legible:
+        raise Illegible
+    if (setup := record.setup).client:
         raise client_gone()
     if setup.needs_model and not await services.log.events(options.task_id, ["model_changed"]):
         await services.profile(setup.profile)
-    task = await open_task(services, options.task_id)
     first = c.Say(text=options.message) if (options.message or "").strip() else c.Resume()
+    if isinstance(first, c.Resume) and not await services.log.events(options.task_id, ["user_said"]):
+        raise SaysoError(tr("This task never began. Resume it with a message that says what to do."))
+    task = await open_task(services, options.task_id)
     return await drive(task, first, JsonLines() if options.json else Terminal(task.history))
 
 

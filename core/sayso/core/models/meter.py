@@ -1,7 +1,7 @@
 """Ending a reply that never would."""
 
 from collections.abc import AsyncIterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from sayso.core.language import tr
 from sayso.core.models.model import ModelError
@@ -27,8 +27,7 @@ def meter(response: "httpx2.Response") -> None:
     """Reading its body then raises `ModelError` past the limits, whether or not that makes up events."""
     import httpx2
 
-    source = response.stream
-    assert isinstance(source, httpx2.AsyncByteStream)
+    source = cast(httpx2.AsyncByteStream, response.stream)
 
     class Metered(httpx2.AsyncByteStream):
         async def __aiter__(self) -> AsyncIterator[bytes]:

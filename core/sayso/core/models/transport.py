@@ -12,6 +12,7 @@ from sayso.core.language import tr
 from sayso.core.models import http
 from sayso.core.models.address import Address, malformed, may_follow_redirects
 from sayso.core.models.complaints import Complaint, Refused
+from sayso.core.models.meter import meter
 from sayso.core.models.model import ModelError
 
 HOSTED_PATIENCE = 5 * 60
@@ -97,6 +98,7 @@ class Transport:
             self._reached = True
             if "llama" not in stream.response.headers.get("Server", ""):
                 self._headers["Connection"] = "keep-alive"
+            meter(stream.response)
             async with stream:
                 if re.search("html|json", stream.response.headers.get("Content-Type", "")):
                     yield _whole(await stream.response.aread())

@@ -73,6 +73,9 @@ def _is_alive(process: "Process") -> bool:
 
 if __name__ == "__main__":
     told = sys.stdin.read()
+    if told and sys.platform != "win32":
+        with suppress(OSError):  # what it wrote after the note would be taken for the user's
+            os.killpg(int(told), signal.SIGSTOP)
     for note in sys.argv[2:]:
         with suppress(OSError), open(note, "w"):
             pass

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sayso.core.errors import CallError, explain
+from sayso.core.errors import CallError, SaysoError, explain
 from sayso.core.home import Home
 from sayso.core.keys import KEY_VARIABLE
 from sayso.core.sandbox import family, programs
@@ -41,7 +41,7 @@ class Host:
         return ()
 
     async def run(self, job: Job, on_output: Callable[[bytes], None], stop: asyncio.Event) -> Ran:
-        """If this is cancelled, `recover` gives what the job had changed."""
+        """If this is cancelled or raises `SaysoError`, `recover` gives what the job had changed."""
         if job.draft:
             raise CallError("Without a sandbox, nothing can run on a draft. Apply or discard it first.")
         mark = new_id()
@@ -50,7 +50,7 @@ class Host:
         inherited |= job.variables
         try:
             await to_the_end(asyncio.to_thread(self._prepare, job, exchange, stop))
-            with _watchdog(mark, [] if job.background else [self._snapshot.crash_note]) as tell_watchdog:
+            with _watchdog(mark, [] if job.background else [self._snapshot.end_note]) as tell_watchdog:
                 ended = await run_process(
                     self._command(job, exchange.folder),
                     folder=self._workspace,
@@ -61,9 +61,14 @@ class Host:
                     mark=mark,
                     on_start=tell_watchdog,
                 )
-            return await to_the_end(asyncio.to_thread(self._collect, job, exchange, ended))
+                if not job.background:
+                    await asyncio.to_thread(self._snapshot.note_end)
         except OSError as error:
             raise CallError(explain(error)) from error
+        try:
+            return await to_the_end(asyncio.to_thread(self._collect, job, exchange, ended))
+        except OSError as error:  # the task must halt, since the next job's snapshot would replace this one
+            raise SaysoError(explain(error)) from error
 
     async def recover(self) -> ChangeSet:
         return await asyncio.to_thread(self._snapshot.changes_after_a_crash)

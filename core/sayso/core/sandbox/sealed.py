@@ -7,8 +7,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
 
-from sayso.core.errors import CallError, explain
+from sayso.core.errors import CallError, explain, is_disk_full
 from sayso.core.home import Home
+from sayso.core.limits import check_paths
 from sayso.core.sandbox.allowance import Allowance
 from sayso.core.sandbox.boundary import Job, Ran
 from sayso.core.sandbox.effects import read_effects
@@ -22,6 +23,7 @@ from sayso.core.settings import Limits
 from sayso.core.values import new_id
 from sayso.core.workspace.changes import NO_CHANGES, ChangeSet
 from sayso.core.workspace.contents import Contents
+from sayso.core.workspace.folder import require_folder
 
 _OVERLAY_ERRORS = (b"nvalid cross-device link", b"EXDEV: ", b"alue too large for defined data type")
 _OVERLAY_LIMIT = "The sandbox's overlay cannot rename a folder, or write to a file of another owner or group."
@@ -119,6 +121,8 @@ class Sandbox:
                 asyncio.to_thread(self._outcome, job, ended, exchange, stage, view, output)
             )
         except OSError as error:
+            if is_disk_full(error):
+                raise
             raise CallError(explain(error)) from error
         finally:
             removal = asyncio.create_task(_clear_up(running, folder))  # the next step need not wait for this
@@ -154,9 +158,11 @@ class Sandbox:
         if job.background:
             return Ran("exited", ended.code, ended.seconds, notes=notes)
         traces = stage.traces(view)
+        check_paths(traces.touched)
         if traces.growth(view) > self._disk_limit:
             return Ran("out_of_disk", None, ended.seconds)
         change_set, departures = read_effects(traces, view, self._contents)
+        require_folder(self._workspace)
         rewritten = traces.rewritten(view, change_set)
         return Ran("exited", ended.code, ended.seconds, change_set, state, notes + departures, rewritten)
 

@@ -1,18 +1,21 @@
 """A record of the workspace, taken before a job on the host, from which its changes are recovered."""
 
+import errno
 import hashlib
 import json
 import os
 import shutil
 from bisect import bisect_right
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from itertools import accumulate
 from pathlib import Path
 
+from sayso.core.errors import is_disk_full
 from sayso.core.sandbox.stamps import Stamp, differences, remove_tree, scan, settle, spare_bytes, stamp_of
 from sayso.core.workspace.changes import NO_CHANGES, ChangeSet, Delta, Entry, ancestors
 from sayso.core.workspace.contents import Contents
+from sayso.core.workspace.folder import require_folder
 
 
 class Snapshot:
@@ -25,7 +28,8 @@ class Snapshot:
         self._workspace = workspace
         self._folder = folder
         self._manifest = folder / "manifest.json"
-        self.crash_note = folder / "crashed"
+        self.end_note = folder / "ended"
+        """Made when the job ends, or by its watchdog when Sayso dies."""
         self._copies = folder / "copies"
         self._contents = contents
         self.rewritten: tuple[str, ...] = ()
@@ -37,11 +41,16 @@ class Snapshot:
         stamps = scan(self._workspace)
         settle(stamps.values())
         self._copy(stamps, abandoned)
+        require_folder(self._workspace)
         with (staged := self._folder / "manifest.new").open("w", encoding="ascii") as file:
             file.write(json.dumps(stamps))
             file.flush()
             os.fsync(file.fileno())
         staged.replace(self._manifest)
+
+    def note_end(self) -> None:
+        with suppress(OSError):  # then it is as after a power cut
+            self.end_note.touch()
 
     def changes(self) -> ChangeSet:
         """What differs from the snapshot. Nothing, once it has been released."""
@@ -66,23 +75,24 @@ class Snapshot:
             Delta(path=path, before=entry(path, old.get(path)), after=entry(path, new.get(path)))
             for path in paths
         )
+        require_folder(self._workspace)  # one that was moved away is not one that the job emptied
         kept = (path for path in paths if path in old and path in new and path not in found.by_path)
         self.rewritten = tuple(path for path in kept if old[path].mtime_ns != new[path].mtime_ns)
         return found
 
     def changes_after_a_crash(self) -> ChangeSet:
-        """What was written later than the crash, or may have been, is `stale`: it is likely the user's."""
-        crashed = self.crash_note.stat().st_mtime_ns if self.crash_note.exists() else 0
+        """What was written after the job's end, or may have been, is `stale`: it is likely the user's."""
+        ended = self.end_note.stat().st_mtime_ns if self.end_note.exists() else 0
 
         def is_later(delta: Delta) -> bool:
             status = (self._workspace / delta.path).lstat() if delta.after else None
-            return status is not None and max(status.st_ctime_ns, status.st_mtime_ns) > crashed
+            return status is not None and max(status.st_ctime_ns, status.st_mtime_ns) > ended
 
         return ChangeSet.of(d.model_copy(update={"stale": is_later(d)}) for d in self.changes().deltas)
 
     def release(self) -> None:
-        self.crash_note.unlink(missing_ok=True)
         self._manifest.unlink(missing_ok=True)
+        self.end_note.unlink(missing_ok=True)
 
     def remove(self) -> None:
         """Unless it is still needed to recover a job's changes."""
@@ -95,13 +105,15 @@ class Snapshot:
         held = set(os.listdir(self._copies))
         used = sum(files[name][0] for name in held & files.keys())
         room = min(self._contents.limit, (spare_bytes(self._copies) + used) // 2)
+        if files and room < 0:
+            raise OSError(errno.ENOSPC, "Nothing that the job did could be undone")
         names = sorted(files, key=files.__getitem__)
         fitting = names[: bisect_right(list(accumulate(files[name][0] for name in names)), room)]
         for name in held.difference(fitting):
             (self._copies / name).unlink()
         for name in fitting:
             if name not in held and not abandoned():
-                with suppress(OSError):  # it is unreadable, locked or gone, and so is left out
+                with _skipping():  # it is unreadable, locked or gone, and so is left out
                     shutil.copyfile(self._workspace / files[name][1], self._copies / "partial")
                     (self._copies / "partial").replace(self._copies / name)
 
@@ -112,10 +124,20 @@ class Snapshot:
             found = stamp_of(source)
             # A copy of another size was cut short by a power failure.
             if found and found.is_file and not found.closed and found.size == stamp.size:
-                with suppress(OSError):
+                with _skipping():
                     if entry := self._contents.capture(source):
                         digests[path, stamp] = entry.digest
         return digests
+
+
+@contextmanager
+def _skipping() -> Iterator[None]:
+    """A fault of one file leaves that file out. A full disk would leave them all out, so it is raised."""
+    try:
+        yield
+    except OSError as error:
+        if is_disk_full(error):
+            raise
 
 
 def _name(path: str, stamp: Stamp) -> str:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from sayso.core.sandbox.effects import Traces
 from sayso.core.sandbox.mirror import Mirror, Origin
-from sayso.core.sandbox.stamps import differences, scan, settle
+from sayso.core.sandbox.stamps import differences, remove_tree, scan, settle
 from sayso.core.sandbox.view import View
 from sayso.core.workspace.changes import ancestors, is_folder
 from sayso.core.workspace.contents import Contents
@@ -109,7 +109,12 @@ class Copy:
         return Traces(self.writes, made, touched, lambda path: view.real(path) != self._wanted.get(path))
 
     def _take_stock(self) -> set[str]:
-        found = scan(self.writes, unlock=True)
+        try:
+            found = scan(self.writes, unlock=True)
+        except OSError:  # the job left something out of reach, so the next gets a new mirror
+            remove_tree(self.writes)
+            self._mirror.stamps, self._mirror.origins, self._is_used = {}, {}, False
+            raise
         touched = differences(self._mirror.stamps, found)
         self._mirror.stamps = found
         for path in touched:

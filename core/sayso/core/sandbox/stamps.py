@@ -9,6 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from sayso.core.values import new_id
 from sayso.core.workspace.changes import Entry
 
 _DATALESS = 0x40000000
@@ -18,6 +19,8 @@ _RECALLED = 0x1000 | 0x40000 | 0x400000
 _JUNCTION = 0xA0000003
 _SECOND = 1_000_000_000
 _RESERVE = 200_000_000
+_LONG_PATH = 2000
+"""A folder this far down is moved up, since what is in it might be too far down to be named."""
 
 
 class Stamp(NamedTuple):
@@ -122,8 +125,21 @@ def spare_bytes(folder: Path) -> int:
 
 
 def remove_tree(root: Path) -> None:
-    """Remove one of Sayso's own trees as far as possible, whatever modes a job left in it."""
+    """Remove one of Sayso's own trees as far as possible, whatever modes and depths a job left in it."""
     with suppress(OSError):
-        for path, stamp in reversed(scan(root, unlock=True).items()):
-            (os.rmdir if stamp.is_folder else os.unlink)(f"{root}/{path}")
-        root.rmdir()
+        folders = [str(root)]
+        for number, folder in enumerate(folders):
+            os.chmod(folder, 0o700)
+            if len(os.fsencode(folder)) > len(os.fsencode(root)) + _LONG_PATH:
+                os.rename(folder, moved := f"{root}/{new_id()}")
+                folder = folders[number] = moved
+            for name in os.listdir(folder):
+                stamp = stamp_of(path := f"{folder}/{name}")
+                if not (stamp and stamp.is_folder):
+                    os.unlink(path)
+                elif stamp.closed:
+                    os.rmdir(path)  # a junction
+                else:
+                    folders.append(path)
+        for folder in reversed(folders):
+            os.rmdir(folder)

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -18,14 +18,24 @@ MASK = Entry(kind="file", mode=0, digest=hashlib.sha256(MASK_TEXT).hexdigest(), 
 def find_secrets(workspace: Path) -> tuple[str, ...]:
     """A link with a secret's name stands for the file that it leads to, if that is in the workspace."""
     found = set()
-    for folder, _, names in os.walk(workspace):
-        prefix = os.path.join(folder, "")[len(str(workspace)) + 1 :]
-        for name in names:
-            if is_secret(prefix + name):
-                with suppress(ValueError, OSError):
-                    target = Path(os.path.realpath(Path(folder, name), strict=True))
-                    found.add(target.relative_to(workspace).as_posix())
+    for path in filter(is_secret, _files(workspace)):
+        with suppress(ValueError, OSError):
+            if not (target := Path(os.path.realpath(workspace / path, strict=True))).is_dir():
+                found.add(target.relative_to(workspace).as_posix())
     return tuple(sorted(found))
+
+
+def _files(root: Path) -> Iterator[str]:
+    """`os.walk` would run out of stack in a deep tree, before Python 3.12."""
+    waiting = [""]
+    while waiting:
+        folder = waiting.pop()
+        with suppress(OSError), os.scandir(f"{root}/{folder}") as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    waiting.append(f"{folder}{entry.name}/")
+                else:
+                    yield folder + entry.name
 
 
 class View:

@@ -86,8 +86,10 @@ class Journal:
     async def _write(self) -> None:
         while self._unwritten:
             written, heard = len(self._unwritten), len(self._unheard)
+            # Listed as working, a task is picked up by the next window, which completes an undo cut short.
+            status = "working" if self.state.applying else self.state.status
             try:
-                await self._log.append(self._task_id, self._unwritten[:written], self.state.status)
+                await self._log.append(self._task_id, self._unwritten[:written], status)
             except SaysoError as fault:
                 # The user must still see why the task halts. No effect can follow, since `flush` raises.
                 self._fault = fault

@@ -1,45 +1,48 @@
-"""The SQLite file that holds every task and its events."""
+"""Every task and its events."""
 
 import asyncio
 import json
+import logging
 import sqlite3
 import time
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
-from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, TypeVar, get_args
 
 from pydantic import Field, TypeAdapter
 
 from sayso.core import events as e
 from sayso.core.agent.state import TaskStatus
-from sayso.core.errors import SaysoError, explain
+from sayso.core.errors import SaysoError, worded
+from sayso.core.faults import Notice
+from sayso.core.home import Home
 from sayso.core.language import tr
 from sayso.core.playbooks.playbook import Performance
 from sayso.core.settings import DEFAULT_PROFILE, BoundaryChoice, Mode, Profile
+from sayso.core.store.database import Database
 from sayso.core.values import Value, to_json
-
-_VERSION = 1
-_SCHEMA = f"""
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS tasks (
-    id TEXT PRIMARY KEY, title TEXT NOT NULL, setup TEXT NOT NULL, status TEXT NOT NULL, updated REAL NOT NULL
-);
-CREATE TABLE IF NOT EXISTS events (
-    number INTEGER PRIMARY KEY, task_id TEXT NOT NULL REFERENCES tasks ON DELETE CASCADE,
-    time REAL NOT NULL, type TEXT NOT NULL, words TEXT, body TEXT NOT NULL
-);
-CREATE INDEX IF NOT EXISTS events_by_task ON events (task_id, number);
-CREATE INDEX IF NOT EXISTS events_with_words ON events (task_id) WHERE words IS NOT NULL;
-PRAGMA user_version = {_VERSION};
-COMMIT;
-"""
 
 Timeline = list[tuple[float, e.Stored]]
 """Events in order, each with the time at which it was written."""
 
 _Result = TypeVar("_Result")
+
+_TYPES = [kind.model_fields["type"].default for kind in get_args(e.Stored)]
+_RECORD = ", ".join(f"CAST({name} AS BLOB)" for name in ("id", "title", "setup", "status", "updated"))
+"""As bytes, since one text that is not UTF-8 would fail the whole query."""
+
+_log = logging.getLogger(__name__)
+
+
+class Illegible(SaysoError):
+    def __init__(self) -> None:
+        super().__init__(
+            tr(
+                "This task cannot be read: its record is damaged, or was written by a newer Sayso. Its"
+                " folder is untouched. Update Sayso, or start a new task."
+            )
+        )
 
 
 class Setup(Value):
@@ -67,16 +70,18 @@ class TaskRecord(Value):
     title: str
     setup: Setup
     status: TaskStatus = "new"
-    updated: float = Field(default_factory=time.time)
+    updated: float = Field(default_factory=time.time, ge=0, lt=1e11)
+    legible: bool = True
+    """If not, only its id and title are known. It is listed, and can be deleted."""
 
 
 class Log:
     """Works on a thread of its own, in the order of the calls. Any fault is raised as a `SaysoError`."""
 
-    def __init__(self, path: Path) -> None:
-        self._path = path
+    def __init__(self, home: Home, tell: Callable[[Notice], object]) -> None:
+        self._database = Database(home, tell)
         self._thread = ThreadPoolExecutor(1, "log")
-        self._connection: sqlite3.Connection | None = None
+        self._closed = False
 
     async def add(self, task: TaskRecord) -> None:
         row = (
@@ -86,7 +91,7 @@ class Log:
             task.status,
             task.updated,
         )
-        await self._run(lambda db: db.execute("INSERT INTO tasks VALUES (?, ?, ?, ?, ?)", row))
+        await self._run(lambda db: db.execute("INSERT INTO tasks VALUES (?, ?, ?, ?, ?, 0)", row))
 
     async def append(self, task_id: str, events: Sequence[e.Stored], status: TaskStatus) -> None:
         """One transaction, on the disk when this returns."""
@@ -97,7 +102,8 @@ class Log:
                 (task_id, now, event.type, _words(event), to_json(event.model_dump())) for event in events
             )
             db.executemany("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?)", rows)
-            db.execute("UPDATE tasks SET status = ?, updated = ? WHERE id = ?", (status, now, task_id))
+            update = "UPDATE tasks SET status = ?, updated = ?, length = length + ? WHERE id = ?"
+            db.execute(update, (status, now, len(events), task_id))
 
         await self._run(write)
 
@@ -106,26 +112,42 @@ class Log:
         return [event for _, event in await self.timeline(task_id, types)]
 
     async def timeline(self, task_id: str, types: Collection[str] = ()) -> Timeline:
-        only = f"AND type IN ({', '.join('?' * len(types))})" if types else ""
-        query = f"SELECT time, body FROM events WHERE task_id = ? {only} ORDER BY number"
-        return await self._run(
-            lambda db: [
-                (written, _parser().validate_python(json.loads(body)))
-                for written, body in db.execute(query, (task_id, *types))
-            ]
+        """Raises `Illegible`, also if an event of an unknown type might have been among those wanted."""
+        others = [kind for kind in _TYPES if kind not in types] if types else []
+        query = (
+            "SELECT time, CAST(body AS BLOB) FROM events"
+            f" WHERE task_id = ? AND type NOT IN ({', '.join('?' * len(others))}) ORDER BY number"
         )
+        lost = "SELECT 1 FROM tasks WHERE id = ? AND length > (SELECT count(*) FROM events WHERE task_id=id)"
+
+        def read(db: sqlite3.Connection) -> Timeline:
+            if db.execute(lost, (task_id,)).fetchone():
+                raise Illegible
+            rows = db.execute(query, (task_id, *others)).fetchall()
+            try:
+                return [(written, _parser().validate_python(json.loads(body))) for written, body in rows]
+            except (ValueError, TypeError) as error:
+                raise Illegible from error
+
+        return await self._run(read)
 
     async def task(self, task_id: str) -> TaskRecord:
-        if found := await self._tasks("id = :text", task_id):
-            return found[0]
+        query = f"SELECT {_RECORD} FROM tasks WHERE id = ?"
+        if row := await self._run(lambda db: db.execute(query, (_storable(task_id),)).fetchone()):
+            return _record(*row)
         raise SaysoError(tr("There is no task with the id {id}.").format(id=task_id))
 
     async def tasks(self, search: str = "") -> list[TaskRecord]:
         """The tasks whose title or conversation holds this text, latest first."""
+        text = _storable(search.strip().casefold())
         said = "SELECT 1 FROM events WHERE task_id = tasks.id AND words IS NOT NULL AND instr(words, :text)"
-        return await self._tasks(
-            f"instr(casefold(title), :text) OR EXISTS ({said})", search.strip().casefold()
-        )
+        query = f"SELECT :text != '' AND EXISTS ({said}), {_RECORD} FROM tasks ORDER BY updated DESC"
+
+        def read(db: sqlite3.Connection) -> list[TaskRecord]:
+            found = ((spoken, _record(*row)) for spoken, *row in db.execute(query, {"text": text}))
+            return [task for spoken, task in found if spoken or text in task.title.casefold()]
+
+        return await self._run(read)
 
     async def rename(self, task_id: str, title: str) -> None:
         await self._run(
@@ -136,58 +158,28 @@ class Log:
         await self._run(lambda db: db.execute("DELETE FROM tasks WHERE id = ?", (task_id,)))
 
     async def close(self) -> None:
-        if self._connection:
-            await asyncio.wrap_future(self._thread.submit(self._connection.close))
-        self._thread.shutdown(wait=False)
-
-    async def _tasks(self, condition: str, text: str) -> list[TaskRecord]:
-        query = f"SELECT id, title, setup, status, updated FROM tasks WHERE {condition} ORDER BY updated DESC"
-        return await self._run(
-            lambda db: [
-                TaskRecord(
-                    task_id=task_id, title=title, setup=json.loads(setup), status=status, updated=updated
-                )
-                for task_id, title, setup, status, updated in db.execute(query, {"text": _storable(text)})
-            ]
-        )
+        if not self._closed:
+            self._closed = True
+            await asyncio.wrap_future(self._thread.submit(self._database.close))
+            self._thread.shutdown(wait=False)
 
     async def _run(self, work: Callable[[sqlite3.Connection], _Result]) -> _Result:
-        def transact() -> _Result:
-            self._connection = self._connection or self._connect()
-            with self._connection as db:
-                return work(db)
-
         try:
-            return await asyncio.wrap_future(self._thread.submit(transact))
-        except OSError as error:
-            raise SaysoError(explain(error)) from error
-        except sqlite3.Error as error:
-            message = tr(
-                "Sayso cannot use its log {path}: {cause}. Check that the disk has room, then try again."
-            )
-            raise SaysoError(message.format(path=self._path, cause=error)) from error
-
-    def _connect(self) -> sqlite3.Connection:
-        if not self._path.exists():
-            self._path.touch(0o600)
-        db = sqlite3.connect(self._path, timeout=30)
-        try:
-            db.executescript(
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-                "PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;"
-            )
-            (version,) = db.execute("PRAGMA user_version").fetchone()
-            if version > _VERSION:
-                raise SaysoError(
-                    tr("{path} was written by a newer Sayso. Update this one.").format(path=self._path)
-                )
-            if version < _VERSION:
-                db.executescript(_SCHEMA)
-        except BaseException:
-            db.close()
+            return await asyncio.wrap_future(self._thread.submit(self._database.transact, work))
+        except SaysoError:
             raise
-        db.create_function("casefold", 1, str.casefold, deterministic=True)
-        return db
+        except Exception as error:
+            raise SaysoError(worded(error, _log)) from error
+
+
+def _record(*row: bytes | None) -> TaskRecord:
+    task_id, title, setup, status, updated = ((cell or b"").decode(errors="replace") for cell in row)
+    fields = {"task_id": task_id, "title": title, "status": status, "updated": updated}
+    try:
+        return TaskRecord.model_validate(fields | {"setup": json.loads(setup)})
+    except ValueError:
+        nowhere = Setup(workspace="")
+        return TaskRecord(task_id=task_id, title=title, setup=nowhere, status="error", legible=False)
 
 
 @cache

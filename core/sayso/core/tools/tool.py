@@ -12,6 +12,7 @@ from pydantic import ConfigDict, ValidationError
 from sayso.core.agent.plan import Step
 from sayso.core.errors import CallError
 from sayso.core.events import Caution, Effects, Permit, Presentation, Risk
+from sayso.core.limits import check_nesting
 from sayso.core.models.model import ToolSpec
 from sayso.core.values import Value, faults
 
@@ -58,7 +59,7 @@ class Action:
 
 
 @cache
-def _schema_of(arguments: type[Arguments]) -> dict[str, Any]:
+def schema_of(arguments: type[Arguments]) -> dict[str, Any]:
     return arguments.model_json_schema()
 
 
@@ -72,7 +73,7 @@ class Tool(ABC, Generic[_Arguments]):
     arguments: type[_Arguments]
 
     def schema(self) -> dict[str, Any]:
-        return _schema_of(self.arguments)
+        return schema_of(self.arguments)
 
     def validate(self, given: dict[str, Any]) -> _Arguments:
         """Runs in a worker thread. Raises `CallError`."""
@@ -102,6 +103,7 @@ class Toolbox:
         tool = self._tools.get(name)
         if tool is None or (by_model and not tool.description):
             raise CallError(f"There is no tool called {name!r}. Use {', '.join(s.name for s in self.specs)}.")
+        check_nesting(arguments)
         return tool.describe(tool.validate(arguments), call_id)
 
 

@@ -2,30 +2,41 @@
 
 import os
 import shutil
-import stat
 import sys
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache
 from pathlib import Path
 
+from sayso.core.errors import SaysoError, explain
+from sayso.core.language import tr
 from sayso.core.workspace.changes import NO_CHANGES, ChangeSet, Delta, Entry, ancestors, is_folder, same
 from sayso.core.workspace.conflicts import Conflict, ConflictError, in_use
 from sayso.core.workspace.contents import Contents, digest_of
 from sayso.core.workspace.flushing import flush
+from sayso.core.workspace.modes import close_again, inherit, locked_mode, writable
+
+
+class Unfinished(SaysoError):
+    """An apply failed and could not be taken back either, so it is still to be completed."""
 
 
 class Applier:
     """Every method blocks on the disk. The caller holds the folder's lock, and journals before `apply`."""
 
-    def __init__(self, root: Path, contents: Contents) -> None:
-        self._root, self._contents = root, contents
+    def __init__(
+        self, root: Path, contents: Contents, turn: Callable[[], AbstractContextManager[object]] = nullcontext
+    ) -> None:
+        """`turn` is held from the last look to the last rename, against a writer in an enclosing folder."""
+        self._root, self._contents, self._turn = root, contents, turn
 
     def conflicts(self, change_set: ChangeSet) -> list[Conflict]:
         """The paths that are not as they were when the change set was made, or may not be touched now."""
+        files = [d.path for d in change_set.deltas if d.before and d.before.kind == "file"]
+        # This is slow, so it goes first: a file that is saved after it was looked at would be overwritten.
+        found = {path: Conflict(path=path, cause="in_use") for path in in_use(self._root, files)}
         look = self._looker()
-        found: dict[str, Conflict] = {}
         for delta in change_set.deltas:
             try:
                 if not self._fits(delta, change_set, look):
@@ -34,14 +45,18 @@ class Applier:
                     found[delta.path] = Conflict(path=delta.path, cause="not_kept")
             except PermissionError:
                 found[delta.path] = Conflict(path=delta.path, cause="unreadable")
-        files = [d.path for d in change_set.deltas if d.before and d.before.kind == "file"]
-        found |= {
-            path: Conflict(path=path, cause="in_use") for path in in_use(self._root, files) - set(found)
-        }
         return [found[path] for path in sorted(found)]
 
+    def read_only(self, change_set: ChangeSet) -> dict[str, int]:
+        """The modes of the folders that writing opens up for a while. Journal them for `complete`."""
+        modes = {path: locked_mode(self._root / path) for path in _above(change_set.deltas)}
+        return {path: mode for path, mode in modes.items() if mode is not None}
+
     def apply(self, change_set: ChangeSet, change_id: str) -> None:
-        """Write all of a change set, or raise `ConflictError` or `OSError` and leave the folder as it was."""
+        """Write all of a change set, or raise `ConflictError` or `OSError` and leave the folder as it was.
+
+        If neither can be done, as when the folder vanishes half way, raises `Unfinished`.
+        """
         begun = False
 
         def last_look() -> None:
@@ -52,17 +67,23 @@ class Applier:
 
         try:
             self._write(change_set.deltas, change_id, before_swap=last_look)
-        except OSError:
-            if begun:
-                self.complete(change_set.inverse(), change_id)
-            raise
+        except (OSError, ConflictError) as error:
+            if self._take_back(change_set, change_id, begun=begun):
+                raise
+            message = tr("{cause} The changes are partly written. Resume the task to complete them.")
+            cause = explain(error) if isinstance(error, OSError) else error
+            raise Unfinished(message.format(cause=cause)) from error
 
-    def complete(self, change_set: ChangeSet, change_id: str) -> ChangeSet:
+    def complete(
+        self, change_set: ChangeSet, change_id: str, read_only: Mapping[str, int] | None = None
+    ) -> ChangeSet:
         """Finish an interrupted `apply`, and return what is now in place.
 
         That is all of it, unless a file has been changed since. Then it is nothing if writing had not
         begun, and otherwise all but that file.
         """
+        look = self._looker()
+        close_again({self._root / p: mode for p, mode in (read_only or {}).items() if is_folder(look(p))})
         self._clear_staged(change_set.deltas, change_id)
         look = self._looker()
         done = {delta.path for delta in change_set.deltas if same(look(delta.path), delta.after)}
@@ -73,6 +94,11 @@ class Applier:
         self._write(rest.deltas, change_id)
         return ChangeSet.of(d for d in change_set.deltas if d.path in done or d.path in rest.by_path)
 
+    def in_place(self, change_set: ChangeSet) -> ChangeSet:
+        """The part of a change set that has been written."""
+        now = self.current(change_set.by_path)
+        return ChangeSet.of(d for d in change_set.deltas if d.path in now and same(now[d.path], d.after))
+
     def current(self, paths: Collection[str]) -> dict[str, Entry | None]:
         """What stands at those of these paths that can be read."""
         look, found = self._looker(), {}
@@ -81,15 +107,23 @@ class Applier:
                 found[path] = look(path)
         return found
 
+    def _take_back(self, change_set: ChangeSet, change_id: str, *, begun: bool) -> bool:
+        with suppress(OSError):
+            self._clear_staged(change_set.deltas, change_id)
+            inverse = change_set.inverse()
+            return self._root.is_dir() and (not begun or self.complete(inverse, change_id) == inverse)
+        return False
+
     def _looker(self) -> Callable[[str], Entry | None]:
         """Looks at each path once, never through a link, and keeps a copy of each file that it sees."""
 
         @cache
+        def look_at(path: str) -> Entry | None:
+            return self._contents.capture(self._root / path)
+
         def look(path: str) -> Entry | None:
-            parent = next(ancestors(path), None)
-            return (
-                None if parent and not is_folder(look(parent)) else self._contents.capture(self._root / path)
-            )
+            reachable = all(is_folder(look_at(folder)) for folder in reversed(list(ancestors(path))))
+            return look_at(path) if reachable else None
 
         return look
 
@@ -115,17 +149,21 @@ class Applier:
         folders = self._folders(deltas)
         staged = self._staging_places(deltas, change_id)
         try:
-            with _writable(folders):
+            with writable(folders):
                 for delta in deltas:
                     if delta.after and delta.path in staged:
                         self._stage(delta.after, staged[delta.path], replacing=self._root / delta.path)
             kept = [self._contents.path(d.before.digest) for d in deltas if d.before and d.before.digest]
             flush([*staged.values(), *kept, *{path.parent for path in kept}])
-            before_swap()
-            with _writable(folders) as modes:
-                self._swap(deltas, staged)
-                modes |= {self._root / d.path: d.after.mode for d in deltas if d.after and is_folder(d.after)}
-        except (OSError, ConflictError):
+            made = {self._root / d.path: d.after.mode for d in deltas if d.after and is_folder(d.after)}
+            with self._turn():
+                before_swap()
+                with writable(folders) as modes:
+                    self._swap(deltas, staged)
+                    modes |= made
+        except OSError as error:
+            targets = {str(place): path for path, place in staged.items()}
+            error.filename = targets.get(str(error.filename), error.filename)
             self._clear_staged(deltas, change_id)
             raise
         flush(folders)
@@ -155,7 +193,7 @@ class Applier:
             shutil.copyfile(self._contents.path(entry.digest), path)
             if digest_of(path) != entry.digest:
                 raise OSError(0, "Sayso's stored copy is damaged", str(replacing))
-            _inherit(replacing, path)
+            inherit(replacing, path)
             os.utime(path, ns=(time.time_ns(), entry.mtime_ns or time.time_ns()))
         path.chmod(entry.mode)
 
@@ -171,12 +209,16 @@ class Applier:
         }
 
     def _clear_staged(self, deltas: Sequence[Delta], change_id: str) -> None:
-        with _writable(folders := self._folders(deltas)):
+        with writable(folders := self._folders(deltas)):
             for path in (path for folder in folders for path in folder.glob(f".sayso-{change_id}-*")):
                 path.unlink()
 
     def _folders(self, deltas: Sequence[Delta]) -> set[Path]:
-        return {self._root / name for name in {"", *(above for d in deltas for above in ancestors(d.path))}}
+        return {self._root / name for name in _above(deltas)}
+
+
+def _above(deltas: Sequence[Delta]) -> set[str]:
+    return {"", *(above for delta in deltas for above in ancestors(delta.path))}
 
 
 def _mode_only(delta: Delta) -> bool:
@@ -190,31 +232,3 @@ def _from_midway(delta: Delta, now: Entry | None) -> Delta:
     if swapped and (now is None or (is_folder(now) and is_folder(delta.after))):
         return Delta(path=delta.path, before=now, after=delta.after)
     return delta
-
-
-def _inherit(old: Path, new: Path) -> None:
-    """A replaced file keeps its owner, group, ACLs and extended attributes, as far as they can be given."""
-    with suppress(OSError):
-        if stat.S_ISREG((status := old.lstat()).st_mode):
-            shutil.copystat(old, new)
-            if sys.platform != "win32":
-                os.chown(new, -1, status.st_gid)
-                os.chown(new, status.st_uid, -1)
-
-
-@contextmanager
-def _writable(folders: Collection[Path]) -> Iterator[dict[Path, int]]:
-    """Open up read-only folders for a while. Yields the modes that folders are given at the end."""
-    modes: dict[Path, int] = {}
-    try:
-        for folder in sorted(folders):
-            with suppress(OSError):
-                mode = folder.lstat().st_mode
-                if stat.S_ISDIR(mode) and mode & stat.S_IRWXU != stat.S_IRWXU:
-                    folder.chmod(mode | stat.S_IRWXU)
-                    modes[folder] = stat.S_IMODE(mode)
-        yield modes
-    finally:
-        for folder in sorted(modes, reverse=True):
-            if folder.is_dir() and not folder.is_symlink():
-                folder.chmod(modes[folder])

@@ -90,6 +90,9 @@ class Contents:
     def room(self) -> int:
         return max(self.limit - self.used(), 0)
 
+    def digests(self) -> set[str]:
+        return {path.parent.name + path.name for path, _ in self._stored()}
+
     def sweep(self, referenced: Collection[str], released: Collection[str] = ()) -> None:
         """Remove what nothing refers to. What was just `released` is not given the usual grace."""
         recent = time.time() - _GRACE_SECONDS

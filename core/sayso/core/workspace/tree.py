@@ -7,10 +7,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sayso.core.errors import CallError
+from sayso.core.limits import check_count, check_paths
 from sayso.core.workspace.changes import ChangeSet, Delta, Entry, ancestors, is_folder
 from sayso.core.workspace.contents import Contents
 
 _MAX_LINKS = 40
+_LONGEST_PATH = 4096
 _UNNAMEABLE = re.compile("[\0\ud800-\udc7f\udd00-\udfff]")
 """The surrogates between these stand for the bytes of a name in a foreign encoding."""
 os.umask(_UMASK := os.umask(0o077))  # it can be read only by setting it, so do that before threads write
@@ -32,6 +34,8 @@ class Tree:
         """
         if _UNNAMEABLE.search(name):
             raise CallError("A path cannot contain a NUL or half a character.")
+        if len(name) > _LONGEST_PATH:
+            raise CallError(f"A path cannot be longer than {_LONGEST_PATH:,} characters.")
         wanted = self.root / (os.path.expanduser(name) if name.startswith("~/") else name)
         here, ahead, links = Path(wanted.anchor), list(reversed(wanted.parts[1:])), 0
         while ahead:
@@ -80,15 +84,17 @@ class Tree:
         return sorted(child for child in found if child not in self.draft.by_path or self.glance(child))
 
     def descendants(self, path: str) -> list[str]:
-        """A path and everything beneath it."""
+        """A path and everything beneath it, if one call may change that many."""
         found = [path]
         for each in found:
             if is_folder(self.glance(each)):
                 found += self.children(each)
+                check_count(found)
         return found
 
     def missing_folders(self, path: str) -> list[Delta]:
         """The folders that must be made before something can be put at a path."""
+        check_paths([path])
         deltas = []
         for folder in ancestors(path):
             if (entry := self.glance(folder)) is None:

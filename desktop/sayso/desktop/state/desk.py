@@ -1,19 +1,20 @@
 """All the tasks: the list, those that are open, and the one in front."""
 
+from __future__ import annotations
+
 import asyncio
-from contextlib import suppress
+import logging
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from sayso.core import commands as c
 from sayso.core.agent.state import TaskStatus
-from sayso.core.agent.task import Task
-from sayso.core.catalog import create_task, delete_task, open_task
 from sayso.core.compare.visible import visible_line
-from sayso.core.errors import SaysoError
+from sayso.core.errors import worded
 from sayso.core.language import tr
 from sayso.core.models.access import display_name
 from sayso.core.models.tour import make_sample_folder
@@ -23,8 +24,12 @@ from sayso.core.services import Services
 from sayso.core.settings import DEFAULT_PROFILE, Mode, Profile, Settings, overlaps
 from sayso.core.store.log import Setup, TaskRecord
 from sayso.core.workspace.folder import check_grant, make_workspace
+from sayso.desktop.preloading import load_core
 from sayso.desktop.state.jobs import Jobs
-from sayso.desktop.state.live_task import LiveTask
+
+if TYPE_CHECKING:
+    from sayso.core.agent.task import Task
+    from sayso.desktop.state.live_task import LiveTask
 
 
 @dataclass(frozen=True)
@@ -94,14 +99,12 @@ class Desk(QObject):
         await self.refresh()
         for record in self.records:
             if record.status in ("working", "waiting", "paused"):
-                with suppress(SaysoError):  # it is open elsewhere, or says what is wrong when it is chosen
+                try:
                     await self._open(record.task_id)
+                except Exception as error:  # it is open elsewhere, or says what is wrong when it is chosen
+                    worded(error, logging.getLogger(__name__))
         if show_waiting and self.current is None:
             self.show_waiting()
-
-    async def warm_up(self) -> None:
-        """Start what a task will want, once the window is there."""
-        await asyncio.gather(self.services.mcp.warm_up(), self.services.knowledge.warm_up())
 
     async def read_settings(self) -> None:
         self.settings = await self.services.read_settings()
@@ -131,6 +134,9 @@ class Desk(QObject):
             await asyncio.to_thread(check_grant, Path(), name, self.services.home)
         folder = start.folder or await asyncio.to_thread(make_workspace, text)
         setup = setup.model_copy(update={"workspace": str(folder)})
+        await load_core()
+        from sayso.core.catalog import create_task
+
         task = self._adopt(await create_task(self.services, text, setup))
         if not start.client:
             task.send(c.Say(text=text, attachments=start.attachments))
@@ -169,6 +175,9 @@ class Desk(QObject):
         await self.refresh()
 
     async def delete(self, task_id: str) -> None:
+        await load_core()
+        from sayso.core.catalog import delete_task
+
         async with self._shelving:
             if task := self.open.get(task_id):
                 if task is self.current:
@@ -184,11 +193,16 @@ class Desk(QObject):
         await self.services.close()
 
     async def _open(self, task_id: str) -> None:
+        await load_core()
+        from sayso.core.catalog import open_task
+
         async with self._shelving:
             if task_id not in self.open:
                 await self._adopt(await open_task(self.services, task_id)).pick_up()
 
     def _adopt(self, task: Task) -> LiveTask:
+        from sayso.desktop.state.live_task import LiveTask
+
         live = self.open[task.record.task_id] = LiveTask(task, self.services, self)
         live.changed.connect(partial(self._follow, live))
         live.request_arrived.connect(partial(self.request_arrived.emit, live))

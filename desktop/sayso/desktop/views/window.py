@@ -1,6 +1,12 @@
-"""The main window, which decides only which page is in front."""
+"""The main window, which decides only which page is in front.
+
+Only the start page is imported before the first paint. The others are preloaded after it.
+"""
+
+from __future__ import annotations
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import (
@@ -19,18 +25,22 @@ from sayso import resources
 from sayso.core import events as e
 from sayso.core.approval import summary
 from sayso.core.language import tr
+from sayso.desktop.preloading import preload
 from sayso.desktop.state.desk import Desk
-from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.views.attachments import local_paths
 from sayso.desktop.views.footer import Footer
 from sayso.desktop.views.header import Header
-from sayso.desktop.views.models import Welcome
+from sayso.desktop.views.notices import Notices
 from sayso.desktop.views.notifier import Notifier
-from sayso.desktop.views.settings.dialog import SettingsDialog
 from sayso.desktop.views.start import StartPage
 from sayso.desktop.views.task_list import TaskList
-from sayso.desktop.views.task_page import TaskPage
 from sayso.desktop.views.widgets import Button, Frame, Label, column, row
+
+if TYPE_CHECKING:
+    from sayso.desktop.state.live_task import LiveTask
+    from sayso.desktop.views.models import Welcome
+    from sayso.desktop.views.settings.dialog import SettingsDialog
+    from sayso.desktop.views.task_page import TaskPage
 
 _DRAWER_WIDTH = 380
 _FRAME = QSize(0, 40)
@@ -51,10 +61,19 @@ class MainWindow(QMainWindow):
         self.pages: dict[LiveTask, TaskPage] = {}
         self._painted = False
         self.stack.addWidget(self.start)
+        self.notices = Notices(desk.services.faults)
         self.problem = Label(role="banner", tone="bad")
         dismiss = Button(tr("Dismiss"), lambda: desk.jobs.start(desk.read_settings()))
         self._problem_strip = Frame("surface", row((self.problem, 1), dismiss, margins=(16, 0, 16, 6)))
-        parts = (self.header, self._problem_strip, Frame("rule"), (self.stack, 1), Frame("rule"), self.footer)
+        parts = (
+            self.header,
+            self.notices,
+            self._problem_strip,
+            Frame("rule"),
+            (self.stack, 1),
+            Frame("rule"),
+            self.footer,
+        )
         self.setCentralWidget(Frame("panel", column(*parts, spacing=0)))
         self.drawer = TaskList(desk)
         self.drawer.setParent(self.centralWidget())
@@ -88,7 +107,7 @@ class MainWindow(QMainWindow):
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self._painted:
             self._painted = True
-            self.desk.jobs.start(self.desk.warm_up())
+            self.desk.jobs.start(preload(self.desk.services))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._place_drawer()
@@ -121,6 +140,8 @@ class MainWindow(QMainWindow):
         page: QWidget = self.welcome or self.start
         if task := self.desk.current:
             if task not in self.pages:
+                from sayso.desktop.views.task_page import TaskPage
+
                 self.pages[task] = TaskPage(task)
                 self.stack.addWidget(self.pages[task])
                 task.changed.connect(self._refresh)
@@ -134,6 +155,8 @@ class MainWindow(QMainWindow):
         """The welcome page stands in for the start page until there is a model."""
         desk, services = self.desk, self.desk.services
         if not desk.settings.llm and self.welcome is None:
+            from sayso.desktop.views.models import Welcome
+
             self.welcome = Welcome(services.settings, services.models, services.home)
             self.welcome.finished.connect(lambda: desk.jobs.start(desk.read_settings()))
             self.welcome.tour_requested.connect(lambda: desk.jobs.start(desk.start_tour()))
@@ -167,6 +190,8 @@ class MainWindow(QMainWindow):
         self._problem_strip.setVisible(bool(text))
 
     def _show_settings(self) -> None:
+        from sayso.desktop.views.settings.dialog import SettingsDialog
+
         self.settings = self.settings or SettingsDialog(self.desk, self)
         self.settings.show()
         self.settings.raise_()
