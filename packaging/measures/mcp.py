@@ -18,9 +18,10 @@ from sayso.core.mcp import names
 from sayso.core.mcp.hub import Hub
 from sayso.core.settings import SettingsFile
 
-STARTS = 11
+STARTS = 31
 TOOL = "mcp_bench0_echo"
 
+_HEADLESS = {"QT_QPA_PLATFORM": "offscreen", "QT_LOGGING_RULES": "default.warning=false"}
 _SERVER = """
 from mcp.server.mcpserver import MCPServer
 
@@ -57,7 +58,7 @@ def configured(folder: Path, servers: int) -> Home:
 
 
 def first_paint(home: Home) -> float:
-    environment = {"QT_QPA_PLATFORM": "offscreen"} | os.environ | {"SAYSO_HOME": str(home.config)}
+    environment = _HEADLESS | os.environ | {"SAYSO_HOME": str(home.config)}
     began = time.perf_counter()
     with subprocess.Popen([sys.executable, "-c", _WINDOW], env=environment, stdout=subprocess.PIPE) as window:
         if not (window.stdout and window.stdout.readline()):
@@ -84,11 +85,11 @@ async def measure(base: Path) -> None:
     parameters = StdioServerParameters(command=sys.executable, args=["-c", _SERVER])
     async with running_task(base) as task, Client(parameters, validate_tool_results=False) as client:
         rounds = []
-        for _ in range(ROUNDS):  # in turn, so that a busy moment weighs on all three alike
-            shell = await task.step("bash", command="echo hi")
+        for n in range(ROUNDS):  # in turn, so that a busy moment weighs on all three alike
+            shell = await task.step("bash", command=f"echo {n}")
             await asyncio.sleep(0.01)  # let the shell step's tidying end
-            step, began = await task.step(TOOL, text="hi"), time.perf_counter()
-            await client.call_tool("echo", {"text": "hi"})
+            step, began = await task.step(TOOL, text=str(n)), time.perf_counter()
+            await client.call_tool("echo", {"text": str(n)})
             rounds.append((step, time.perf_counter() - began, shell))
     step, bare, shell = map(statistics.median, zip(*rounds, strict=True))
     report("An allowed MCP call, less the bare call", step - bare, "a sandboxed echo", shell, goal=1)

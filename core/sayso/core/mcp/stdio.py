@@ -25,7 +25,7 @@ from sayso.core.mcp.backstage import paced
 from sayso.core.mcp.server import Server
 from sayso.core.mcp.wire import Streams, check_size
 from sayso.core.sandbox.family import MARK_VARIABLE, end_family
-from sayso.core.sandbox.host import _watchdog as watchdog
+from sayso.core.sandbox.host import watchdog
 from sayso.core.sandbox.process import NO_WINDOW
 from sayso.core.values import new_id
 

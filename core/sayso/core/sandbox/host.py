@@ -50,7 +50,7 @@ class Host:
         inherited |= job.variables
         try:
             await to_the_end(asyncio.to_thread(self._prepare, job, exchange, stop))
-            with _watchdog(mark, [] if job.background else [self._snapshot.end_note]) as tell_watchdog:
+            with watchdog(mark, [] if job.background else [self._snapshot.end_note]) as tell_watchdog:
                 ended = await run_process(
                     self._command(job, exchange.folder),
                     folder=self._workspace,
@@ -103,7 +103,7 @@ class Host:
 
 
 @contextmanager
-def _watchdog(mark: str, notes: list[Path]) -> Iterator[Callable[[int], object]]:
+def watchdog(mark: str, notes: list[Path]) -> Iterator[Callable[[int], object]]:
     """Ends the marked job if Sayso dies meanwhile, and makes the `notes` to say when.
 
     Yields the way to tell it the job's process id.
@@ -117,8 +117,8 @@ def _watchdog(mark: str, notes: list[Path]) -> Iterator[Callable[[int], object]]
         bufsize=0,
         start_new_session=True,
         creationflags=NO_WINDOW,
-    ) as watchdog:
+    ) as process:
         try:
-            yield lambda pid: watchdog.stdin and watchdog.stdin.write(b"%d" % pid)
+            yield lambda pid: process.stdin and process.stdin.write(b"%d" % pid)
         finally:
-            watchdog.kill()
+            process.kill()
