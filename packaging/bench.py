@@ -16,7 +16,9 @@ from sayso.core.keys import KEY_VARIABLE
 
 
 def main(wanted: list[str]) -> None:
-    parts = [module.name for module in pkgutil.iter_modules(measures.__path__) if module.name != "rig"]
+    parts = [
+        module.name for module in pkgutil.iter_modules(measures.__path__) if not module.name.endswith("rig")
+    ]
     if strays := set(wanted) - set(parts):
         sys.exit(f"There is no part called {strays.pop()}. Choose from: {', '.join(parts)}.")
     os.environ[KEY_VARIABLE] = "none"  # which keeps the user's keyring out of it

@@ -1,1 +1,1 @@
-"""The benchmark's parts. Each module but `rig` has `async def measure(base: Path)`."""
+"""The benchmark's parts. Each module that is not a rig has `async def measure(base: Path)`."""

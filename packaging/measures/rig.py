@@ -2,7 +2,7 @@
 
 import asyncio
 import time
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, closing, suppress
 from pathlib import Path
 
@@ -22,13 +22,25 @@ class Stopwatch:
     """A model's server that makes one call when told to, and notes how long it is until it is asked again."""
 
     def __init__(self) -> None:
+        self.request = b""
+        """The latest."""
+        self._connections: list[asyncio.Task[None]] = []
+        self.reset()
+
+    def reset(self) -> None:
+        """Forget a client that has gone."""
+        while self._connections:
+            self._connections.pop().cancel()
         self._replies: asyncio.Queue[bytes] = asyncio.Queue()
         self._asked: asyncio.Queue[float] = asyncio.Queue()
 
-    async def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
-        with closing(writer), suppress(asyncio.CancelledError, EOFError):
+    def serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        self._connections.append(asyncio.create_task(self._serve(reader, writer)))
+
+    async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
+        with closing(writer), suppress(asyncio.CancelledError, EOFError, ConnectionError):
             while head := (await reader.readuntil(b"\r\n\r\n")).lower():
-                await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0]))
+                self.request = await reader.readexactly(int(head.partition(b"content-length:")[2].split()[0]))
                 self._asked.put_nowait(time.perf_counter())
                 reply = await self._replies.get()
                 writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(reply), reply))
@@ -39,10 +51,16 @@ class Stopwatch:
     async def step(self, tool: str, **arguments: object) -> float:
         """Seconds from the model's reply until the whole of the next request has arrived."""
         call = {"index": 0, "id": "call", "function": {"name": tool, "arguments": to_json(arguments)}}
-        chunk = {"choices": [{"index": 0, "delta": {"tool_calls": [call]}, "finish_reason": "tool_calls"}]}
-        began = time.perf_counter()
-        self._replies.put_nowait(f"data: {to_json(chunk)}\n\ndata: [DONE]\n\n".encode())
+        began = self.answer({"tool_calls": [call | {"type": "function"}]}, "tool_calls")
         return await self.ready() - began
+
+    def answer(self, message: Mapping[str, object], finish: str = "stop") -> float:
+        """Streamed, unless the client asked for the reply in one piece. Returns when it was sent."""
+        streamed = b'"stream":true' in self.request
+        part = {"delta" if streamed else "message": {"role": "assistant", **message}}
+        reply = to_json({"choices": [{"index": 0, "finish_reason": finish, **part}]})
+        self._replies.put_nowait((f"data: {reply}\n\ndata: [DONE]\n\n" if streamed else reply).encode())
+        return time.perf_counter()
 
 
 @asynccontextmanager

@@ -232,6 +232,7 @@ class SettingsFile:
     def _write(self, text: str) -> None:
         target = self.path.resolve()  # it may be a link into the user's dotfiles
         staged = target.with_name(target.name + ".new")
+        staged.touch(0o600)
         with staged.open("w", encoding="utf-8") as file:
             file.write(text)
             file.flush()

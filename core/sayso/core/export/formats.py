@@ -9,13 +9,11 @@ from sayso.core.export.decisions import decisions
 from sayso.core.export.markup import as_html, as_markdown
 from sayso.core.export.trail import audit_trail
 from sayso.core.store.log import Log, TaskRecord, Timeline
-from sayso.core.values import to_json
+from sayso.core.values import to_json_line
 
 Format = Literal["markdown", "html", "jsonl"]
 
 _BY_SUFFIX: dict[str, Format] = {".html": "html", ".htm": "html", ".jsonl": "jsonl"}
-_LINE_ENDS = {n: f"\\u{n:04x}" for n in (0x85, 0x2028, 0x2029)}
-"""These end a line for some readers, though not in JSON."""
 
 
 def format_of(path: Path) -> Format:
@@ -40,7 +38,7 @@ async def export_to(path: Path, log: Log, task_id: str, form: Format) -> int:
 
 def _lines(task: TaskRecord, timeline: Timeline, form: Format) -> Iterator[bytes]:
     if form == "jsonl":
-        lines: Iterator[str] = (to_json(record).translate(_LINE_ENDS) for record in decisions(task, timeline))
+        lines: Iterator[str] = map(to_json_line, decisions(task, timeline))
     else:
         lines = (as_html if form == "html" else as_markdown)(audit_trail(task, timeline))
     yield from (f"{line}\n".encode() for line in lines)

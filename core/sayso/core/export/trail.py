@@ -13,7 +13,7 @@ from sayso.core.export.calls import Calls
 from sayso.core.export.document import Document, Entry, Items, Line, Part, Quote, Tone, moment
 from sayso.core.language import dollars, tr
 from sayso.core.models.model import Usage
-from sayso.core.settings import BoundaryName, Mode
+from sayso.core.settings import BoundaryName
 from sayso.core.store.log import TaskRecord, Timeline
 
 
@@ -123,7 +123,7 @@ class _Trail:
                     tr("Undo left some files alone"), _items(tuple(each.text for each in event.left_alone))
                 )
             case e.ModeChanged():
-                return Entry(tr("The mode became “{mode}”").format(mode=_mode(event.mode)))
+                return Entry(tr("The mode became “{mode}”").format(mode=summary.mode_name(event.mode)))
             case e.ModelChanged():
                 return Entry(tr("The user changed the model to {model}").format(model=event.model))
             case e.PauseChanged():
@@ -143,7 +143,9 @@ class _Trail:
             case e.TaskStarted():
                 self._boundaries.append(event.boundary)
                 terms = tr("Mode: {mode}. Boundary: {boundary}.")
-                line = Line(terms.format(mode=_mode(event.mode), boundary=_boundary(event.boundary)))
+                line = Line(
+                    terms.format(mode=summary.mode_name(event.mode), boundary=_boundary(event.boundary))
+                )
                 return Entry(tr("Carried on") if self._state.started else tr("Started"), [line])
             case e.TaskFinished():
                 return Entry(tr("Ended"), [*_ending(event)])
@@ -208,10 +210,6 @@ def _cost(usages: list[Usage]) -> str:
         return tr("Not known") if usages else ""
     words = "{cost}" if len(known) == len(usages) else tr("{cost}, for the requests whose price is known")
     return words.format(cost=dollars(sum(known)))
-
-
-def _mode(mode: Mode) -> str:
-    return {"ask": tr("Ask first"), "rehearse": tr("Rehearse first"), "draft": tr("Review at the end")}[mode]
 
 
 def _boundary(name: BoundaryName) -> str:

@@ -5,6 +5,7 @@ Everything here touches the disk.
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -87,10 +88,15 @@ def _files(folder: Path) -> list[Path]:
     return sorted(folder.glob("[!.]*.[mM][dD]"))
 
 
+@lru_cache(maxsize=64)
+def _split(text: str) -> tuple[Head, str]:
+    return frontmatter.split(text, Head)
+
+
 def _parse(file: Path, *, own: bool) -> Helper:
     text = Text.decode(file.read_bytes()) if file.is_file() and file.stat().st_size <= MOST_BYTES else None
     if text is None:
         raise SaysoError(tr("it is not a text file of at most 100 kB"))
-    head, instructions = frontmatter.split(text.text, Head)
+    head, instructions = _split(text.text)
     name = name_of(file.stem)
     return Helper(name, head, instructions, own, shipped=(_SHIPPED / f"{name}.md").exists())

@@ -16,7 +16,7 @@ class AskArguments(Arguments):
 
 class AskHuman(Tool[AskArguments]):
     name = "ask_human"
-    description = "Ask the user something that you cannot find out, and wait for the answer."
+    description = "Ask the user something that changes the result and that you cannot find out."
     arguments = AskArguments
 
     def __init__(self, requests: Requests) -> None:

@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, Generic, TypeVar
 
 from pydantic import ConfigDict, ValidationError
+from pydantic.json_schema import GenerateJsonSchema
 
 from sayso.core.agent.plan import Step
 from sayso.core.errors import CallError
@@ -15,6 +16,8 @@ from sayso.core.events import Caution, Effects, Permit, Presentation, Risk
 from sayso.core.limits import check_nesting
 from sayso.core.models.model import ToolSpec
 from sayso.core.values import Value, faults
+
+_UNSAID = ("default", "minimum", "maximum", "minItems", "maxItems")
 
 
 class Arguments(Value):
@@ -58,9 +61,16 @@ class Action:
         return cls(risk, perform, cautions)
 
 
+class _Terse(GenerateJsonSchema):
+    """Without defaults and bounds, which every request would carry. A call that passes a bound is told."""
+
+    def generate_inner(self, schema: Any) -> dict[str, Any]:
+        return {key: value for key, value in super().generate_inner(schema).items() if key not in _UNSAID}
+
+
 @cache
 def schema_of(arguments: type[Arguments]) -> dict[str, Any]:
-    return arguments.model_json_schema()
+    return arguments.model_json_schema(schema_generator=_Terse)
 
 
 _Arguments = TypeVar("_Arguments", bound=Arguments)

@@ -31,6 +31,9 @@ if TYPE_CHECKING:
     from sayso.core.agent.task import Task
     from sayso.desktop.state.live_task import LiveTask
 
+_HEAD_START = 0.04
+"""Seconds for the first request to leave, so that the model works while the task's page is built."""
+
 
 @dataclass(frozen=True)
 class Start:
@@ -119,17 +122,17 @@ class Desk(QObject):
         self.tasks_changed.emit()
 
     async def start(self, text: str, start: Start) -> LiveTask:
-        max_calls = (await self.services.read_settings()).limits.max_calls
+        settings = await self.services.read_settings()
         setup = Setup(
             workspace="",
             mode=start.mode,
             profile=start.profile,
-            max_calls=max_calls,
+            max_calls=settings.limits.max_calls,
             performance=start.performance,
             client=start.client,
         )
-        if setup.needs_model:
-            await self.services.profile(setup.profile)
+        if setup.needs_model and isinstance(setup.profile, str):
+            settings.profile(setup.profile)  # before a folder is made for nothing
         for name in start.attachments:
             await asyncio.to_thread(check_grant, Path(), name, self.services.home)
         folder = start.folder or await asyncio.to_thread(make_workspace, text)
@@ -140,6 +143,7 @@ class Desk(QObject):
         task = self._adopt(await create_task(self.services, text, setup))
         if not start.client:
             task.send(c.Say(text=text, attachments=start.attachments))
+            await asyncio.sleep(_HEAD_START)
         self.show(task)
         return task
 

@@ -6,6 +6,7 @@ from typing import Literal
 from sayso.core import events as e
 from sayso.core.agent.plan import Difference, Step
 from sayso.core.agent.state import TaskStatus
+from sayso.core.approval.summary import mode_name as mode_name
 from sayso.core.language import tr
 from sayso.core.settings import BoundaryName, Mode
 from sayso.desktop.theme import Tone
@@ -15,10 +16,6 @@ Status = tuple[str, Tone]
 Activity = Literal["working", "waiting", "ended"]
 
 _MOST_EVIDENCE = 160
-
-
-def mode_name(mode: Mode) -> str:
-    return {"ask": tr("Ask first"), "rehearse": tr("Rehearse first"), "draft": tr("Review at the end")}[mode]
 
 
 def mode_meaning(mode: Mode) -> str:

@@ -3,18 +3,20 @@
 import re
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
-from sayso.core.export.formats import export_to, format_of
 from sayso.core.language import tr
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.jobs import Jobs
-from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.theme import MARGIN
 from sayso.desktop.views.opening import open_file, open_folder, pick_new_file, short_path
 from sayso.desktop.views.widgets import STRETCH, Button, Label, column, row
+
+if TYPE_CHECKING:
+    from sayso.desktop.state.live_task import LiveTask
 
 _LONGEST_NAME = 40
 
@@ -40,7 +42,7 @@ def add_export_actions(menu: QMenu, desk: Desk) -> None:
 class Export(QDialog):
     """Writes the file, whose name tells its format, and says how that went. It blocks nothing."""
 
-    def __init__(self, parent: QWidget, task: LiveTask, path: Path) -> None:
+    def __init__(self, parent: QWidget, task: "LiveTask", path: Path) -> None:
         super().__init__(parent)
         self._news = Label(tr("Exporting…"), "title", wrap=True)
         self._detail = Label(short_path(path), "muted", wrap=True)
@@ -56,7 +58,9 @@ class Export(QDialog):
         self._jobs = Jobs(self, self._fail)
         self._jobs.start(self._write(task, path))
 
-    async def _write(self, task: LiveTask, path: Path) -> None:
+    async def _write(self, task: "LiveTask", path: Path) -> None:
+        from sayso.core.export.formats import export_to, format_of
+
         if not await export_to(path, task.services.log, task.task_id, format_of(path)):
             self._news.say(
                 tr("The file is empty, since you have not approved, edited or rejected anything yet.")

@@ -1,6 +1,7 @@
 """The strip below the pages: the model, which can be changed here, and what the task has used."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QMenu
 
@@ -8,9 +9,11 @@ from sayso.core import commands as c
 from sayso.core.compare.visible import visible_line
 from sayso.core.language import count, dollars, tr
 from sayso.desktop.state.desk import Desk
-from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.theme import MARGIN
 from sayso.desktop.views.widgets import STRETCH, Button, Frame, Label, row, tooltip
+
+if TYPE_CHECKING:
+    from sayso.desktop.state.live_task import LiveTask
 
 _LONGEST_NAME = 50
 
@@ -42,7 +45,7 @@ class Footer(Frame):
         else:
             self._show_use(task)
 
-    def _show_use(self, task: LiveTask) -> None:
+    def _show_use(self, task: "LiveTask") -> None:
         state, limit = task.state, self._desk.settings.limits.spend_usd
         self.model.setText((_name(state.own_seat.model) or tr("No model")) + " ▾")
         helper = state.helper

@@ -47,6 +47,19 @@ def pick_folder(parent: QWidget, on_picked: Callable[[Path], object]) -> None:
     _show(dialog, on_picked)
 
 
+def pick_file(
+    parent: QWidget,
+    title: str,
+    on_picked: Callable[[Path], object],
+    *,
+    folder: Path | None = None,
+    kinds: str = "",
+) -> None:
+    dialog = QFileDialog(parent, title, str(folder or ""), kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    _show(dialog, on_picked)
+
+
 def pick_new_file(
     parent: QWidget, title: str, suggestion: Path, kind: str, on_picked: Callable[[Path], object]
 ) -> None:

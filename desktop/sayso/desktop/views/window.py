@@ -26,12 +26,13 @@ from sayso.core import events as e
 from sayso.core.approval import summary
 from sayso.core.language import tr
 from sayso.desktop.preloading import preload
-from sayso.desktop.state.desk import Desk
+from sayso.desktop.state.desk import Desk, Start
 from sayso.desktop.views.attachments import local_paths
 from sayso.desktop.views.footer import Footer
 from sayso.desktop.views.header import Header
 from sayso.desktop.views.notices import Notices
 from sayso.desktop.views.notifier import Notifier
+from sayso.desktop.views.playbooks import PlaybookShelf
 from sayso.desktop.views.start import StartPage
 from sayso.desktop.views.task_list import TaskList
 from sayso.desktop.views.widgets import Button, Frame, Label, column, row
@@ -160,6 +161,9 @@ class MainWindow(QMainWindow):
             self.welcome = Welcome(services.settings, services.models, services.home)
             self.welcome.finished.connect(lambda: desk.jobs.start(desk.read_settings()))
             self.welcome.tour_requested.connect(lambda: desk.jobs.start(desk.start_tour()))
+            self.welcome.extras.addWidget(
+                PlaybookShelf(desk, lambda: Start(self.start.folder), advises=False)
+            )
             self.stack.addWidget(self.welcome)
         elif desk.settings.llm and self.welcome:
             self.welcome.deleteLater()

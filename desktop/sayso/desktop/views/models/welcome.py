@@ -39,7 +39,7 @@ class Welcome(QFrame):
         self.tour_button = Button(tr("Take the tour"), self.tour_requested.emit)
         self.import_button = Button(tr("Import from OpenManus"), self._open_import, "link")
         self._importer = Importer(home, settings, models.keys)
-        self._form_holder = row()
+        self._form_holder, self.extras = row(), column()
         self._pages = QStackedLayout(self)
         self._pages.addWidget(_centred(self._offers(models.download.release.weights.size)))
         self._pages.addWidget(Frame("clear", column(self._form_holder, margins=MARGIN)))
@@ -77,7 +77,15 @@ class Welcome(QFrame):
         )
         offers = Frame(
             "clear",
-            column(title, summary, self.problem, cards, footnote, row(STRETCH, self.import_button, STRETCH)),
+            column(
+                title,
+                summary,
+                self.problem,
+                cards,
+                footnote,
+                row(STRETCH, self.import_button, STRETCH),
+                self.extras,
+            ),
         )
         offers.setMaximumWidth(_OFFERS_WIDTH)
         return offers

@@ -1,13 +1,12 @@
 """The form that gives a playbook its folder and its values."""
 
 import asyncio
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QFileDialog, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
 
 from sayso.core.compare.visible import editable, restored, visible, visible_line
 from sayso.core.language import tr
@@ -20,7 +19,7 @@ from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.words import mode_meaning, mode_name
 from sayso.desktop.theme import MARGIN, TIGHT
 from sayso.desktop.views.inputs import LineInput
-from sayso.desktop.views.opening import pick_folder, short_path
+from sayso.desktop.views.opening import pick_file, pick_folder, short_path
 from sayso.desktop.views.widgets import STRETCH, Button, ElidedLabel, Frame, Label, column, row, scrolling
 
 _WIDTH, _TALLEST = 600, 620
@@ -105,21 +104,6 @@ class RunDialog(QDialog):
             self.run.setEnabled(True)
             raise
         self.accept()
-
-
-def pick_file(
-    parent: QWidget,
-    title: str,
-    on_picked: Callable[[Path], object],
-    *,
-    folder: Path | None = None,
-    kinds: str = "",
-) -> None:
-    dialog = QFileDialog(parent, title, str(folder or ""), kinds)
-    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    dialog.fileSelected.connect(lambda name: on_picked(Path(name)))
-    dialog.show()
 
 
 def _last_folder(records: list[TaskRecord], playbook: Playbook) -> Path | None:

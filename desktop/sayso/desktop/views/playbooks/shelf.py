@@ -14,8 +14,8 @@ from sayso.core.playbooks import shelf
 from sayso.desktop.state.desk import Desk, Start
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.theme import TIGHT
-from sayso.desktop.views.opening import open_file
-from sayso.desktop.views.playbooks.running import RunDialog, pick_file
+from sayso.desktop.views.opening import open_file, pick_file
+from sayso.desktop.views.playbooks.running import RunDialog
 from sayso.desktop.views.widgets import STRETCH, Button, Frame, Label, column, row, tooltip
 
 _MOST_ROWS = 4.5

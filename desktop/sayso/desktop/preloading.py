@@ -1,0 +1,31 @@
+"""Loading, once the window is there, what a task will need. So neither the start nor the first task waits."""
+
+import asyncio
+import gc
+from contextlib import suppress
+from importlib import import_module
+
+from sayso.core.errors import SaysoError
+from sayso.core.services import Services
+
+_VIEWS = (
+    "code", "changes", "conversation.history", "cards.pane", "plan.panel", "results", "task_page",
+)  # fmt: skip
+"""In slices of a frame or two, since Qt's classes are best loaded on its own thread."""
+
+
+async def load_core() -> None:
+    await asyncio.to_thread(import_module, "sayso.core.catalog")
+
+
+async def preload(services: Services) -> None:
+    await load_core()
+    for name in _VIEWS:
+        import_module(f"sayso.desktop.views.{name}")
+        await asyncio.sleep(0.001)
+    from sayso.core.warming import warm_up
+
+    with suppress(SaysoError):  # the window says what is wrong with the settings
+        await warm_up(services)
+    gc.freeze()  # or each full collection would walk all that was imported, and stall the window
+    await asyncio.gather(services.mcp.warm_up(), services.knowledge.warm_up())

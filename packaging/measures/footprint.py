@@ -1,0 +1,50 @@
+"""Memory after a long task, and the CPU that an idle window uses."""
+
+import asyncio
+import statistics
+from pathlib import Path
+
+import psutil
+
+from measures.process_rig import PEER, PUPPET, Site, line_from, site
+
+STEPS = 200
+IDLE_SECONDS = 15
+
+
+async def work(here: Site) -> float:
+    """The median step."""
+    await here.model.ready()
+    return statistics.median([await here.model.step("bash", command=f"echo {n}") for n in range(STEPS)])
+
+
+def megabytes(process: psutil.Process) -> float:
+    return sum(each.memory_info().rss for each in (process, *process.children(recursive=True))) / 1e6
+
+
+async def measure(base: Path) -> None:
+    async with site(base) as here:
+        async with here.process(PUPPET) as window:
+            await line_from(window)
+            assert window.stdin
+            window.stdin.write(b"Benchmark\n")
+            step = await work(here)
+            here.model.answer({"content": "Done."})
+            await asyncio.sleep(2)
+            own, before = megabytes(process := psutil.Process(window.pid)), sum(process.cpu_times()[:2])
+            await asyncio.sleep(IDLE_SECONDS)
+            idle = (sum(process.cpu_times()[:2]) - before) / IDLE_SECONDS
+        print(f"An idle window: {idle:.2%} of a core.")
+        print(f"After {STEPS} steps of {step * 1000:.1f} ms, with the window open: {own:.0f} MB.")
+        if not PEER:
+            print("To compare with mini-swe-agent, set SAYSO_BENCH_PEER to its `mini` command.")
+            return
+        async with here.process(*here.peer()) as peer:
+            assert peer.stdout
+            draining = asyncio.create_task(peer.stdout.read())
+            step, theirs = await work(here), megabytes(psutil.Process(peer.pid))
+            draining.cancel()
+            await asyncio.wait([draining])
+        verdict = "met" if own <= 0.7 * theirs else "missed"
+        print(f"mini-swe-agent, with unsandboxed steps of {step * 1000:.1f} ms: {theirs:.0f} MB.")
+        print(f"Memory: {own / theirs:.2f}x mini-swe-agent. Goal 0.7x: {verdict}.")

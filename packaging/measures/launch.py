@@ -1,0 +1,46 @@
+"""From a launch to a usable window, and to the first request."""
+
+import statistics
+import sys
+from pathlib import Path
+
+from measures.process_rig import PEER, PUPPET, SAYSO, site
+from measures.rig import report
+
+STARTS = 11
+_MOST_BYTES = 10_000
+_EMPTY_WINDOW = """
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication, QMainWindow
+
+class Window(QMainWindow):
+    def paintEvent(self, event):
+        QTimer.singleShot(0, lambda: print(flush=True))
+
+application, window = QApplication([]), Window()
+window.show()
+application.exec()
+"""
+
+
+async def measure(base: Path) -> None:
+    async with site(base) as here:
+        rounds = [
+            (
+                await here.until_a_line(PUPPET),
+                await here.until_a_line([sys.executable, "-c", _EMPTY_WINDOW]),
+                await here.until_a_request([*SAYSO, "run", "Benchmark", "--json"]),
+                await here.until_a_line([sys.executable, "-c", "import openai; print(flush=True)"]),
+            )
+            for _ in range(STARTS)
+        ]
+        window, empty, run, sdk = map(statistics.median, zip(*rounds, strict=True))
+        report("Launch to a usable window", window, "an empty QMainWindow", empty, goal=2)
+        report("`sayso run` to its first request", run, "`import openai`", sdk, goal=1.5)
+        size = len(here.model.request)
+        print(f"The first request: {size:,} bytes. Goal 10 kB: {'met' if size <= _MOST_BYTES else 'missed'}.")
+        if PEER:
+            peer = statistics.median([await here.until_a_request(*here.peer()) for _ in range(3)])
+            print(
+                f"mini-swe-agent: {peer * 1000:.0f} ms to a first request of {len(here.model.request):,} bytes."
+            )

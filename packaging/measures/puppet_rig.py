@@ -1,0 +1,47 @@
+"""Run as a program: Sayso, started as its command starts it, with a user who types what stdin says.
+
+It prints a line when the window is usable, and the time at which it sends each task. Every card is approved.
+"""
+
+import asyncio
+import gc
+import sys
+import time
+from pathlib import Path
+
+gc.disable()  # as `launch.main` does, before it imports the window
+
+from PySide6.QtCore import QTimer  # noqa: E402
+from PySide6.QtGui import QPaintEvent  # noqa: E402
+
+from sayso.core.commands import Approve  # noqa: E402
+from sayso.desktop import app  # noqa: E402
+from sayso.desktop.views.window import MainWindow  # noqa: E402
+
+
+class Puppet(MainWindow):
+    playing = False
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not self.playing:
+            self.playing = True
+            QTimer.singleShot(0, lambda: self.desk.jobs.start(self.play()))  # once its children are painted
+
+    async def play(self) -> None:
+        if not self.start.model.count():
+            await self.desk.read_settings()
+        print("usable", flush=True)
+        self.desk.request_arrived.connect(lambda task, card: task.send(Approve(request_id=card.request_id)))
+        while text := await asyncio.to_thread(sys.stdin.readline):
+            self.desk.show(None)
+            self.start.box.setPlainText(text)
+            await asyncio.sleep(1)  # nobody types faster
+            sent = time.perf_counter()
+            self.start.start.click()
+            print(sent, flush=True)
+
+
+if __name__ == "__main__":
+    app.MainWindow = Puppet  # type: ignore[attr-defined]
+    app.run(str(Path.cwd()))
