@@ -24,6 +24,7 @@ and is never overwritten. Keys for services are in the system's keyring, never h
 |---|---|
 | `SAYSO_HOME` | One folder for all settings and data |
 | `SAYSO_API_KEY` | The model's key, in place of the keyring's. Commands never see it |
+| `SAYSO_SKILLS` | The folder of your own skills, in place of `~/.agents/skills` |
 """
 _TABLES: dict[str, tuple[str, type[BaseModel]]] = {
     "llm": ("`[llm]`, the default model, and `[llm.NAME]` for others", Profile),
