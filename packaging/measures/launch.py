@@ -41,6 +41,4 @@ async def measure(base: Path) -> None:
         print(f"The first request: {size:,} bytes. Goal 10 kB: {'met' if size <= _MOST_BYTES else 'missed'}.")
         if PEER:
             peer = statistics.median([await here.until_a_request(*here.peer()) for _ in range(3)])
-            print(
-                f"mini-swe-agent: {peer * 1000:.0f} ms to a first request of {len(here.model.request):,} bytes."
-            )
+            print(f"mini-swe-agent: {peer * 1000:.0f} ms to a request of {len(here.model.request):,} bytes.")

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from sayso.core.compare.visible import visible_line
 from sayso.core.importing.item import Item
 from sayso.core.language import tr
 from sayso.core.mcp import secrets
@@ -51,7 +50,7 @@ def _new(subject: str, server: Server) -> Item:
         else ""
     )
     held = tuple((server, name, secret) for name, secret in found.items() if secret)
-    return Item(subject, text, _spelled_out(server), todo, server=server, secrets=held)
+    return Item(subject, text, secrets.spelled_out(server), todo, server=server, secrets=held)
 
 
 def _completed(subject: str, twin: Server, found: dict[str, str], file: ServersFile) -> Item:
@@ -84,10 +83,3 @@ def _same(ours: Server, theirs: Server) -> bool:
 
 def _subject(name: str) -> str:
     return tr("MCP server “{name}”").format(name=name)
-
-
-def _spelled_out(server: Server) -> str:
-    shown = secrets.masked(server)
-    folder = [tr("in {folder}").format(folder=shown.cwd)] if shown.cwd else []
-    values = (f"{name}={value}" for name, value in (shown.env | shown.headers).items())
-    return "\n".join(map(visible_line, (shown.target, *folder, *values)))

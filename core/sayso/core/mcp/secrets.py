@@ -8,7 +8,9 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from itertools import count
 
+from sayso.core.compare.visible import visible_line
 from sayso.core.keys import KEY_VARIABLE
+from sayso.core.language import tr
 from sayso.core.mcp.server import Server
 
 HIDDEN = "••••"
@@ -173,3 +175,15 @@ def _mapped(server: Server, change: Callable[[str], str]) -> Server:
         "headers": {name: change(value) for name, value in server.headers.items()},
     }
     return server.model_copy(update=changed)
+
+
+def spelled_out(server: Server, *, with_secrets: bool = False) -> str:
+    """All that decides what runs, or what is sent where."""
+    shown = server if with_secrets else masked(server)
+    lines = [
+        shown.target,
+        *([tr("in {folder}").format(folder=shown.cwd)] if shown.cwd else []),
+        *(f"{name}={value}" for name, value in shown.env.items()),
+        *(f"{name}: {value}" for name, value in shown.headers.items()),
+    ]
+    return "\n".join(map(visible_line, lines))

@@ -6,9 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from sayso.core.compare.visible import visible_line
 from sayso.core.language import count, tr
-from sayso.core.mcp import secrets
 from sayso.core.mcp.hub import Hub
 from sayso.core.mcp.server import Server
 from sayso.core.mcp.status import Status
@@ -79,15 +77,3 @@ def standing(status: Status) -> tuple[str, Tone]:
     if status.state == "failed":
         return (tr("Needs a secret"), "warn") if status.missing else (tr("Not running"), "bad")
     return tr("Off") if status.state == "off" else tr("Starting…"), "plain"
-
-
-def spelled_out(server: Server, *, with_secrets: bool = False) -> str:
-    """All that decides what runs, or what is sent where."""
-    shown = server if with_secrets else secrets.masked(server)
-    lines = [
-        shown.target,
-        *([tr("in {folder}").format(folder=shown.cwd)] if shown.cwd else []),
-        *(f"{name}={value}" for name, value in shown.env.items()),
-        *(f"{name}: {value}" for name, value in shown.headers.items()),
-    ]
-    return "\n".join(map(visible_line, lines))

@@ -8,9 +8,10 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from sayso.core.compare.visible import visible_line
 from sayso.core.language import count, tr
 from sayso.core.mcp import config, secrets
+from sayso.core.mcp.secrets import spelled_out
 from sayso.core.mcp.server import Server
 from sayso.desktop.state.jobs import Jobs
-from sayso.desktop.state.mcp_servers import McpServers, spelled_out
+from sayso.desktop.state.mcp_servers import McpServers
 from sayso.desktop.theme import GAP, MARGIN
 from sayso.desktop.views.code import CodeEditor, CodeView
 from sayso.desktop.views.widgets import STRETCH, Button, Frame, Label, clear, column, row, scrolling

@@ -8,10 +8,11 @@ from PySide6.QtWidgets import QHeaderView, QLineEdit, QTabWidget, QTreeWidget, Q
 from sayso.core.compare.visible import visible, visible_line
 from sayso.core.language import tr
 from sayso.core.mcp import secrets
+from sayso.core.mcp.secrets import spelled_out
 from sayso.core.mcp.server import Server
 from sayso.core.mcp.status import Definition, Status
 from sayso.desktop.state.jobs import Jobs
-from sayso.desktop.state.mcp_servers import McpServers, spelled_out, standing
+from sayso.desktop.state.mcp_servers import McpServers, standing
 from sayso.desktop.theme import GAP, MARGIN
 from sayso.desktop.views.code import CodeView
 from sayso.desktop.views.inputs import LineInput
