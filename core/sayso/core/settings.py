@@ -112,6 +112,9 @@ class Packages(Value):
 
 class Appearance(Value):
     theme: Literal["system", "light", "dark"] = Field("system", description="The window's colours")
+    language: Literal["system", "en", "zh_CN"] = Field(
+        "system", description="The window's, from its next start"
+    )
 
 
 class Settings(Value):

@@ -20,6 +20,8 @@ _PAUSES = (0.5, 1, 2, 4, 8)
 _LONGEST_PAUSE = 120
 _ASSUMED_CONTEXT = 128_000
 _LEAST_ROOM = 1000
+_USEFUL_ROOM = 3000
+"""Less would not hold one picture and one result, so only a server's refusal can force that."""
 _MOST_OVERFLOWS = 6
 
 
@@ -55,7 +57,7 @@ class Asker:
         state, profile = self._journal.state, await self._scene.profile()
         role = self._role_of(state.helper.started if state.helper else None)
         if self._size(role) > (budget := _budget(state.seat.context_tokens or _ASSUMED_CONTEXT, profile)):
-            await self._compactor.compact(self._room(role, budget))
+            await self._compactor.compact(max(self._room(role, budget), _USEFUL_ROOM))
         for _ in range(_MOST_OVERFLOWS):
             try:
                 return await self._turn(role, profile)
