@@ -10,6 +10,7 @@ from sayso.core.errors import SaysoError
 from sayso.core.language import byte_size, tr
 from sayso.core.models.access import display_name
 from sayso.core.sandbox.choice import reach, survey
+from sayso.core.sandbox.interpreter import find_interpreter, interpreter_advice
 from sayso.core.services import Services
 from sayso.core.settings import DEFAULT_PROFILE
 from sayso.core.values import to_json
@@ -31,6 +32,8 @@ async def doctor(services: Services, options: Namespace) -> int:
             workspace = Path(spare)
             problems.append(str(error))
         found = await survey(workspace, services.home)
+    if not await asyncio.to_thread(find_interpreter):
+        problems.append(interpreter_advice())
     keyring = await asyncio.to_thread(services.models.keys.has_keyring)
     used, limit = await asyncio.to_thread(services.contents.used), services.contents.limit
     if options.json:

@@ -5,18 +5,16 @@ The process takes a path on each line. It answers with a line for each passage, 
 """
 
 import json
-import os
 import subprocess
 import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
 
+from sayso.core.children import child_command, child_options
 from sayso.core.errors import SaysoError, explain
-from sayso.core.keys import KEY_VARIABLE
 from sayso.core.knowledge.passage import Passage, Reading
 from sayso.core.language import tr
-from sayso.core.sandbox.process import NO_WINDOW
 
 PATIENCE = 300
 
@@ -70,13 +68,11 @@ class Reader:
 
     def _start(self) -> "subprocess.Popen[bytes]":
         process = self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", __name__],  # without -P, it would import from the current folder
+            child_command(__name__),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
-            env={name: value for name, value in os.environ.items() if name != KEY_VARIABLE},
-            start_new_session=True,  # or Ctrl+C at the terminal would pass for a document's fault
-            creationflags=NO_WINDOW,
+            **child_options(),
         )
         ready = process.stdout and process.stdout.readline()
         self.check()

@@ -3,17 +3,17 @@
 import asyncio
 import os
 import subprocess
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from sayso.core.children import child_command, child_options
 from sayso.core.errors import CallError, SaysoError, explain
 from sayso.core.home import Home
 from sayso.core.keys import KEY_VARIABLE
 from sayso.core.sandbox import family, programs
 from sayso.core.sandbox.boundary import Job, Ran
-from sayso.core.sandbox.process import NO_WINDOW, STRAYS_NOTE, Exit, run_process, to_the_end
+from sayso.core.sandbox.process import STRAYS_NOTE, Exit, run_process, to_the_end
 from sayso.core.sandbox.programs import SCRIPTS, AgentPython, Exchange
 from sayso.core.sandbox.snapshot import Snapshot
 from sayso.core.sandbox.stamps import remove_tree
@@ -109,14 +109,12 @@ def watchdog(mark: str, notes: list[Path]) -> Iterator[Callable[[int], object]]:
     Yields the way to tell it the job's process id.
     """
     with subprocess.Popen(
-        [sys.executable, "-P", family.__file__, mark, *notes],
+        child_command(family.__name__, mark, *notes),
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        env={name: value for name, value in os.environ.items() if name != KEY_VARIABLE},
         bufsize=0,
-        start_new_session=True,
-        creationflags=NO_WINDOW,
+        **child_options(),
     ) as process:
         try:
             yield lambda pid: process.stdin and process.stdin.write(b"%d" % pid)

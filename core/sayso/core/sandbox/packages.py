@@ -12,6 +12,7 @@ from sayso.core.home import Home
 from sayso.core.keys import KEY_VARIABLE, without_login
 from sayso.core.locks import locked
 from sayso.core.models.http import is_local
+from sayso.core.sandbox.interpreter import uv_program
 from sayso.core.sandbox.process import Exit, run_process, to_the_end
 from sayso.core.sandbox.programs import AgentPython
 from sayso.core.sandbox.stamps import remove_tree
@@ -45,7 +46,8 @@ def missing(home: Home, requirements: Sequence[str]) -> list[str]:
     """Those that are not there in a fitting version, with all that they and their extras depend on."""
     from packaging.requirements import InvalidRequirement, Requirement
 
-    records, present = _records(home), versions(home)
+    records, present, python = _records(home), versions(home), AgentPython(home)
+    markers = {"python_version": python.series, "python_full_version": python.version}
 
     def is_met(requirement: Requirement, seen: set[tuple[str, str]]) -> bool:
         name = canonical(requirement.name)
@@ -57,7 +59,7 @@ def missing(home: Home, requirements: Sequence[str]) -> list[str]:
         return all(
             is_met(need, seen)
             for need in needs
-            if not need.marker or any(need.marker.evaluate({"extra": extra}) for extra in extras)
+            if not need.marker or any(need.marker.evaluate(markers | {"extra": extra}) for extra in extras)
         )
 
     try:
@@ -103,15 +105,13 @@ def _is_whole(record: Path) -> bool:
 
 
 def _prepare(home: Home, requirements: Sequence[str]) -> list[str]:
-    import uv
-
     python = AgentPython(home)
     python.ensure()
     for record in list(python.packages.glob("*.dist-info")):
         if not _is_whole(record):
             remove_tree(record)  # or uv would take what a Stop left half done for installed
-    places = ("--python", str(python.executable), "--cache-dir", str(home.python / "cache"))
-    return [uv.find_uv_bin(), "pip", "install", *_OPTIONS, *places, "--", *requirements]
+    places = ("--python", python.runnable(), "--cache-dir", str(home.python / "cache"))
+    return [uv_program(), "pip", "install", *_OPTIONS, *places, "--", *requirements]
 
 
 def _environment(index: str) -> dict[str, str]:

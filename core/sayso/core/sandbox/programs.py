@@ -1,12 +1,14 @@
 """The interpreters that run a job's code, and the files through which they talk to Sayso."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
 import sys
 import sysconfig
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path, PurePath
@@ -17,6 +19,7 @@ from sayso import resources
 from sayso.core.errors import CallError
 from sayso.core.home import Home
 from sayso.core.sandbox.boundary import Job
+from sayso.core.sandbox.interpreter import find_interpreter, interpreter_advice
 from sayso.core.sandbox.process import NO_WINDOW
 from sayso.core.sandbox.stamps import remove_tree, stamp_of
 
@@ -36,24 +39,44 @@ def host_bash() -> str | None:
 
 
 class AgentPython:
-    """The agent's own environment, which shares an interpreter with Sayso and none of its packages."""
+    """The agent's own environment, which has none of Sayso's packages."""
 
     def __init__(self, home: Home) -> None:
         self._lock = home.locks / "python.lock"
         self.folder = home.python
         self.executable = self.folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
-        self.packages = Path(sysconfig.get_path("purelib", "venv", {"base": str(self.folder)}))
+
+    @property
+    def version(self) -> str:
+        """Such as `3.13.1`. Once the environment is made, it need not be the version that runs Sayso."""
+        with suppress(FileNotFoundError):
+            if said := re.search(rb"(?m)^version = ([\d.]+)", (self.folder / "pyvenv.cfg").read_bytes()):
+                return said[1].decode()
+        return "{}.{}.{}".format(*sys.version_info)
+
+    @property
+    def series(self) -> str:
+        """Such as `3.13`."""
+        return self.version.rpartition(".")[0]
+
+    @property
+    def packages(self) -> Path:
+        places = {"base": str(self.folder), "py_version_short": self.series}
+        return Path(sysconfig.get_path("purelib", "venv", places))
 
     def ensure(self) -> None:
         """Make it if it is missing or its interpreter has gone, and keep Sayso's own files in it current.
 
-        Blocks, and needs no network.
+        Without an interpreter it stays unmade, so that the shell still works. Blocks, and needs no network.
         """
         if self._is_made() and not self._outdated():
             return
         with FileLock(self._lock):
             if not self._is_made():
-                self._make()
+                self.folder.mkdir(exist_ok=True)  # the sandbox mounts it in any case
+                if not (interpreter := find_interpreter()):
+                    return
+                self._make(interpreter)
             for path, content in self._outdated().items():
                 staged = path.with_name(path.name + ".new")
                 staged.write_bytes(content)
@@ -67,13 +90,19 @@ class AgentPython:
             remove_tree(self.folder)
         self.ensure()
 
+    def runnable(self) -> str:
+        """The executable, after `ensure`. Raises `CallError` if no interpreter was found."""
+        if not self.executable.exists():
+            raise CallError(f"Python cannot run. Use the shell, or tell the user: {interpreter_advice()}")
+        return str(self.executable)
+
     def _is_made(self) -> bool:
         return (self.folder / "ready").exists() and self.executable.exists() and self.packages.exists()
 
-    def _make(self) -> None:
+    def _make(self, interpreter: str) -> None:
         for link in self.executable.parent.glob("python*"):
             link.unlink()
-        command = [os.path.realpath(sys.executable), "-I", "-m", "venv", "--without-pip", str(self.folder)]
+        command = [interpreter, "-I", "-m", "venv", "--without-pip", str(self.folder)]
         made = subprocess.run(command, capture_output=True, check=False, creationflags=NO_WINDOW)
         if made.returncode:
             cause = made.stderr.decode(errors="replace").strip()
@@ -146,7 +175,7 @@ class Exchange:
 
 
 def python_command(python: AgentPython, scripts: PurePath, exchange: PurePath) -> list[str]:
-    return [str(python.executable), "-P", str(scripts / "run_python.py"), str(exchange)]
+    return [python.runnable(), "-P", str(scripts / "run_python.py"), str(exchange)]
 
 
 def bash_line(scripts: PurePath, exchange: PurePath) -> str:

@@ -6,14 +6,13 @@ import os
 import re
 import secrets
 import subprocess
-import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
+from sayso.core.children import child_command, child_options
 from sayso.core.errors import SaysoError, explain
-from sayso.core.keys import KEY_VARIABLE
 from sayso.core.language import byte_size, tr
 from sayso.core.models.builtin import server
 from sayso.core.models.builtin.weights import read_weights
@@ -22,11 +21,6 @@ _LONGEST_TEMPLATE = 1_000_000
 _LOG_TAIL = 16_000
 _KILLED = -9
 """How a process ends when the system runs out of memory."""
-
-if sys.platform == "win32":
-    _NO_CONSOLE = subprocess.CREATE_NO_WINDOW
-else:
-    _NO_CONSOLE = 0
 
 
 @dataclass(frozen=True)
@@ -135,16 +129,11 @@ def read_template(path: Path) -> str:
 async def _spawn() -> asyncio.subprocess.Process:
     try:
         return await asyncio.create_subprocess_exec(
-            sys.executable,
-            "-P",  # the current folder may be a workspace, and nothing must be imported from there
-            "-m",
-            server.__name__,
+            *child_command(server.__name__),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            env={name: value for name, value in os.environ.items() if name != KEY_VARIABLE},
-            start_new_session=True,  # Ctrl+C at the terminal is for Sayso to handle
-            creationflags=_NO_CONSOLE,
+            **child_options(),
         )
     except OSError as error:
         raise SaysoError(explain(error)) from error
