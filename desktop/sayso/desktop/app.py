@@ -44,6 +44,7 @@ def live(services: Services, life: Callable[[Theme], Coroutine[Any, Any, None]])
     """Run Qt and asyncio until `life` returns. Without a display, the process exits."""
     app = _application()
     app.setApplicationName("Sayso")
+    app.setDesktopFileName("sayso")
     app.setQuitOnLastWindowClosed(False)  # tasks are closed first, which needs the loop
     language.install(partial(QCoreApplication.translate, ""))
     gc.freeze()  # or each full collection would walk all that was imported, and stall the window

@@ -1,4 +1,4 @@
-"""Prompts, themes, icons and the tour's sample folder."""
+"""Every file here ships with Sayso: prompts, themes, icons, scripts and the tour's sample folder."""
 
 from pathlib import Path
 

@@ -5,7 +5,18 @@ import io
 import sys
 from collections.abc import Sequence
 
-SUBCOMMANDS = ("run", "resume", "undo", "tasks", "doctor", "export", "playbook", "import", "mcp")
+SUBCOMMANDS = (
+    "run",
+    "resume",
+    "undo",
+    "tasks",
+    "doctor",
+    "export",
+    "playbook",
+    "import",
+    "mcp",
+    "desktop-entry",
+)
 
 
 def parse(argv: Sequence[str]) -> argparse.Namespace:
@@ -100,6 +111,9 @@ def _parser() -> argparse.ArgumentParser:
 
     mcp = commands.add_parser("mcp", help="offer Sayso's tools to another agent, over stdio")
     mcp.add_argument("folder", nargs="?", default=".", help="the folder to work in (default: this one)")
+
+    entry = commands.add_parser("desktop-entry", help="put Sayso in the applications menu (Linux)")
+    entry.add_argument("--remove", action="store_true", help="take it out again")
 
     for command in (run, resume, tasks, doctor, listing, play):
         command.add_argument("--json", action="store_true", help="speak lines of JSON")

@@ -8,6 +8,7 @@ from datetime import datetime
 from sayso.core import commands as c
 from sayso.core import events as e
 from sayso.core.catalog import create_task, open_task
+from sayso.core.cli.desktop_entry import desktop_entry
 from sayso.core.cli.doctor import doctor
 from sayso.core.cli.driver import drive
 from sayso.core.cli.exporting import export
@@ -37,6 +38,7 @@ async def perform(options: Namespace) -> int:
         "undo": _undo,
         "tasks": _tasks,
         "doctor": doctor,
+        "desktop-entry": desktop_entry,
         "export": export,
         "playbook": playbook,
         "import": import_settings,

@@ -3,11 +3,13 @@
 import asyncio
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
+from sayso import resources
 from sayso.core.errors import SaysoError, explain
 from sayso.core.home import Home
 from sayso.core.language import tr
@@ -21,9 +23,11 @@ from sayso.core.sandbox.stamps import remove_tree
 from sayso.core.settings import BoundaryChoice, BoundaryName, Limits
 from sayso.core.values import Value, new_id
 from sayso.core.workspace.contents import Contents
+from sayso.core.workspace.folder import require_folder
 
 _BEST_FIRST: tuple[BoundaryName, ...] = ("overlay", "copy", "host")
 _TRIAL_SECONDS = 10
+_APPARMOR_PROFILE = resources.FOLDER / "linux" / "sayso-bwrap"
 
 
 class Survey(Value):
@@ -61,6 +65,7 @@ async def survey(workspace: Path, home: Home) -> Survey:
     try:
         return await asyncio.to_thread(_survey, workspace, home)
     except OSError as error:
+        await asyncio.to_thread(require_folder, workspace)
         raise SaysoError(explain(error)) from error
 
 
@@ -138,15 +143,17 @@ def _try(bubblewrap: str, mounts: list[str]) -> str:
 def _why_no_sandbox(fault: str) -> str:
     if "uid map" in fault or "RTM_NEWADDR" in fault:
         advice = tr(
-            "AppArmor seems to block bubblewrap, as it does on Ubuntu 24.04 ({fault}). Ask an administrator "
-            "for an AppArmor profile that grants “userns” to /usr/bin/bwrap."
+            "AppArmor seems to block bubblewrap, as it does on Ubuntu 24.04 ({fault}). Sayso comes with a "
+            "profile that lets every user of this computer run it. To load that: {command}"
         )
     else:
         advice = tr(
             "Bubblewrap cannot start ({fault}). It needs unprivileged user namespaces, which containers and "
             "some systems turn off. Ask an administrator to allow them."
         )
-    return advice.format(fault=fault)
+    place = f"/etc/apparmor.d/{_APPARMOR_PROFILE.name}"
+    copy = f"sudo install -m 644 {shlex.quote(str(_APPARMOR_PROFILE))} {place}"
+    return advice.format(fault=fault, command=f"{copy} && sudo apparmor_parser -r {place}")
 
 
 def _why_no_overlay(fault: str, version: str, workspace: Path) -> str:
