@@ -3,7 +3,10 @@
 run [ARGS]      start Sayso
 test [ARGS]     run ruff, mypy, import-linter and pytest, which gets the arguments
 bench [ARGS]    run the benchmarks
+build [ARGS]    make a standalone build in dist/ with PyInstaller, which gets the arguments
 pin [ARGS]      rewrite the pins from pyproject.toml; --upgrade moves them to the newest versions
+
+A Python of another version than .venv's gets a folder of its own, such as .venv-3.13.
 """
 
 from __future__ import annotations
@@ -18,9 +21,17 @@ import sys
 import venv
 from pathlib import Path
 
+
+def venv_for(root: Path, series: str) -> Path:
+    settings = root / ".venv" / "pyvenv.cfg"
+    if settings.exists() and f"= {series}.".encode() not in settings.read_bytes():
+        return root / f".venv-{series}"
+    return settings.parent
+
+
 ROOT = Path(__file__).resolve().parent.parent
 PINS = ROOT / "packaging" / "requirements.txt"
-VENV = ROOT / ".venv"
+VENV = venv_for(ROOT, "{}.{}".format(*sys.version_info))
 SCRIPTS = VENV / ("Scripts" if sys.platform == "win32" else "bin")
 PYTHON = SCRIPTS / "python"
 
@@ -56,7 +67,7 @@ TEST_PROGRAMS = {
 
 def main(arguments: list[str]) -> int:
     command, *rest = arguments or [""]
-    if command not in ("run", "test", "bench", "pin"):
+    if command not in ("run", "test", "bench", "build", "pin"):
         say(f"Usage: python3 packaging/dev.py COMMAND\n\n{__doc__}")
         return 0 if command in ("-h", "--help") else 2
     if sys.version_info < (3, 11):  # noqa: UP036
@@ -67,6 +78,8 @@ def main(arguments: list[str]) -> int:
     provide(missing_packages(for_tests=command == "test"))
     if command == "test":
         return test(rest)
+    if command == "build":
+        return build(rest)
     program = [SCRIPTS / "sayso"] if command == "run" else [PYTHON, ROOT / "packaging" / "bench.py"]
     words = [*map(str, program), *rest]
     if sys.platform != "win32":
@@ -94,13 +107,23 @@ def test(pytest_arguments: list[str]) -> int:
     return 1 if failed else 0
 
 
+def build(pyinstaller_arguments: list[str]) -> int:
+    if sys.platform == "linux" and not shutil.which("objdump"):
+        provide(["binutils"])
+    command = [str(PYTHON), "-P", "-m", "PyInstaller", "--noconfirm", "--log-level=WARN"]
+    say("Building. This takes a few minutes.")
+    status = subprocess.call([*command, *pyinstaller_arguments, "packaging/sayso.spec"], cwd=ROOT)
+    say("The build failed, for the reason above." if status else "Built.")
+    return status
+
+
 def pin(uv_arguments: list[str]) -> int:
     import tomllib
 
     make_venv()
     pip_install("uv")
     backend = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["build-system"]["requires"]
-    sources = ["pyproject.toml", "-", "--group=dev"]
+    sources = ["pyproject.toml", "-", "--group=dev", "--group=build"]
     targets = ["--universal", "--python-version=3.11"]
     output = [
         "--quiet",

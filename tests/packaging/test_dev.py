@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import tomllib
+from itertools import chain
 from pathlib import Path
 
 import pytest
@@ -58,7 +59,7 @@ def test_the_pins_cover_pyproject_and_name_no_host():
     lines = (ROOT / "packaging" / "requirements.txt").read_text().splitlines()
     pins = [Requirement(line) for line in lines if not line.startswith("#")]
     assert all(pin.url is None and str(pin.specifier).startswith("==") for pin in pins)
-    needs = project["project"]["dependencies"] + project["dependency-groups"]["dev"]
+    needs = project["project"]["dependencies"] + [*chain(*project["dependency-groups"].values())]
     for need in map(Requirement, needs + project["build-system"]["requires"]):
         versions = [str(pin.specifier)[2:] for pin in pins if pin.name == canonicalize_name(need.name)]
         assert versions, f"{need} has no pin: run packaging/dev.py pin"
@@ -69,6 +70,15 @@ def test_an_unknown_command_gets_the_usage():
     result = subprocess.run([sys.executable, "-S", SCRIPT, "start"], capture_output=True, text=True)
     assert (result.returncode, result.stdout) == (2, "")
     assert "run [ARGS]" in result.stderr
+
+
+def test_another_python_gets_an_environment_of_its_own(machine, tmp_path):
+    usual = tmp_path / ".venv"
+    assert machine.dev.venv_for(tmp_path, "3.13") == usual
+    usual.mkdir()
+    (usual / "pyvenv.cfg").write_text("home = /usr/bin\nversion = 3.11.2\n")
+    assert machine.dev.venv_for(tmp_path, "3.11") == usual
+    assert machine.dev.venv_for(tmp_path, "3.13") == tmp_path / ".venv-3.13"
 
 
 @linux_only
