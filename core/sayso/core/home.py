@@ -25,10 +25,12 @@ class Home:
         return cls(places.user_config_path.resolve(), places.user_data_path.resolve())
 
     def create(self) -> None:
-        """Those with the user's words and files are private in themselves, in case the home cannot be."""
-        for folder in (self.config, self.data, self.tasks, self.contents, self.locks):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            _close_to_others(folder)
+        """A home that cannot be closed to other users gets private folders, as its files are private."""
+        if not all([_make_private(self.config), _make_private(self.data)]):
+            for folder in (self.helpers, self.models, self.python, self.browser):
+                _make_private(folder)
+        for folder in (self.tasks, self.contents, self.locks):
+            _make_private(folder)
 
     @property
     def settings(self) -> Path:
@@ -98,12 +100,15 @@ class Home:
         return self.tasks / task_id
 
 
-def _close_to_others(folder: Path) -> None:
-    """Unless it plainly has other uses, as `/tmp` and the user's home folder do, or is somebody else's."""
-    if sys.platform == "win32":
-        return  # the user's profile is private by its ACL
+def _make_private(folder: Path) -> bool:
+    """False if it plainly has other uses, as `/tmp` and the user's home folder do, or is somebody else's."""
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     status = folder.stat()
+    if sys.platform == "win32" or not status.st_mode & 0o077:
+        return True  # Windows has no such modes, and keeps a user's profile private
     shared = status.st_mode & stat.S_ISVTX or Path.home().resolve().is_relative_to(folder)
-    if status.st_mode & 0o077 and status.st_uid == os.getuid() and not shared:
+    if not shared and status.st_uid == os.getuid():
         with suppress(OSError):  # some disks have no modes
             folder.chmod(stat.S_IMODE(status.st_mode) & ~0o077)
+            return True
+    return False

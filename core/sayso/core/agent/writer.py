@@ -101,7 +101,9 @@ class Writer:
             if not any(undo.path in change_set.by_path for change_set in history):
                 raise SaysoError(tr("“{path}” is not among these changes.").format(path=undo.path))
         await asyncio.to_thread(check_workspace, self.root, self._home)
-        return await asyncio.to_thread(plan_reversal, history, self._applier, paths)
+        reversal = await asyncio.to_thread(plan_reversal, history, self._applier, paths)
+        await asyncio.to_thread(require_folder, self.root)  # if it went meanwhile, its files seemed deleted
+        return reversal
 
     async def undo(self, undo: Undo, paths: Collection[str] = ()) -> Reversal:
         """With `paths` it is the app's own doing, and is not put to the model as the user's."""
@@ -168,6 +170,7 @@ class Writer:
             await self._journal.flush()
             await asyncio.to_thread(self._applier.apply, entry.change_set, entry.change_id)
         except Unfinished:
+            await asyncio.to_thread(require_folder, self.root)  # that is the cause to name, if it is one
             raise
         except (SaysoError, OSError):
             self._journal.record(e.ApplyAbandoned(change_id=entry.change_id))

@@ -161,6 +161,7 @@ class Applier:
                 with writable(folders) as modes:
                     self._swap(deltas, staged)
                     modes |= made
+            self._root.stat()  # in a folder that has been moved away, every deletion seems to succeed
         except OSError as error:
             targets = {str(place): path for path, place in staged.items()}
             error.filename = targets.get(str(error.filename), error.filename)
