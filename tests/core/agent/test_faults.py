@@ -1,4 +1,6 @@
 import errno
+import itertools
+import os
 import sqlite3
 
 import pytest
@@ -104,3 +106,36 @@ async def test_the_home_folder_and_the_root_are_refused_and_leave_no_task(driver
         with pytest.raises(SaysoError, match="home folder"):
             await driver.start(workspace=str(folder))
     assert await driver.services.log.tasks() == []
+
+
+@pytest.mark.skipif(os.name != "posix" or os.getuid() == 0, reason="root can write anywhere")
+@pytest.mark.parametrize("boundary", ["auto", "copy", "host"])
+async def test_a_read_only_folder_can_be_read_and_stays_as_it_is(driver, boundary):
+    driver.write({"a": "old"})
+    driver.folder.chmod(0o555)
+    before = driver.tree()
+    ended = await driver.run(save("a", "new"), bash("touch b"), bash("cat a"), boundary=boundary)
+    assert (ended.outcome, driver.statuses()) == ("success", ["error", "error", "ok"])
+    assert ("read-only" in driver.model.heard(1), "denied" in driver.model.heard(2)) == (True, True)
+    assert (driver.tree(), driver.folder.stat().st_mode & 0o777) == (before, 0o555)
+
+
+async def test_an_apply_that_can_be_neither_finished_nor_taken_back_is_logged_as_far_as_it_went(
+    driver, monkeypatch
+):
+    def only_one(source, target):
+        if os.path.dirname(target) == str(driver.folder) and next(renames):
+            raise PermissionError(errno.EPERM, "Operation not permitted", source)
+        replace(source, target)
+
+    driver.write({"a": "old", "b": "old"})
+    before, renames, replace = driver.tree(), itertools.count(), os.replace
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", only_one)
+        assert "partly written" in (await driver.run(bash("echo new | tee a b"), boundary="copy")).summary
+        assert await resumed(driver) == "success"
+    assert "b: Operation not permitted" in driver.model.heard()
+    assert (sorted(driver.tree()), driver.read("a"), driver.read("b")) == (["a", "b"], "new\n", "old")
+    driver.send(c.Undo())
+    await driver.next(e.UndoFinished)
+    assert driver.tree() == before

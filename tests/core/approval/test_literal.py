@@ -1,8 +1,11 @@
 import random
+import shlex
 import shutil
 import subprocess
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from sayso.core.approval.literal import LONGEST_SCRIPT, allowed, literal_commands, rules_for
 
@@ -159,3 +162,45 @@ def test_the_words_are_those_that_bash_passes(tmp_path, locale):
         assert sorted(seen) == sorted(commands), script
         assert allowed(script, rules_for(script)), script
     assert (bash.stdout, [path.name for path in folder.iterdir()]) == (b"", ["a"])
+
+
+@given(st.text() | st.lists(st.sampled_from(PLAIN + SPECIAL + JOINTS)).map("".join))
+def test_any_text_as_a_script_or_a_rule_gets_an_answer_that_its_rules_agree_with(text):
+    assert allowed(text, rules_for(text)) == bool(literal_commands(text))
+    assert not allowed("rm -r precious", [text])
+
+
+@pytest.mark.skipif(not has_modern_bash(), reason="needs bash 4 or later")
+def test_whatever_a_rule_allows_runs_only_its_words_and_writes_nothing(tmp_path):
+    rng, rules = random.Random(7), [["a"], ["b", "x y"]]
+    pieces = [
+        *PLAIN,
+        *SPECIAL,
+        *JOINTS,
+        *(f"{joint}{name} " for joint in JOINTS for name in ("a", "z", "b 'x y'")),
+    ]
+
+    def mutated():
+        parts = [*rng.choice(["a 1 | b 'x y' 2", 'a "1;z" && a', "b x\\ y\na '$(z)'", 'a "\\`z\\`" \\>x'])]
+        for _ in range(rng.randint(1, 3)):
+            place = rng.randrange(len(parts) + 1)
+            parts[place : place + rng.randrange(2)] = rng.choices(pieces, k=rng.randrange(3))
+        return "".join(parts)
+
+    scripts = [script for _ in range(1500) if allowed(script := mutated(), map(shlex.join, rules))]
+    assert len(scripts) > 150
+    (folder := tmp_path / "folder").mkdir()
+    (records := tmp_path / "records").mkdir()
+    feed = "".join(f"{number}\0{number % 2}\0{script}\0" for number, script in enumerate(scripts))
+    bash = subprocess.run(
+        [shutil.which("bash"), "-c", RECORDER],
+        input=feed.encode(),
+        cwd=folder,
+        env={"LC_ALL": "C.UTF-8", "RECORDS": str(records)},
+        capture_output=True,
+    )
+    for record in records.iterdir():
+        words = record.read_bytes().decode().split("\0")
+        assert any(words[: len(rule)] == rule for rule in rules), scripts[int(record.stem)]
+    assert len({record.stem for record in records.iterdir()}) == len(scripts)
+    assert (bash.stdout, bash.stderr, list(folder.iterdir())) == (b"", b"", [])

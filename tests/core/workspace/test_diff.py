@@ -1,10 +1,14 @@
 import random
+import re
 import subprocess
 
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from sayso.core.workspace import diff
+from sayso.core.workspace.changes import ChangeSet, Delta
+from sayso.core.workspace.contents import Contents
+from sayso.core.workspace.listing import choose, list_changes
 from sayso.core.workspace.text import split_lines
 
 texts = st.lists(st.sampled_from(["a\n", "b\n", "c\n", "d\r\n", "\n", "-- e\n", "f"]), max_size=60).map(
@@ -44,3 +48,43 @@ def test_a_shuffled_file_still_gives_a_true_diff():
     old = [f"{n % 20_000}\n" for n in range(50_000)]
     new = random.Random(1).sample(old, len(old))
     assert diff.with_hunks(old, new, range(len(old))) == "".join(new)
+
+
+def edited(chance):
+    """A file long enough to be split at anchors, with few or many repeated lines, and a new version."""
+    ending, variety = chance.choice(["\n", "\r\n"]), chance.choice([2, 30, 10**6])
+    odd = ["", "@@ -1 +1 @@", "\\ No newline at end of file", "--- a/f", "\f", "\u2028行"]
+
+    def lines(count):
+        return [
+            f"{chance.choices([chance.randrange(variety), *odd], [30, *[1] * 6])[0]}{ending}"
+            for _ in range(count)
+        ]
+
+    new = list(old := lines(chance.choice([5, 100, 700])))
+    for _ in range(chance.randrange(12)):
+        start, source = chance.randrange(len(new) + 1), chance.randrange(len(old))
+        new[start : start + chance.randrange(6)] = chance.choice([[], lines(3), old[source : source + 9]])
+    return ["".join(side).removesuffix(chance.choice(["", ending])) for side in (old, new)]
+
+
+@given(st.integers(), st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]))
+def test_ticked_hunks_give_what_git_makes_of_the_same_hunks_on_the_card(tmp_path, seed, encoding):
+    old, new = edited(chance := random.Random(seed))
+    contents = Contents(tmp_path / "contents", 0)
+    before, after = (contents.put(text.encode(encoding), 0o644) for text in (old, new))
+    change_set = ChangeSet.of([Delta(path="f", before=before, after=after)])
+    assume(change_set)
+    head, *shown = re.split(r"(?<=\n)(?=@@ )", list_changes(change_set, contents)[0].diff)
+    ticked = chance.sample(range(len(shown)), chance.randint(1, len(shown)))
+    # Git looks for a hunk from where it would be if all were applied, so each goes alone, the last first.
+    (tmp_path / "f").write_bytes(old.encode())
+    for index in sorted(ticked, reverse=True):
+        patch = head + re.sub(r"^@@ -(\d+)(\S*) \+\d+", r"@@ -\1\2 +\1", shown[index])
+        subprocess.run(
+            ["git", "apply", "--whitespace=nowarn"], input=patch.encode(), cwd=tmp_path, check=True
+        )
+    (taken,) = choose(change_set, {"f": ticked}, contents).deltas or [
+        Delta(path="f", before=None, after=before)
+    ]
+    assert contents.read(taken.after) == (tmp_path / "f").read_bytes().decode().encode(encoding)
