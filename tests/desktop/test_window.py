@@ -68,6 +68,7 @@ async def test_output_arrives_live_and_stop_ends_the_command(user):
 async def test_pause_holds_the_task_and_a_question_is_answered_from_the_message_box(user):
     asking = Turn(calls=call("ask_human", inquire="Which month?").calls, hold=(hold := threading.Event()))
     await user.start(asking)
+    await until(lambda: user.model.requests)
     await user.click("Pause")
     hold.set()
     await until(lambda: user.state.open_calls)
@@ -176,7 +177,7 @@ async def test_a_secret_is_granted_and_a_background_command_stopped_from_their_t
 
 
 async def test_a_long_history_shows_its_end_and_the_rest_on_request(user):
-    await user.start(sum([view(".")] * 95, Turn("First words.")))
+    await user.start(sum((view(f"absent-{n}") for n in range(95)), Turn("First words.")))
     await user.finished()
     await user.reads("Done.")
     assert len(user.page.history.views) <= 80
@@ -205,7 +206,7 @@ async def test_the_tour(user, request, sandboxed):
     await user.click("Take the tour")
     await user.card()
     user.folder = user.window.desk.current.workspace
-    await user.reads("Scripted tour (not a real model)")
+    assert "Scripted tour (not a real model)" in user.window.footer.model.text()
     await user.click("Approve the plan")
     await user.card()
     await user.click("Add a step")
