@@ -1,21 +1,36 @@
 """Words meant for the user. What only the model reads is English and does not come through here.
 
-Pass `tr` a literal, and not inside an f-string, so that Qt's `lupdate` finds it.
+Pass `tr` literals, and not inside an f-string, so that Qt's `lupdate` finds it.
 """
 
 from collections.abc import Callable
 
-_translate: Callable[[str], str] = str
+Translate = Callable[[str, str], str]
+"""Takes the arguments of `tr`."""
+
+_translate: Translate | None = None
 
 
-def install(translate: Callable[[str], str]) -> None:
+def install(translate: Translate | None) -> None:
     """Let the window supply Qt's translations, which the core cannot import."""
     global _translate
     _translate = translate
 
 
-def tr(text: str) -> str:
-    return _translate(text)
+def tr(text: str, sense: str = "") -> str:
+    """`sense` tells the translator which meaning this is, where the same English has another elsewhere."""
+    return _translate(text, sense) if _translate else text
+
+
+def sentences(*parts: str) -> str:
+    """Those that are not empty, as running text. Chinese punctuation brings its own space."""
+    spaced = (part if part.endswith(tuple("。！？：）")) else f"{part} " for part in parts if part)
+    return "".join(spaced).removesuffix(" ")
+
+
+def clause(sentence: str) -> str:
+    """Without its full stop, to stand inside another sentence."""
+    return sentence.rstrip(".。")
 
 
 def count(n: int, one: str, many: str) -> str:

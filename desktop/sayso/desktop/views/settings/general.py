@@ -1,4 +1,4 @@
-"""Appearance, limits, the space that undo takes, and privacy."""
+"""Appearance, language, limits, the space that undo takes, and privacy."""
 
 import asyncio
 from functools import partial
@@ -11,10 +11,12 @@ from sayso.core.language import byte_size, tr
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.theme import GAP, MARGIN
+from sayso.desktop.translation import LANGUAGES
 from sayso.desktop.views.settings.local_only import LocalOnlyFolders
 from sayso.desktop.views.widgets import STRETCH, Button, Choices, Label, column, row, scrolling
 
 _THEMES = ("system", "light", "dark")
+_LANGUAGES = ("system", *LANGUAGES)
 
 
 class GeneralPage(QWidget):
@@ -25,10 +27,14 @@ class GeneralPage(QWidget):
         self._jobs = Jobs(self, self._problem.say)
         self.theme = Choices(tr("Colours"), [tr("Follow the system"), tr("Light"), tr("Dark")])
         self.theme.activated.connect(lambda index: self._save("appearance", "theme", _THEMES[index]))
+        self.language = Choices(tr("Language"), [tr("Follow the system"), *LANGUAGES.values()])
+        self.language.activated.connect(lambda index: self._save("appearance", "language", _LANGUAGES[index]))
+        self.language.setAccessibleDescription(when := tr("Applies from the next start."))
         self.limits: dict[str, QSpinBox] = {}
         form = QFormLayout(horizontalSpacing=MARGIN, verticalSpacing=GAP)
         form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.FieldsStayAtSizeHint)
         form.addRow(Label(tr("Colours")), self.theme)
+        form.addRow(Label(tr("Language")), row(self.language, Label(when, "muted"), STRETCH))
         for key, name, unit in (
             ("max_calls", tr("Calls before a new task asks to go on"), ""),
             ("memory_mb", tr("Memory for each sandboxed process"), " MB"),
@@ -46,7 +52,7 @@ class GeneralPage(QWidget):
         self.spending.setKeyboardTracking(False)
         self.spending.setAccessibleName(name := tr("Cost before a task asks to go on"))
         self.spending.valueChanged.connect(partial(self._save, "limits", "spend_usd"))
-        form.insertRow(2, Label(name), self.spending)
+        form.insertRow(3, Label(name), self.spending)
         self.usage, self._bar = Label(), QProgressBar(maximum=1000, textVisible=False)
         self._bar.setAccessibleName(tr("Undo storage in use"))
         tidy = Button(
@@ -89,6 +95,7 @@ class GeneralPage(QWidget):
         await desk.read_settings()
         self._problem.say("")
         self.theme.setCurrentIndex(_THEMES.index(desk.settings.appearance.theme))
+        self.language.setCurrentIndex(_LANGUAGES.index(desk.settings.appearance.language))
         for key, box in self.limits.items():
             with QSignalBlocker(box):
                 box.setValue(min(getattr(desk.settings.limits, key), box.maximum()))
