@@ -31,8 +31,8 @@ def png(colour):
 
 
 def rows(widget):
-    items = map(widget.topLevelItem, range(widget.topLevelItemCount()))
-    return [(item.text(0), item.text(1)) for item in items]
+    model = widget.model()
+    return [(model.index(row, 0).data(), model.index(row, 1).data()) for row in range(model.rowCount())]
 
 
 def click_row(widget, text, column=0):

@@ -11,7 +11,10 @@ import shiboken6
 from PySide6.QtCore import QAbstractEventDispatcher
 from PySide6.QtWidgets import QApplication
 
-_GARBAGE_THRESHOLDS = (5000, 20, 20)
+from sayso.desktop.garbage import Collector
+
+_SWITCH_SECONDS = 0.0002
+"""How long a busy worker keeps the window's thread waiting, which is once for each of many calls into Qt."""
 
 
 @contextmanager
@@ -19,7 +22,9 @@ def shared_loop(app: QApplication) -> Iterator[asyncio.AbstractEventLoop]:
     hooks, dispatcher = sys.get_asyncgen_hooks(), QAbstractEventDispatcher.instance()
     # Left to itself, Python may collect in a worker thread, and a Qt object destroyed there crashes.
     gc.disable()
-    dispatcher.aboutToBlock.connect(_collect_garbage)
+    dispatcher.aboutToBlock.connect(collect := Collector().collect)
+    usual_switch = sys.getswitchinterval()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     try:
         with qasync.QEventLoop(app) as loop:
             asyncio.set_event_loop(loop)
@@ -37,12 +42,7 @@ def shared_loop(app: QApplication) -> Iterator[asyncio.AbstractEventLoop]:
     finally:
         sys.set_asyncgen_hooks(*hooks)
         asyncio.set_event_loop(None)
-        dispatcher.aboutToBlock.disconnect(_collect_garbage)
+        sys.setswitchinterval(usual_switch)
+        dispatcher.aboutToBlock.disconnect(collect)
         gc.collect()
         gc.enable()
-
-
-def _collect_garbage() -> None:
-    due = [count > threshold for count, threshold in zip(gc.get_count(), _GARBAGE_THRESHOLDS, strict=True)]
-    if due[0]:
-        gc.collect(2 if due[2] else 1 if due[1] else 0)

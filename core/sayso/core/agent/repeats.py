@@ -1,11 +1,12 @@
 """Noticing that calls go round in a circle."""
 
+import hashlib
 import json
 from collections import deque
 
 from sayso.core import events as e
 from sayso.core.models.model import Call
-from sayso.core.workspace.changes import ChangeSet
+from sayso.core.workspace.changes import NO_CHANGES, ChangeSet
 
 _FEWEST = 5
 _LONGEST_ROUND = 3
@@ -18,8 +19,8 @@ class Repeats:
     """
 
     def __init__(self) -> None:
-        self._marks: deque[int] = deque(maxlen=2 * _LONGEST_ROUND)
-        self._written = 0
+        self._marks: deque[bytes] = deque(maxlen=2 * _LONGEST_ROUND)
+        self._written = NO_CHANGES
 
     @property
     def circling(self) -> int:
@@ -32,12 +33,15 @@ class Repeats:
         return 0
 
     def note_changes(self, change_set: ChangeSet) -> None:
-        self._written = hash(tuple((d.path, d.after and d.after.digest) for d in change_set.deltas))
+        self._written = change_set
 
     def note(self, call: Call, result: e.CallFinished) -> None:
         output = result.output.replace(result.full_output or "\0", "") if result.status == "ok" else ""
-        self._marks.append(hash((call.tool, _essence(call.arguments), result.status, output, self._written)))
-        self._written = 0
+        files = [f"{d.path} {d.after and d.after.digest}" for d in self._written.deltas]
+        mark = "\0".join([call.tool, _essence(call.arguments), result.status, output, *files])
+        # Not `hash`, which differs in each process, while a checkpoint outlasts its own.
+        self._marks.append(hashlib.sha256(mark.encode(errors="surrogatepass")).digest())
+        self._written = NO_CHANGES
 
     def clear(self) -> None:
         self._marks.clear()

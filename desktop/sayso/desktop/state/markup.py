@@ -1,9 +1,13 @@
 """Markdown, as the subset of HTML that Qt lays out well. Raw HTML in it stays text."""
 
+import html
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from typing import TYPE_CHECKING
+
+from sayso.desktop.state.syntax import MAX_COLOURED, coloured
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -15,7 +19,8 @@ _SHORT_CELL = 16
 """A cell up to this long is never wrapped, so that a figure stays whole. A wide table scrolls."""
 _FOR_QT = {
     "<table>": '<table class="grid" cellspacing="0" cellpadding="5">',
-    "<pre>": '<table class="code" width="100%" cellspacing="0" cellpadding="8"><tr><td><pre>',
+    # A table is laid out whole for each line that it gains. A frame is not. Its border is its padding.
+    "<pre>": '<table class="code" border="8" style="-qt-table-type: frame"><tr><td><pre>',
     "\n</code></pre>": "</code></pre>",
     "</pre>": "</pre></td></tr></table>",
 }
@@ -24,7 +29,7 @@ _FOR_QT = {
 def parser(*, breaks: bool = False) -> "MarkdownIt":
     from markdown_it import MarkdownIt
 
-    markdown = MarkdownIt("js-default", {"breaks": breaks})
+    markdown = MarkdownIt("js-default", {"breaks": breaks, "highlight": highlighted})
     markdown.inline.ruler.at("emphasis", _emphasis)
     return markdown
 
@@ -39,10 +44,28 @@ def rendered(markdown: "MarkdownIt", blocks: Sequence["Token"]) -> str:
             cell.attrs = {"align": side, "class": "whole" if is_short else "long"}
             if columns > 3 and not is_short:
                 cell.attrs["width"] = 180  # or the others would squeeze it to one character
-    html: str = markdown.renderer.render(blocks, markdown.options, {})
+    return for_qt(markdown.renderer.render(blocks, markdown.options, {}))
+
+
+def for_qt(standard: str) -> str:
     for plain, fitted in _FOR_QT.items():
-        html = html.replace(plain, fitted)
-    return html
+        standard = standard.replace(plain, fitted)
+    return standard.rstrip()
+
+
+@lru_cache(maxsize=4)
+def highlighted(code: str, language: str, _options: str = "") -> str:
+    """A line of HTML for each line of code. Each coloured part has its look as its class."""
+    parts = list(coloured(code, language)) if language and len(code) <= MAX_COLOURED else []
+    if "".join(part for _, part in parts) != code:  # some lexers leave out what they do not understand
+        return html.escape(code)
+    return "".join(_spanned(html.escape(part), look) for look, part in parts)
+
+
+def _spanned(part: str, look: str | None) -> str:
+    if look is None:
+        return part
+    return "\n".join(line and f'<span class="{look}">{line}</span>' for line in part.split("\n"))
 
 
 def _emphasis(state: "StateInline", silent: bool) -> bool:

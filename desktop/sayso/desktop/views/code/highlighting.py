@@ -1,32 +1,17 @@
 """Syntax colours, found by Pygments in a worker thread."""
 
 import asyncio
-from collections.abc import Iterator
-from contextlib import suppress
 from typing import NamedTuple
 
 from PySide6.QtGui import QTextCharFormat, QTextDocument, QTextLayout
 
 from sayso.core.compare.visible import SPELLED
 from sayso.desktop.state.jobs import Jobs
+from sayso.desktop.state.syntax import LOOKS, MAX_COLOURED, coloured
 from sayso.desktop.theme import colours
-
-MAX_COLOURED = 100_000
-"""Characters. The rest of a longer text stays plain."""
 
 _LINES_AT_ONCE = 100
 _SPELLED = "spelled"
-_COLOURS = {
-    "Comment": "comment",
-    "Keyword": "keyword",
-    "Operator.Word": "keyword",
-    "Name.Tag": "keyword",
-    "Name.Variable": "number",
-    "Literal.String": "string",
-    "Literal.Number": "number",
-    "Generic.Heading": "keyword",
-    "Generic.Subheading": "keyword",
-}
 
 
 class _Span(NamedTuple):
@@ -68,7 +53,7 @@ class Highlighter:
 
     async def _colour(self, text: str, language: str) -> None:
         lines = await asyncio.to_thread(_spans, text, language)
-        looks = {name: QTextCharFormat() for name in _COLOURS.values()}
+        looks = {name: QTextCharFormat() for name in LOOKS}
         for name, look in looks.items():
             look.setForeground(getattr(colours(), name))
         looks[_SPELLED] = spelled_format()
@@ -86,8 +71,7 @@ def _spans(text: str, language: str) -> list[list[_Span]]:
     lines = text.split("\n")
     spans: list[list[_Span]] = [[] for _ in lines]
     number = start = 0
-    for kind, value in _tokens(text, language):
-        look = next((look for prefix, look in _COLOURS.items() if kind.startswith(prefix)), None)
+    for look, value in coloured(text + "\n", language):
         for index, part in enumerate(value.split("\n")):
             if index:
                 number, start = number + 1, 0
@@ -101,13 +85,3 @@ def _spans(text: str, language: str) -> list[list[_Span]]:
             start, done = start + qt_length(line[done : spelled.start()]), spelled.start()
             found.append(_Span(start, start + len(spelled[0]), _SPELLED))
     return spans
-
-
-def _tokens(text: str, language: str) -> Iterator[tuple[str, str]]:
-    from pygments.lexers import find_lexer_class_by_name, find_lexer_class_for_filename
-    from pygments.util import ClassNotFound
-
-    with suppress(ClassNotFound):
-        lexer = find_lexer_class_for_filename(language) or find_lexer_class_by_name(language)
-        for _, kind, value in lexer().get_tokens_unprocessed(text + "\n"):
-            yield ".".join(kind), value

@@ -74,7 +74,7 @@ class AnswerView(EntryView):
         self.unfold.setText(("▾ " if unfolded else "▸ ") + tr("Reasoning"))
         self.reasoning.setVisible(unfolded)
         if unfolded:
-            self.reasoning.setPlainText(answer.reasoning.strip())
+            self.reasoning.show_growing(answer.reasoning.strip())
         self.text.setVisible(bool(answer.text.strip()))
         self.text.show_markdown(answer.text)
 

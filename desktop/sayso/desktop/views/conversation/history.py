@@ -1,7 +1,5 @@
 """The scrolling transcript."""
 
-import time
-
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QScrollArea
 
@@ -14,7 +12,7 @@ from sayso.desktop.views.widgets import STRETCH, Button, Frame, Label, column
 
 _PAGE = 40
 """Only about this many entries have widgets, until the user asks for earlier ones."""
-_SHORTEST_PAUSE_MS = 30
+_PAUSE_MS = 30
 
 
 class History(QScrollArea):
@@ -37,7 +35,7 @@ class History(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.verticalScrollBar().rangeChanged.connect(self._hold_place)
         self.verticalScrollBar().actionTriggered.connect(self._scrolled)
-        self._soon = QTimer(self, singleShot=True, interval=_SHORTEST_PAUSE_MS)
+        self._soon = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._soon.timeout.connect(self._catch_up)
         task.heard.connect(self._hear)
         self._catch_up()
@@ -51,7 +49,7 @@ class History(QScrollArea):
             self._soon.start()
 
     def _catch_up(self) -> None:
-        began, entries = time.perf_counter(), self._transcript.entries
+        entries = self._transcript.entries
         for entry in entries[self._end :]:
             self._insert(entry, -1)
         self._end = len(entries)
@@ -70,8 +68,6 @@ class History(QScrollArea):
             if self._task.state.paused
             else self._transcript.activity
         )
-        # A long answer is slow to lay out, so give the rest of the window its share of the time.
-        self._soon.setInterval(max(_SHORTEST_PAUSE_MS, int(5000 * (time.perf_counter() - began))))
 
     def _insert(self, entry: Entry, index: int) -> None:
         view = self.views[entry] = view_of(entry, self._task)

@@ -39,8 +39,7 @@ class ArticleView(Prose):
             self._render()
 
     def _render(self) -> None:
-        super()._render()  # for its style sheet
-        self.document().setDefaultStyleSheet(self.document().defaultStyleSheet() + _STYLE)
+        self._dress(_STYLE)
         self.setHtml(_LINK.sub(self._marked, self._markup))
 
     def _marked(self, link: re.Match[str]) -> str:

@@ -1,24 +1,20 @@
 """A list of things that can be opened, each with a word about it on the right."""
 
 from collections.abc import Sequence
+from heapq import nlargest
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPalette
-from PySide6.QtWidgets import (
-    QHeaderView,
-    QStyledItemDelegate,
-    QStyleOptionViewItem,
-    QTreeWidget,
-    QTreeWidgetItem,
-)
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTreeView
 
 from sayso.core.compare.visible import visible_line
 from sayso.desktop.theme import Tone, colours
-from sayso.desktop.views.changes.painting import Index, Role
+from sayso.desktop.views.changes.painting import TOP, Index, Role
 from sayso.desktop.views.widgets import tooltip
 
 MOST_ROWS = 2000
+_MOST_MEASURED = 20
 
 
 class Row(NamedTuple):
@@ -29,18 +25,18 @@ class Row(NamedTuple):
     """Without one, the note is a link that opens the row."""
 
 
-class Rows(QTreeWidget):
+class Rows(QTreeView):
     opened = Signal(object)
     moved = Signal(object)
     """The user went to the row with this key."""
 
     def __init__(self, name: str) -> None:
         super().__init__()
-        self._rows: Sequence[Row] = ()
+        self._model = _Model(self)
         self._filling = False
         self.setAccessibleName(name)
         self.setProperty("role", "rows")
-        self.setColumnCount(2)
+        self.setModel(self._model)
         self.setItemDelegateForColumn(1, _Note(self))
         self.setHeaderHidden(True)
         self.setRootIsDecorated(False)
@@ -49,42 +45,49 @@ class Rows(QTreeWidget):
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.header().setStretchLastSection(False)
         self.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.ResizeToContents)
-        self.itemSelectionChanged.connect(self._move)
-        self.itemClicked.connect(self._click)
-        self.itemDoubleClicked.connect(self._double_click)
+        self.header().setSectionResizeMode(1, QHeaderView.ResizeMode.Fixed)
+        self.selectionModel().selectionChanged.connect(self._move)
+        self.clicked.connect(self._click)
+        self.doubleClicked.connect(self._double_click)
 
     def fill(self, rows: Sequence[Row], current: str | None = None) -> None:
         self._filling = True
-        if (rows := rows[:MOST_ROWS]) != self._rows:
-            self._rows = rows
-            self.clear()
-            self.addTopLevelItems([_item(row) for row in rows])
+        if (rows := rows[:MOST_ROWS]) != self._model.rows:
+            self._model.replace(rows)
+            self._fit_notes()
         if found := [at for at, row in enumerate(rows) if row.key == current]:
-            self.setCurrentIndex(self.model().index(found[0], 0))
+            self.setCurrentIndex(self._model.index(found[0], 0))
         self._filling = False
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             super().keyPressEvent(event)
         elif self.currentIndex().isValid() and not event.isAutoRepeat():
-            self.opened.emit(self._rows[self.currentIndex().row()].key)
+            self.opened.emit(self._row(self.currentIndex()).key)
 
-    def _row(self, item: QTreeWidgetItem) -> Row:
-        return self._rows[self.indexOfTopLevelItem(item)]
+    def _fit_notes(self) -> None:
+        """Qt would measure every row."""
+        self.ensurePolished()
+        notes = {row.note: at for at, row in enumerate(self._model.rows)}
+        longest = (self._model.index(notes[note], 1) for note in nlargest(_MOST_MEASURED, notes, key=len))
+        self.setColumnWidth(1, max((self.sizeHintForIndex(index).width() for index in longest), default=0))
+
+    def _row(self, index: QModelIndex) -> Row:
+        return self._model.rows[index.row()]
 
     def _move(self) -> None:
-        if not self._filling and (items := self.selectedItems()):
-            self.moved.emit(self._row(items[0]).key)
+        if not self._filling and (chosen := self.selectedIndexes()):
+            self.moved.emit(self._row(chosen[0]).key)
 
-    def _click(self, item: QTreeWidgetItem, column: int) -> None:
-        self.moved.emit(self._row(item).key)  # it may have been selected already, but not by the user
-        if column == 1 and self._row(item).tone is None:
-            self.opened.emit(self._row(item).key)
+    def _click(self, index: QModelIndex) -> None:
+        row = self._row(index)
+        self.moved.emit(row.key)  # it may have been selected already, but not by the user
+        if index.column() == 1 and row.tone is None:
+            self.opened.emit(row.key)
 
-    def _double_click(self, item: QTreeWidgetItem, column: int) -> None:
-        if column == 0:
-            self.opened.emit(self._row(item).key)
+    def _double_click(self, index: QModelIndex) -> None:
+        if index.column() == 0:
+            self.opened.emit(self._row(index).key)
 
 
 class _Note(QStyledItemDelegate):
@@ -98,9 +101,26 @@ class _Note(QStyledItemDelegate):
         option.palette = palette
 
 
-def _item(row: Row) -> QTreeWidgetItem:
-    item = QTreeWidgetItem([visible_line(row.text[:500]), visible_line(row.note)])
-    item.setToolTip(0, tooltip(visible_line(row.key)))
-    item.setData(1, Role.UserRole, row.tone)
-    item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-    return item
+class _Model(QAbstractTableModel):
+    rows: Sequence[Row] = ()
+
+    def replace(self, rows: Sequence[Row]) -> None:
+        self.beginResetModel()
+        self.rows = rows
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = TOP) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Index = TOP) -> int:
+        return 2
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> object:
+        row, is_note = self.rows[index.row()], index.column() == 1
+        if role == Role.DisplayRole:
+            return visible_line(row.note if is_note else row.text[:500])
+        if role == Role.ToolTipRole and not is_note:
+            return tooltip(visible_line(row.key))
+        if role == Role.TextAlignmentRole and is_note:
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        return row.tone if role == Role.UserRole else None
