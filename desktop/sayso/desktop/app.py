@@ -10,15 +10,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QCoreApplication, QtMsgType, qInstallMessageHandler
+from PySide6.QtCore import QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
-from sayso.core import language
 from sayso.core.compare.visible import visible
 from sayso.core.errors import SaysoError, explain
 from sayso.core.home import Home
 from sayso.core.language import tr
 from sayso.core.services import Services
+from sayso.desktop import translation
 from sayso.desktop.event_loop import shared_loop
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.theme import Theme
@@ -46,7 +46,7 @@ def live(services: Services, life: Callable[[Theme], Coroutine[Any, Any, None]])
     app.setApplicationName("Sayso")
     app.setDesktopFileName("sayso")
     app.setQuitOnLastWindowClosed(False)  # tasks are closed first, which needs the loop
-    language.install(partial(QCoreApplication.translate, ""))
+    translation.install(app, services.home.settings)
     gc.freeze()  # or each full collection would walk all that was imported, and stall the window
     with services.faults.watch(), shared_loop(app) as loop:
         loop.run_until_complete(life(Theme(app)))

@@ -18,15 +18,10 @@ Tone = Literal["plain", "good", "warn", "bad"]
 TIGHT, GAP, MARGIN = 4, 8, 16
 """The three spacings, in pixels."""
 
-_TEXT_FAMILIES = ["Inter", "Segoe UI", "Noto Sans", "Noto Sans CJK SC", "Microsoft YaHei UI", "PingFang SC"]
-_CODE_FAMILIES = [
-    "JetBrains Mono",
-    "Cascadia Mono",
-    "Menlo",
-    "Consolas",
-    "DejaVu Sans Mono",
-    "Noto Sans CJK SC",
-]
+_CHINESE = ["Noto Sans CJK SC", "Microsoft YaHei UI", "PingFang SC", "Source Han Sans SC", "Noto Sans SC"]
+"""Named, since the system's own fallback is often a Japanese face, which draws many characters otherwise."""
+_TEXT_FAMILIES = ["Inter", "Segoe UI", "Noto Sans", *_CHINESE]
+_CODE_FAMILIES = ["JetBrains Mono", "Cascadia Mono", "Menlo", "Consolas", "DejaVu Sans Mono", *_CHINESE]
 
 
 @dataclass(frozen=True)

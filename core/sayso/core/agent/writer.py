@@ -15,7 +15,7 @@ from sayso.core.approval.cautions import cautions
 from sayso.core.commands import Undo
 from sayso.core.errors import SaysoError, explain
 from sayso.core.home import Home
-from sayso.core.language import tr
+from sayso.core.language import sentences, tr
 from sayso.core.locks import locked
 from sayso.core.store.journal import Journal
 from sayso.core.workspace.applier import Applier, Unfinished
@@ -157,7 +157,7 @@ class Writer:
             return self._applier.in_place(entry.change_set), cause
         require_folder(self.root)
         left = sorted(entry.change_set.by_path.keys() - landed.by_path.keys())
-        return landed, " ".join(Conflict(path=path, cause="changed").text for path in left)
+        return landed, sentences(*(Conflict(path=path, cause="changed").text for path in left))
 
     async def _write(
         self, entry: e.ApplyStarted, changes: Sequence[Change] | None = None, *, quietly: bool = False

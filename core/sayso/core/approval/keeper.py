@@ -70,7 +70,8 @@ class Keeper:
         reversal = await self._writer.undo(Undo(change_id=applied.change_id), paths)
         failures = [conflict.text for conflict in reversal.conflicts]
         text = f"The user protects these paths, so they were put back: {wording.names(paths)}."
-        return _told(effects, text, *failures).model_copy(update={"status": "error"})
+        gist = "" if effects.status == "ok" else effects.gist  # "Exit 0" would not say what went wrong
+        return _told(effects, text, *failures).model_copy(update={"status": "error", "gist": gist})
 
     async def recover(self, call_id: str, effects: e.Effects) -> e.Effects:
         """For a call that a crash cut short. Nothing is put back, since the user may have worked on."""

@@ -11,7 +11,7 @@ from sayso.core.approval.keeper import Keeper
 from sayso.core.approval.requests import Requests
 from sayso.core.commands import Approve, Decision, Reject
 from sayso.core.errors import SaysoError
-from sayso.core.language import tr
+from sayso.core.language import sentences, tr
 from sayso.core.store.journal import Journal
 from sayso.core.workspace.changes import ChangeSet
 from sayso.core.workspace.conflicts import Conflict, ConflictError
@@ -97,7 +97,7 @@ class DraftReview:
         else:
             self._journal.record(e.DraftReplaced(change_set=later))
         if lasting:
-            self._journal.record(e.UserTold(text=" ".join(conflict.text for conflict in lasting)))
+            self._journal.record(e.UserTold(text=sentences(*(conflict.text for conflict in lasting))))
         if possible.deltas != draft.deltas:
             news = [wording.left_out(draft, chosen), await self._lost(lasting, _minus(chosen, possible))]
             self._journal.record(

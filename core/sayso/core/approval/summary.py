@@ -6,8 +6,9 @@ from typing import Any
 
 from sayso.core import events as e
 from sayso.core.agent.plan import Tally
-from sayso.core.language import count, tr
+from sayso.core.language import count, sentences, tr
 from sayso.core.mcp import names
+from sayso.core.settings import Mode
 from sayso.core.values import to_json
 from sayso.core.workspace.changes import is_folder
 from sayso.core.workspace.listing import Change, in_git_store
@@ -29,8 +30,10 @@ def effects(changes: Sequence[Change]) -> str:
     if any(is_folder(change.after or change.before) for change in shown):
         nouns = tr("{n} item"), tr("{n} items")
     present = [(verb, kinds[kind]) for kind, verb in verbs.items() if kinds[kind]]
-    parts = [verb.format(n=f"{n:,}" if i else count(n, *nouns)) for i, (verb, n) in enumerate(present)]
-    return tr(", ").join(parts).capitalize()
+    bare = (tr("{n}", "so many of the files or items just named"),) * 2
+    parts = [verb.format(n=count(n, *(bare if i else nouns))) for i, (verb, n) in enumerate(present)]
+    text = tr(", ", "between clauses").join(parts)
+    return text[0].upper() + text[1:]
 
 
 def tally(steps: Tally) -> str:
@@ -42,7 +45,11 @@ def tally(steps: Tally) -> str:
         tr("{n} unfinished"): steps.unfinished,
     }
     parts = [phrase.format(n=n) for phrase, n in counts.items() if n]
-    return tr("Steps: {counts}").format(counts=tr(", ").join(parts)) if parts else ""
+    return tr("Steps: {counts}").format(counts=tr(", ", "between clauses").join(parts)) if parts else ""
+
+
+def mode_name(mode: Mode) -> str:
+    return {"ask": tr("Ask first"), "rehearse": tr("Rehearse first"), "draft": tr("Review at the end")}[mode]
 
 
 def headline(card: e.ApprovalRequested) -> str:
@@ -83,11 +90,8 @@ def terms(card: e.ApprovalRequested) -> str:
             if card.risk == "sealed"
             else tr("Ran in {seconds} s.")
         )
-        return (
-            ran.format(seconds=f"{max(card.effects.seconds, 0.1):.1f}")
-            + " "
-            + tr("Your folder is untouched until you apply.")
-        )
+        seconds = f"{max(card.effects.seconds, 0.1):.1f}"
+        return sentences(ran.format(seconds=seconds), tr("Your folder is untouched until you apply."))
     if card.effects:
         return tr("Your folder is untouched until you apply.")
     if card.presentation:

@@ -6,7 +6,7 @@ from sayso.core.browser.arguments import BrowserArguments
 from sayso.core.browser.sites import Site, site_of
 from sayso.core.compare.visible import visible_line
 from sayso.core.events import Caution, Presentation
-from sayso.core.language import count, tr
+from sayso.core.language import count, sentences, tr
 
 _LONGEST_NAME = 60
 _LONGEST_ADDRESS = 300
@@ -68,7 +68,7 @@ def act(arguments: BrowserArguments, site: Site, looks: Mapping[str, str], pictu
         headline=headline.format(
             target=target, site=site.name, keys=_cut(arguments.keys or "", _LONGEST_NAME)
         ),
-        terms=" ".join(lines),
+        terms=sentences(*lines),
         picture=picture,
     )
 

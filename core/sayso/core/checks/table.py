@@ -20,7 +20,7 @@ from sayso.core.compare.sheets import (
 )
 from sayso.core.compare.tables import header_row
 from sayso.core.errors import CallError
-from sayso.core.language import count, tr
+from sayso.core.language import count, sentences, tr
 from sayso.core.tools.documents.source import Source
 
 _HEADER_SEARCH = 20
@@ -50,7 +50,7 @@ def check_table(source: Source, name: str, check: Check) -> str:
         facts.append(tr("no header"))
     if shapes[1:]:
         facts.append(tr("in the sheet “{sheet}”").format(sheet=best.sheet))
-    return listed(facts)
+    return tr(", ", "between clauses").join(facts)
 
 
 def _sheets(source: Source, name: str) -> Iterator[tuple[str, Iterable[Cells]]]:
@@ -99,7 +99,7 @@ def _fault(shape: _Shape, check: Check) -> str:
             if shape.header
             else tr("It has no header.")
         )
-        return f"{lacks.format(names=listed(shape.missing))} {has}"
+        return sentences(lacks.format(names=listed(shape.missing)), has)
     if check.rows not in (None, shape.rows):
         return tr("has {rows}, not {n:,}.").format(rows=_row_count(shape), n=check.rows)
     if shape.rows < check.least_rows:

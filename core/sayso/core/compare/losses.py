@@ -58,7 +58,7 @@ def _lost_contents(name: str, before: bytes, after: bytes) -> Iterator[str]:
         phrase = count(
             len(gone), tr("{file} loses the sheet {names}."), tr("{file} loses {n} sheets: {names}.")
         )
-        names = ", ".join(f"“{visible_line(sheet)}”" for sheet in gone[:5]) + ", …" * (len(gone) > 5)
+        names = tr(", ").join(f"“{visible_line(sheet)}”" for sheet in gone[:5]) + ", …" * (len(gone) > 5)
         yield phrase.format(file=name, names=names)
     if n := sum(map(_replaced_formulas, kept)):
         one = tr("{file} has {n} formula replaced by a fixed value.")

@@ -87,7 +87,7 @@ class Calls:
     def _describe(self, tool: str, arguments: dict[str, Any]) -> _Open:
         step = self._state.plan.step(str(arguments.get("step_id")))
         if tool == "planning" and arguments.get("command") == "mark_step" and step:
-            status = str(arguments.get("step_status")).replace("_", " ")
+            status = _mark(str(arguments.get("step_status")))
             return _Open(
                 Entry(tr("Mark “{title}” as {status}").format(title=step.title, status=status)), routine=True
             )
@@ -131,6 +131,15 @@ def _arguments(call: Call) -> dict[str, Any]:
         return parse_arguments(call.arguments)
     except CallError:
         return {"arguments": call.arguments}
+
+
+def _mark(status: str) -> str:
+    return {
+        "not_started": tr("not started"),
+        "in_progress": tr("in progress"),
+        "completed": tr("completed"),
+        "blocked": tr("blocked"),
+    }.get(status, status)
 
 
 def _byline(author: Author) -> str:

@@ -12,7 +12,7 @@ from sayso.core.agent.plan import Status, Step, Wish, differences
 from sayso.core.agent.wording import shortened
 from sayso.core.approval import summary
 from sayso.core.export.document import Code, Items, Line, Part, Quote, Tone
-from sayso.core.language import tr
+from sayso.core.language import sentences, tr
 from sayso.core.values import to_json
 from sayso.core.workspace.listing import Change, in_git_store
 
@@ -51,14 +51,14 @@ def _aim(step: Step | Wish) -> tuple[str, ...]:
 
 
 def revision(old: Sequence[Step], new: Sequence[Step]) -> Line:
-    sentences = {
+    wordings = {
         "added": tr("Added the step “{title}”."),
         "removed": tr("Removed the step “{title}”."),
         "renamed": tr("Renamed “{old_title}” to “{title}”."),
         "rechecked": tr("Changed the check of “{title}”."),
         "reordered": tr("Reordered the steps."),
     }
-    return Line(" ".join(sentences[each.kind].format(**each._asdict()) for each in differences(old, new)))
+    return Line(sentences(*(wordings[each.kind].format(**each._asdict()) for each in differences(old, new))))
 
 
 def arguments(tool: str, given: dict[str, Any]) -> Iterator[Part]:
@@ -86,7 +86,7 @@ def changes(lead: str, listing: Sequence[Change]) -> Iterator[Part]:
         "move": tr("Move {source} to {path}"),
     }
     shown = [change for change in listing if not in_git_store(change.path)]
-    yield Line(lead if shown else f"{lead} {summary.effects(listing)}")
+    yield Line(lead if shown else sentences(lead, summary.effects(listing)))
     if shown:
         yield Items(
             tuple(verbs[change.kind].format(path=change.path, source=change.source) for change in shown)

@@ -45,6 +45,16 @@ class Helper:
     """The user wrote it, or changed it."""
     shipped: bool = False
 
+    @property
+    def good_for(self) -> str:
+        """Its description for the user. The model reads the file's own."""
+        return {
+            "writes and tests code": tr("writes and tests code"),
+            "tables and charts": tr("tables and charts"),
+            "finds sources": tr("finds sources"),
+            "checks finished work": tr("checks finished work"),
+        }.get(self.head.description, self.head.description)
+
 
 class Roster:
     def __init__(self, folder: Path) -> None:

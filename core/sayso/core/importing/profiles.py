@@ -10,7 +10,7 @@ from sayso.core.errors import SaysoError
 from sayso.core.importing.item import Item
 from sayso.core.importing.source import Table, plain_keys
 from sayso.core.keys import Keys
-from sayso.core.language import tr
+from sayso.core.language import sentences, tr
 from sayso.core.models.address import Address
 from sayso.core.models.http import is_local
 from sayso.core.settings import DEFAULT_PROFILE, Profile, Settings, profile_edits
@@ -64,15 +64,16 @@ class ProfileFinder:
                 if "api_key" in table
                 else tr("It has no key of its own, and none is handed from one server to another.")
             )
-            return replace(item, todo=f"{cause} " + tr("Enter one in Settings, Models."))
+            return replace(item, todo=sentences(cause, tr("Enter one in Settings, Models.")))
         if not key or key == stored:
             return item
         if known and key != known:
             return replace(
-                item, text=f"{item.text} " + tr("Its key is left: this server already has another.")
+                item, text=sentences(item.text, tr("Its key is left: this server already has another."))
             )
         self._new_keys[address.server] = key
-        return replace(item, text=f"{item.text} " + tr("Its key comes with it."), keys=((address.root, key),))
+        text = sentences(item.text, tr("Its key comes with it."))
+        return replace(item, text=text, keys=((address.root, key),))
 
     def _placed(self, subject: str, name: str, profile: Profile, address: Address) -> Item:
         same = (profile.model, profile.base_url)

@@ -23,7 +23,7 @@ class Passage(NamedTuple):
         units = {"page": tr("page {n}"), "line": tr("from line {n}"), "row": tr("from row {n}"), "": ""}
         section = tr("sheet “{name}”") if self.unit == "row" else tr("under “{name}”")
         parts = (self.section and section.format(name=self.section), units[self.unit].format(n=self.number))
-        return tr(", ").join(filter(None, parts))
+        return tr(", ", "between clauses").join(filter(None, parts))
 
 
 @dataclass(frozen=True)

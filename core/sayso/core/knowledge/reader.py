@@ -2,6 +2,7 @@
 
 A parser in a thread would hold the interpreter's lock against the window, and could not be stopped.
 The process takes a path on each line. It answers with a line for each passage, and one with the problem.
+It has no translations, so it asks for each with a line of its own.
 """
 
 import json
@@ -9,8 +10,10 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
+from sayso.core import language
 from sayso.core.children import child_command, child_options
 from sayso.core.errors import SaysoError, explain
 from sayso.core.knowledge.passage import Passage, Reading
@@ -33,18 +36,19 @@ class Reader:
     def read(self, path: Path) -> Reading:
         """Raises `Cancelled`, or `SaysoError` if no document can be read at all."""
         process = self._process or self._start()
-        assert process.stdin
         assert process.stdout
         watchdog, passages = threading.Timer(PATIENCE, process.kill), list[Passage]()
         watchdog.start()
         try:
             with suppress(OSError, ValueError):  # it has ended, perhaps in the middle of a line
-                process.stdin.write(json.dumps(str(path)).encode() + b"\n")
-                process.stdin.flush()
+                _send(process, str(path))
                 for line in process.stdout:
                     if isinstance(answer := json.loads(line), str):
                         return Reading(passages, answer)
-                    passages.append(Passage(*answer))
+                    if isinstance(answer, dict):
+                        _send(process, language.tr(**answer))
+                    else:
+                        passages.append(Passage(*answer))
         finally:
             watchdog.cancel()
         self.close()
@@ -81,10 +85,23 @@ class Reader:
         return process
 
 
+def _send(process: "subprocess.Popen[bytes]", text: str) -> None:
+    assert process.stdin
+    process.stdin.write(json.dumps(text).encode() + b"\n")
+    process.stdin.flush()
+
+
 def _serve() -> None:
     from sayso.core.knowledge.cutting import cut
 
     answers, sys.stdout = sys.stdout, sys.stderr  # a parser may print
+
+    @cache
+    def translate(text: str, sense: str) -> str:
+        print(json.dumps({"text": text, "sense": sense}), file=answers, flush=True)
+        return str(json.loads(sys.stdin.readline()))
+
+    language.install(translate)
     print("ready", file=answers, flush=True)
     for line in sys.stdin:
         try:

@@ -16,7 +16,7 @@ from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 from sayso.core.agent.stopping import unless
 from sayso.core.compare.visible import visible_line
 from sayso.core.errors import SaysoError
-from sayso.core.language import tr
+from sayso.core.language import sentences, tr
 from sayso.core.mcp import secrets
 from sayso.core.mcp.config import ServersFile
 from sayso.core.mcp.remote import Remote
@@ -134,7 +134,7 @@ class Connection:
         except Exception as error:
             problem = self._worded(error)
             if words := visible_line(clipped(self.transcript.last_words(), _LONGEST_QUOTE)):
-                problem += " " + tr("It wrote: “{words}”").format(words=words)
+                problem = sentences(problem, tr("It wrote: “{words}”").format(words=words))
         self.status = replace(self.status, state="failed", problem=problem)
         self._settled.set()
 

@@ -10,7 +10,7 @@ from sayso.core.agent.stopping import unless
 from sayso.core.agent.wording import untrusted
 from sayso.core.compare.visible import visible_line
 from sayso.core.errors import CallError, SaysoError
-from sayso.core.language import byte_size, count, tr
+from sayso.core.language import byte_size, count, sentences, tr
 from sayso.core.mcp import names, secrets
 from sayso.core.mcp.schemas import checked, clipped
 from sayso.core.mcp.server import Server
@@ -87,7 +87,7 @@ class McpTool(Tool[Given]):
             return ()
         if words := " ".join(definition.description.split()):
             quoted = visible_line(clipped(words, _LONGEST_QUOTE))
-            text += " " + tr("It now says of itself: “{description}”").format(description=quoted)
+            text = sentences(text, tr("It now says of itself: “{description}”").format(description=quoted))
         return (e.Caution(kind="tool", text=text),)
 
     async def _present(self, server: Server) -> e.Presentation:
@@ -99,7 +99,7 @@ class McpTool(Tool[Given]):
                 host=visible_line(host or server.name)
             )
         if self._scene.journal.state.mode == "draft":
-            terms += " " + tr("The server sees your real folder, not the draft.")
+            terms = sentences(terms, tr("The server sees your real folder, not the draft."))
         tool, name = (
             visible_line(clipped(each, _LONGEST_NAME)) for each in (self._offered.name, server.name)
         )

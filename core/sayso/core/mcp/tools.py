@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, zip_longest
 from typing import Any
 
-from sayso.core.language import count, tr
+from sayso.core.language import count, sentences, tr
 from sayso.core.mcp import names
 from sayso.core.mcp.hub import Hub
 from sayso.core.mcp.tool import McpTool
@@ -33,7 +33,7 @@ async def mcp_tools(scene: Scene) -> list[Tool[Any]]:
             tr("{n} MCP tool is left out, as the model has no room for it."),
             tr("{n} MCP tools are left out, as the model has no room for them."),
         )
-        scene.notice(text + " " + tr("In Settings, MCP tools, switch off those that you do not need."))
+        scene.notice(sentences(text, tr("In Settings, MCP tools, switch off those that you do not need.")))
     return tools
 
 

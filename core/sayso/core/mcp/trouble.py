@@ -8,7 +8,7 @@ from mcp import MCPError
 from pydantic import ValidationError
 
 from sayso.core.errors import SaysoError, explain
-from sayso.core.language import tr
+from sayso.core.language import clause, tr
 from sayso.core.mcp.secrets import scrubbed
 
 _KEPT = 16_000
@@ -49,7 +49,7 @@ def cause(error: BaseException) -> str:
             case SaysoError():
                 return str(failure)
             case httpx2.RequestError():
-                reason = str(failure).rstrip(".") or type(failure).__name__
+                reason = clause(str(failure)) or type(failure).__name__
                 return tr("It could not be reached ({reason}).").format(reason=reason)
             case OSError():
                 return explain(failure)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sayso.core.errors import SaysoError
-from sayso.core.language import byte_size, tr
+from sayso.core.language import byte_size, clause, tr
 from sayso.core.workspace.secrets import is_secret
 from sayso.core.workspace.text import Text
 
@@ -23,7 +23,7 @@ class Broken:
 
     @property
     def text(self) -> str:
-        return tr("{path} was skipped: {cause}.").format(path=self.path, cause=self.cause.rstrip("."))
+        return tr("{path} was skipped: {cause}.").format(path=self.path, cause=clause(self.cause))
 
 
 def named(folder: Path, name: str) -> Path | None:

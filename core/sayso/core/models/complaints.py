@@ -6,7 +6,7 @@ import time
 from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 
-from sayso.core.language import tr
+from sayso.core.language import sentences, tr
 from sayso.core.models.address import Api
 from sayso.core.models.model import ModelError, Overflow
 
@@ -58,7 +58,7 @@ class Complaint:
         advice, passing = self._advice(api, has_key=bool(key))
         message = advice.format(url=url, model=model, status=self.status)
         if quote := _quote(self.body, key):
-            message += " " + tr("The server said: “{quote}”").format(quote=quote)
+            message = sentences(message, tr("The server said: “{quote}”").format(quote=quote))
         if advice == _does_not_fit():
             return Overflow(message)
         return ModelError(message, passing=passing, wait=_seconds(self.retry_after) if passing else None)

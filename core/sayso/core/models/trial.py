@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
-from sayso.core.language import tr
+from sayso.core.language import sentences, tr
 from sayso.core.models.client import ModelClient
 from sayso.core.models.complaints import PicturesRefused
 from sayso.core.models.history import Shown, wire_arguments
@@ -91,7 +91,7 @@ def with_room(verdict: Verdict, room: Room) -> Verdict:
     else:
         remedy = tr("Load it with a larger context, or choose another model.")
     before = tr("The model called a tool.") if verdict.outcome == "works" else verdict.text
-    text = " ".join((before, problem.format(tokens=room.tokens, least=SMALLEST_CONTEXT), remedy))
+    text = sentences(before, problem.format(tokens=room.tokens, least=SMALLEST_CONTEXT), remedy)
     return Verdict("cramped" if verdict.outcome == "works" else verdict.outcome, text)
 
 

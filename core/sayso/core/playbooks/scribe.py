@@ -11,7 +11,7 @@ from sayso import resources
 from sayso.core.agent import tokens
 from sayso.core.agent.task import Task
 from sayso.core.errors import SaysoError
-from sayso.core.language import tr
+from sayso.core.language import clause, tr
 from sayso.core.models.access import context_size
 from sayso.core.models.model import Message, Overflow, Reply, Said
 from sayso.core.playbooks.account import Account
@@ -77,7 +77,7 @@ class Scribe:
             message = tr(
                 "The model did not write a usable playbook ({cause}). Try again, or with another model."
             )
-            raise SaysoError(message.format(cause=faults[0].rstrip(".")))
+            raise SaysoError(message.format(cause=clause(faults[0])))
         playbook, notes = await asyncio.to_thread(scrubbed, best[0], self.account.figures)
         notes += (tr("Left unmended: {fault}").format(fault=mistake) for mistake in best[1])
         name = await asyncio.to_thread(free_name, (await task.prepare()).scene.home, playbook.name)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sayso.core.errors import SaysoError
 from sayso.core.home import Home
-from sayso.core.language import byte_size, tr
+from sayso.core.language import byte_size, clause, tr
 from sayso.core.memory.files import MAX_BYTES, Broken, read_text
 from sayso.core.playbooks.file import parse
 from sayso.core.playbooks.playbook import Playbook
@@ -29,7 +29,7 @@ def load(path: Path) -> Playbook:
         return parse(read_text(path).text)
     except (SaysoError, OSError) as error:
         message = tr("The playbook {path} cannot be used: {cause}.")
-        raise SaysoError(message.format(path=path, cause=Broken.by(error, path).cause.rstrip("."))) from error
+        raise SaysoError(message.format(path=path, cause=clause(Broken.by(error, path).cause))) from error
 
 
 def find(home: Home, name: str) -> Playbook:

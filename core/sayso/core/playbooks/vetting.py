@@ -23,7 +23,8 @@ class Leak:
 
     @property
     def text(self) -> str:
-        return f"{self.place}: {'; '.join(self.figures[:8])}{' …' * (len(self.figures) > 8)}"
+        figures = tr("; ").join(self.figures[:8]) + " …" * (len(self.figures) > 8)
+        return tr("{place}: {figures}").format(place=self.place, figures=figures)
 
     @property
     def fault(self) -> str:

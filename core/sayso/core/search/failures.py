@@ -52,7 +52,7 @@ def blocked(name: str, said: str) -> SearchError:
         "The search through {name} was blocked, so there may well be results that it could not get."
         " Try later, or choose another engine in Settings, Web."
     )
-    return SearchError(tr("Blocked"), advice.format(name=name), said)
+    return SearchError(tr("Blocked", "a search"), advice.format(name=name), said)
 
 
 def unreachable(name: str, said: str) -> SearchError:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Literal
 
 from sayso.core.errors import SaysoError
-from sayso.core.language import tr
+from sayso.core.language import sentences, tr
 from sayso.core.values import Value
 
 _SIDECARS = ("-wal", "-shm", "-journal")
@@ -32,7 +32,7 @@ class Conflict(Value):
 
 class ConflictError(SaysoError):
     def __init__(self, conflicts: Collection[Conflict]) -> None:
-        super().__init__(" ".join(conflict.text for conflict in conflicts))
+        super().__init__(sentences(*(conflict.text for conflict in conflicts)))
         self.conflicts = conflicts
 
 

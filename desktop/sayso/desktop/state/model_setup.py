@@ -12,7 +12,7 @@ from PySide6.QtCore import QObject, Signal
 
 from sayso.core.errors import SaysoError
 from sayso.core.keys import KEY_VARIABLE
-from sayso.core.language import byte_size, count, tr
+from sayso.core.language import byte_size, count, sentences, tr
 from sayso.core.models import trial
 from sayso.core.models.address import Address
 from sayso.core.models.builtin.runtime import full_path, read_template
@@ -170,8 +170,8 @@ class BuiltinSetup(Setup):
         if needed < total * _COMFORTABLE:
             return Status(text)
         if needed < total:
-            return Status(text + " " + tr("Close other programs, or lower the context size."), "warn")
-        return Status(text + " " + tr("Choose a smaller model or context size, or use a server."), "bad")
+            return Status(sentences(text, tr("Close other programs, or lower the context size.")), "warn")
+        return Status(sentences(text, tr("Choose a smaller model or context size, or use a server.")), "bad")
 
     async def complete(self, profile: Profile) -> Profile:
         """Check the profile's files, and cut its context down to what the model can hold."""

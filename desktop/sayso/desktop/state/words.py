@@ -97,10 +97,7 @@ def outcome_of_call(call: e.CallFinished, *, edited: bool, in_part: bool) -> Sta
         )
     names: dict[e.CallStatus, Status] = {
         "ok": (call.gist, "plain"),
-        "error": (
-            call.gist if call.gist not in ("", tr("Exit {code}").format(code=0)) else tr("Failed"),
-            "bad",
-        ),
+        "error": (call.gist or tr("Failed"), "bad"),
         "rejected": (tr("Rejected"), "bad"),
         "cancelled": (call.gist or tr("Cancelled"), "plain"),
         "unknown": (tr("Interrupted"), "bad"),

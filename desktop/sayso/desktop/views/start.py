@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
-from sayso.core.language import tr
+from sayso.core.language import sentences, tr
 from sayso.core.sandbox.choice import reach, survey
 from sayso.core.settings import DEFAULT_PROFILE
 from sayso.core.workspace.folder import check_workspace
@@ -144,7 +144,7 @@ class StartPage(Frame):
             with tempfile.TemporaryDirectory() as empty:
                 found = await survey(Path(empty), home)
         self._boundary.say(*boundary_status(found.best))
-        self._reach.setText(f"{reach(found.best)} {found.advice}".strip())
+        self._reach.setText(sentences(reach(found.best), found.advice))
         self.mode.setEnabled(found.best != "host")
         if found.best == "host":
             self.mode.setCurrentIndex(0)

@@ -91,7 +91,7 @@ class TaskList(Frame):
         status, tone = task_status(self._desk.status_of(record))
         moment = QDateTime.fromSecsSinceEpoch(int(record.updated))
         today = datetime.fromtimestamp(record.updated).date() == datetime.now().date()
-        when = QLocale().toString(moment, "hh:mm" if today else "d MMM yyyy")
+        when = QLocale().toString(moment, "hh:mm" if today else tr("d MMM yyyy", "a date, for QLocale"))
         place = ElidedLabel(f"{when} · {visible_line(Path(record.setup.workspace).name)}", "muted")
         rename = Button(tr("Rename"), partial(self._ask_name, index), "quiet")
         delete = Button(tr("Delete"), partial(self._ask_delete, index), "quiet")

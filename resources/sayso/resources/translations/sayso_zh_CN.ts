@@ -43,6 +43,11 @@ Prepared for: (your name here)
         <translation>、</translation>
     </message>
     <message>
+        <source>, </source>
+        <comment>between clauses</comment>
+        <translation>，</translation>
+    </message>
+    <message>
         <source>--set takes NAME=VALUE, not “{given}”.</source>
         <translation>--set 的格式应为 NAME=VALUE，而不是“{given}”。</translation>
     </message>
@@ -525,6 +530,11 @@ Prepared for: (your name here)
     <message>
         <source>Blocked</source>
         <translation>受阻</translation>
+    </message>
+    <message>
+        <source>Blocked</source>
+        <comment>a search</comment>
+        <translation>被拦截</translation>
     </message>
     <message>
         <source>Boundary</source>
@@ -1015,6 +1025,11 @@ Prepared for: (your name here)
     <message>
         <source>Done</source>
         <translation>已完成</translation>
+    </message>
+    <message>
+        <source>Done</source>
+        <comment>a button</comment>
+        <translation>完成</translation>
     </message>
     <message>
         <source>Done, but not verified. {why}</source>
@@ -2895,6 +2910,11 @@ Prepared for: (your name here)
     <message>
         <source>Rate-limited</source>
         <translation>频率受限</translation>
+    </message>
+    <message>
+        <source>Read</source>
+        <comment>a page that was read</comment>
+        <translation>已读</translation>
     </message>
     <message>
         <source>Read</source>
@@ -5201,8 +5221,21 @@ Prepared for: (your name here)
         <translation>修改 {n}</translation>
     </message>
     <message>
+        <source>checks finished work</source>
+        <translation>检查已完成的工作</translation>
+    </message>
+    <message>
+        <source>completed</source>
+        <translation>已完成</translation>
+    </message>
+    <message>
         <source>contains “{text}”</source>
         <translation>包含“{text}”</translation>
+    </message>
+    <message>
+        <source>d MMM yyyy</source>
+        <comment>a date, for QLocale</comment>
+        <translation>yyyy 年 M 月 d 日</translation>
     </message>
     <message>
         <source>decisions</source>
@@ -5239,6 +5272,10 @@ Prepared for: (your name here)
     <message>
         <source>failed by its check</source>
         <translation>未通过检查</translation>
+    </message>
+    <message>
+        <source>finds sources</source>
+        <translation>查找资料来源</translation>
     </message>
     <message>
         <source>folder</source>
@@ -5501,6 +5538,10 @@ Prepared for: (your name here)
         <translation>第 {n} 步</translation>
     </message>
     <message>
+        <source>tables and charts</source>
+        <translation>表格和图表</translation>
+    </message>
+    <message>
         <source>the answer ran into the length limit, so it must be shorter</source>
         <translation>回复达到了长度上限，必须写得更短</translation>
     </message>
@@ -5547,6 +5588,10 @@ Prepared for: (your name here)
     <message>
         <source>write a real date with its year first, such as 2026-03-31</source>
         <translation>请填写真实存在的日期，年份在前，如 2026-03-31</translation>
+    </message>
+    <message>
+        <source>writes and tests code</source>
+        <translation>编写和测试代码</translation>
     </message>
     <message>
         <source>{0} orders, worth {1} in all.</source>
@@ -5819,6 +5864,11 @@ Prepared for: (your name here)
     <message>
         <source>{name}: there is no folder {path}. Choose another, or the folder that it is in.</source>
         <translation>{name}：文件夹 {path} 不存在。请另选一个，或选择它所在的文件夹。</translation>
+    </message>
+    <message>
+        <source>{n}</source>
+        <comment>so many of the files or items just named</comment>
+        <translation>{n} 个</translation>
     </message>
     <message>
         <source>{n} MCP tool is left out, as the model has no room for it.</source>
@@ -6163,6 +6213,10 @@ Prepared for: (your name here)
     <message>
         <source>{path}: {cause}</source>
         <translation>{path}：{cause}</translation>
+    </message>
+    <message>
+        <source>{place}: {figures}</source>
+        <translation>{place}：{figures}</translation>
     </message>
     <message>
         <source>{reason} Trying again in {seconds:g} s (retry {attempt}).</source>

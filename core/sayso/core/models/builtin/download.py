@@ -14,7 +14,7 @@ from typing import Literal
 from filelock import FileLock, Timeout
 
 from sayso.core.errors import SaysoError, explain
-from sayso.core.language import byte_size, tr
+from sayso.core.language import byte_size, clause, tr
 from sayso.core.models import http
 from sayso.core.models.builtin.weights import Weights
 
@@ -137,4 +137,4 @@ def _failed(source: str, cause: str) -> SaysoError:
         "The download from {source} failed: {cause}. "
         "Check your connection and try again, or change the download source to a mirror."
     )
-    return SaysoError(message.format(source=source, cause=cause.rstrip(".")))
+    return SaysoError(message.format(source=source, cause=clause(cause)))

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from sayso.core.compare.comparison import Comparison, compare
 from sayso.core.compare.visible import visible_line
-from sayso.core.language import tr
+from sayso.core.language import sentences, tr
 from sayso.core.workspace.contents import Contents
 from sayso.core.workspace.listing import Change
 from sayso.desktop.state.file_tree import Node
@@ -110,7 +110,7 @@ class Detail(QWidget):
 
     async def _load(self, change: Change) -> None:
         self._prepared = await asyncio.to_thread(_prepare, change, self._contents)
-        self._finish(" ".join(self._prepared.comparison.notes))
+        self._finish(sentences(*self._prepared.comparison.notes))
 
     def _finish(self, notes: str) -> None:
         self._waiting = False

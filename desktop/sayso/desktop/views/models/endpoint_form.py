@@ -6,7 +6,7 @@ from PySide6.QtGui import QDesktopServices, QRegularExpressionValidator
 from PySide6.QtWidgets import QLineEdit
 
 from sayso.core.errors import SaysoError
-from sayso.core.language import tr
+from sayso.core.language import sentences, tr
 from sayso.core.models.address import Address
 from sayso.core.models.presets import Preset, preset_for, presets
 from sayso.core.models.trial import SMALLEST_CONTEXT
@@ -83,7 +83,7 @@ class EndpointForm(ProfileForm):
         preset, stated = self._preset, self._stated_context
         sent = tr("Your messages, and what the model reads of your files, are sent there.")
         self._advice.setText(
-            f"{preset.advice} {sent}" if preset.key_page or not preset.address else preset.advice
+            sentences(preset.advice, sent) if preset.key_page or not preset.address else preset.advice
         )
         self.name_field(self.blank, preset.blank)
         self.show_field(self.blank, bool(preset.blank))

@@ -10,7 +10,7 @@ from sayso.core.compare.visible import visible_line
 from sayso.core.errors import SaysoError
 from sayso.core.importing.importer import Importer, Survey
 from sayso.core.importing.item import Item
-from sayso.core.language import tr
+from sayso.core.language import sentences, tr
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.theme import GAP, TIGHT
 from sayso.desktop.views.code import CodeView
@@ -47,7 +47,7 @@ class ImportForm(QWidget):
         self.status = Label(role="banner")
         self.back_button = Button(tr("Back"), self.dismissed.emit)
         self.import_button = Button(tr("Import"), lambda: self._jobs.start(self._import()), "primary")
-        self.done_button = Button(tr("Done"), self.dismissed.emit, "primary")
+        self.done_button = Button(tr("Done", "a button"), self.dismissed.emit, "primary")
         self._entries = column(spacing=GAP + TIGHT)
         self._chooser = Frame("clear", row((self.path, 1), self.browse_button, self.read_button))
         self.setLayout(
@@ -119,7 +119,7 @@ class ImportForm(QWidget):
         kept = await asyncio.to_thread(self._importer.take, self._survey, chosen)
         self._list(tr("Imported"), [_entry(item) for item in chosen], unticked + self._survey.left)
         text = tr("Imported. OpenManus’s files are unchanged.")
-        self.status.say(text if kept else f"{text} {_no_keyring()}", "good" if kept else "warn")
+        self.status.say(text if kept else sentences(text, _no_keyring()), "good" if kept else "warn")
         for part in (self._chooser, self.back_button, self.import_button):
             part.hide()
         self.done_button.show()

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 
 from sayso.core.agent.task import Task
 from sayso.core.compare.visible import visible
-from sayso.core.language import tr
+from sayso.core.language import sentences, tr
 from sayso.core.playbooks import shelf
 from sayso.core.playbooks.playbook import Playbook
 from sayso.core.playbooks.scribe import Scribe
@@ -119,7 +119,7 @@ class SaveDialog(QDialog):
         await asyncio.to_thread(shelf.add, self._desk.services.home, playbook, text)
         self._saved = True
         saved = tr("Saved. Run it from the start page, under Playbooks.")
-        return self._tell(f"{saved} {outcome}".strip(), "good")
+        return self._tell(sentences(saved, outcome), "good")
 
     async def _vet(self, playbook: Playbook) -> tuple[str, bool]:
         assert self._scribe

@@ -163,7 +163,7 @@ def _verdict(standing: Standing) -> tuple[str, Tone]:
         "unseen": (tr("Never seen"), "bad"),
         "listed": (tr("Found, not opened"), "warn"),
         "given": (tr("From you"), "plain"),
-        "read": (tr("Read"), "good"),
+        "read": (tr("Read", "a page that was read"), "good"),
     }
     return verdicts[standing]
 

@@ -75,7 +75,7 @@ class HelpersPage(QWidget):
         helper = self._helpers.get(name) or Helper("", Head.model_construct(description=""), "")
         self.name.setText(helper.name)
         self.name.setReadOnly(bool(name))
-        self.description.setText(helper.head.description)
+        self.description.setText(helper.good_for)
         self.tools.setText(", ".join(helper.head.tools))
         self.tools.setCursorPosition(0)
         self.budget.setValue(min(helper.head.max_calls, self.budget.maximum()))

@@ -9,7 +9,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QStackedLayout, QWidget
 
 from sayso.core.compare.visible import visible_line
-from sayso.core.language import tr
+from sayso.core.language import sentences, tr
 from sayso.core.mcp import secrets
 from sayso.core.mcp.status import Status
 from sayso.desktop.state.desk import Desk
@@ -65,7 +65,7 @@ class ServerRow(Frame):
         self._target.setText(visible_line(secrets.masked(status.server).target))
         self._mark.say(*standing(status))
         advice = tr("Enter it under Details.") if status.missing else ""
-        problem = f"{status.problem} {advice}".strip() if status.state == "failed" else ""
+        problem = sentences(status.problem, advice) if status.state == "failed" else ""
         self._problem.say(visible_line(problem), "warn" if status.missing else "bad")
 
     def show_fault(self, cause: str) -> None:

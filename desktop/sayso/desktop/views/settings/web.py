@@ -12,7 +12,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFileDialog, QFormLayout, QLayout, QLineEdit, QWidget
 
 from sayso.core.errors import SaysoError
-from sayso.core.language import count, tr
+from sayso.core.language import count, sentences, tr
 from sayso.core.sandbox import packages
 from sayso.core.search.engine import NAMES, SearchEngine
 from sayso.core.search.results import Query
@@ -136,7 +136,7 @@ class _Search(_Section):
         found = len((await self._chosen.search(_TRIAL)).hits)
         worked = count(found, tr("It works: {n} result."), tr("It works: {n} results."))
         verdict = worked if found else tr("It answered, but found nothing for a common word. Try another.")
-        self.status.say(f"{verdict} {warning}".strip(), "good" if found and not warning else "warn")
+        self.status.say(sentences(verdict, warning), "good" if found and not warning else "warn")
 
     async def _draw(self) -> None:
         chosen = self._chosen
