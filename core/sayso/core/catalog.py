@@ -1,11 +1,14 @@
 """Making, opening and deleting tasks. A task is open in one place at a time."""
 
 import asyncio
-from contextlib import suppress
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock
 
+from sayso.core.agent.folds import Folds
+from sayso.core.agent.state import TaskState
 from sayso.core.agent.steering import check_mode
 from sayso.core.agent.task import Task
 from sayso.core.errors import SaysoError
@@ -50,11 +53,21 @@ async def create_task(services: Services, text: str, setup: Setup) -> Task:
 
 
 async def open_task(services: Services, task_id: str) -> Task:
+    async with claimed(services, task_id) as (record, release):
+        folds = Folds(TaskState(mode=record.setup.mode))
+        for event in await services.log.events(task_id):
+            folds.fold(event)
+        return Task(record, folds, services, on_close=release)
+
+
+@asynccontextmanager
+async def claimed(services: Services, task_id: str) -> AsyncIterator[tuple[TaskRecord, Callable[[], None]]]:
+    """A task's record, and how to release it. It stays claimed afterwards, unless the block fails."""
     if not (record := await services.log.task(task_id)).legible:
         raise Illegible
     lock = await _claim(services, record)
     try:
-        return Task(record, await services.log.events(task_id), services, on_close=lock.release)
+        yield record, lock.release
     except BaseException:
         lock.release()
         raise

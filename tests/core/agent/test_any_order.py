@@ -68,7 +68,7 @@ async def test_every_call_gets_one_result_and_all_can_be_undone(driver, caplog, 
         await driver.task.idle()
         await driver.reopen()
 
-    history = driver.task.history
+    history = await driver.services.log.events(driver.task.record.task_id)
     made = [each.id for event in history if isinstance(event, e.ModelReplied) for each in event.reply.calls]
     results = Counter(event.call_id for event in history if isinstance(event, e.CallFinished))
     assert [results[call_id] for call_id in made] == [1] * len(made)

@@ -97,7 +97,7 @@ async def test_nothing_runs_that_the_log_cannot_hold_and_no_event_is_lost(driver
     log.close()
     assert await resumed(driver) == "success"
     await driver.reopen()
-    assert list(driver.task.history) == driver.seen(e.Stored)
+    assert await driver.services.log.events(driver.task.record.task_id) == driver.seen(e.Stored)
 
 
 async def test_the_home_folder_and_the_root_are_refused_and_leave_no_task(driver, monkeypatch):

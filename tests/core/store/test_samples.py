@@ -63,13 +63,14 @@ async def test_a_sample_opens_whole(unpacked, sample, model, tmp_path):
         task = await open_task(unpacked.services, record.task_id)
         await task.close()
         events = stored("SELECT body FROM events WHERE task_id = ? ORDER BY number", record.task_id)
-        for event, old in zip(task.history, events, strict=True):
+        history = await unpacked.services.log.events(record.task_id)
+        for event, old in zip(history, events, strict=True):
             assert holds(event.model_dump(), old), old
         assert holds(
             [record.setup.model_dump()], stored("SELECT setup FROM tasks WHERE id = ?", record.task_id)
         )
         state, transcript = TaskState(mode=record.setup.mode), Transcript()
-        for event in task.history:
+        for event in history:
             transcript.fold(event, state)
             state.fold(event)
         assert task.state.status == state.status == record.status

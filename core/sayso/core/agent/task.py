@@ -2,7 +2,7 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine, Sequence
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -12,9 +12,9 @@ from sayso.core import commands as c
 from sayso.core import events as e
 from sayso.core.agent import steering
 from sayso.core.agent.engine import Engine
+from sayso.core.agent.folds import Folds
 from sayso.core.agent.opening import record_opening
 from sayso.core.agent.recovery import cancel_open_calls, settle_interrupted
-from sayso.core.agent.state import TaskState
 from sayso.core.agent.stopping import Stopped, unless, unless_stopped
 from sayso.core.agent.writer import Writer
 from sayso.core.approval.requests import Requests
@@ -36,15 +36,15 @@ class Task:
     def __init__(
         self,
         record: TaskRecord,
-        history: Sequence[e.Stored],
+        folds: Folds,
         services: Services,
         on_close: Callable[[], None],
     ) -> None:
-        self.record, self.history = record, history
-        self.state = TaskState(mode=record.setup.mode)
+        self.record = record
+        self.state = folds.state
         """Ahead of the listeners by whatever is not yet on the disk."""
         self._services, self._on_close = services, on_close
-        self._journal = Journal(record.task_id, services.log, self.state, history)
+        self._journal = Journal(record.task_id, services.log, folds)
         self._stop = asyncio.Event()
         self._requests = Requests(self._journal, self._stop)
         root = Path(record.setup.workspace)
@@ -84,7 +84,7 @@ class Task:
         return bool(self.record.setup.client) and not (isinstance(voice, Caller) and voice.connected)
 
     def listen(self, listener: Listener) -> None:
-        """Hear of all that follows `history`."""
+        """Hear of all that happens from now on."""
         self._journal.listen(listener)
 
     def send(self, command: c.Command) -> None:

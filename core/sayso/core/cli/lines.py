@@ -9,7 +9,7 @@ from sayso.core import events as e
 from sayso.core.commands import Command
 from sayso.core.errors import SaysoError
 from sayso.core.language import tr
-from sayso.core.values import faults, to_json
+from sayso.core.values import faults, to_json_line
 
 _CHANGES = {"__all__": {"path", "kind", "source", "diff"}}
 _STEPS = {"__all__": {"id", "title", "status", "check", "evidence"}}
@@ -54,8 +54,7 @@ class JsonLines:
             data = event.model_dump(include=fields)
             for step in data.get("steps", ()):
                 step["check"] = step["check"] and {k: v for k, v in step["check"].items() if v is not None}
-            # These end a line for some readers, though not in JSON.
-            print(to_json(data).translate({n: f"\\u{n:04x}" for n in (0x85, 0x2028, 0x2029)}))
+            print(to_json_line(data))
 
     def read(self, line: bytes) -> Command | None:
         try:

@@ -78,7 +78,8 @@ async def _resume(services: Services, options: Namespace) -> int:
     if isinstance(first, c.Resume) and not await services.log.events(options.task_id, ["user_said"]):
         raise SaysoError(tr("This task never began. Resume it with a message that says what to do."))
     task = await open_task(services, options.task_id)
-    return await drive(task, first, JsonLines() if options.json else Terminal(task.history))
+    face = JsonLines() if options.json else Terminal(await services.log.events(options.task_id))
+    return await drive(task, first, face)
 
 
 async def _undo(services: Services, options: Namespace) -> int:

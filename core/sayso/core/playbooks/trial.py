@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from sayso.core import commands as c
 from sayso.core.agent import wording
+from sayso.core.agent.folds import Folds
 from sayso.core.agent.state import TaskState
 from sayso.core.agent.task import Task
 from sayso.core.errors import CallError, SaysoError
@@ -79,7 +80,7 @@ def _apart(scene: Scene, task_id: str, performance: Performance) -> Scene:
     return replace(
         scene,
         setup=scene.setup.model_copy(update={"performance": performance}),
-        journal=Journal(task_id, scene.services.log, state, ()),
+        journal=Journal(task_id, scene.services.log, Folds(state)),
         stop=asyncio.Event(),
     )
 

@@ -2,12 +2,12 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from sayso.core import events as e
-from sayso.core.agent.context import Context, Contexts
+from sayso.core.agent.context import Context
+from sayso.core.agent.folds import Folds
 from sayso.core.agent.plan import Author, Step
-from sayso.core.agent.state import TaskState
 from sayso.core.errors import SaysoError
 from sayso.core.store.log import Log
 
@@ -23,8 +23,8 @@ class Journal:
     Listeners hear of an event only once it is on the disk. Anything with an effect calls `flush` first.
     """
 
-    def __init__(self, task_id: str, log: Log, state: TaskState, history: Sequence[e.Stored]) -> None:
-        self.state, self._contexts = state, Contexts()
+    def __init__(self, task_id: str, log: Log, folds: Folds) -> None:
+        self.state, self._folds = folds.state, folds
         self._task_id, self._log = task_id, log
         self._listeners: list[Listener] = []
         self._unwritten: list[e.Stored] = []
@@ -32,20 +32,18 @@ class Journal:
         self._writing: asyncio.Task[None] | None = None
         self._fault: SaysoError | None = None
         self._changed = asyncio.Event()
-        for event in history:
-            self._fold(event)
 
     @property
     def context(self) -> Context:
         """That of the model which is at work."""
-        return self._contexts.active
+        return self._folds.contexts.active
 
     def listen(self, listener: Listener) -> None:
         self._listeners.append(listener)
 
     def record(self, *events: e.Stored) -> None:
         for event in events:
-            self._fold(event)
+            self._folds.fold(event)
         self._unwritten += events
         self._unheard += events
         self._changed.set()
@@ -73,10 +71,6 @@ class Journal:
         while not condition():
             self._changed.clear()
             await self._changed.wait()
-
-    def _fold(self, event: e.Stored) -> None:
-        self.state.fold(event)
-        self._contexts.fold(event)
 
     def _write_soon(self) -> asyncio.Task[None]:
         if self._writing is None or self._writing.done():

@@ -21,7 +21,7 @@ from sayso.core.language import tr
 from sayso.core.playbooks.playbook import Performance
 from sayso.core.settings import DEFAULT_PROFILE, BoundaryChoice, Mode, Profile
 from sayso.core.store.database import Database
-from sayso.core.values import Value, to_json
+from sayso.core.values import Value, from_json, to_json
 
 Timeline = list[tuple[float, e.Stored]]
 """Events in order, each with the time at which it was written."""
@@ -98,9 +98,7 @@ class Log:
 
         def write(db: sqlite3.Connection) -> None:
             now = time.time()
-            rows = (
-                (task_id, now, event.type, _words(event), to_json(event.model_dump())) for event in events
-            )
+            rows = ((task_id, now, event.type, _words(event), to_json(event)) for event in events)
             db.executemany("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?)", rows)
             update = "UPDATE tasks SET status = ?, updated = ?, length = length + ? WHERE id = ?"
             db.execute(update, (status, now, len(events), task_id))
@@ -111,21 +109,22 @@ class Log:
         """A task's events in order: all of them, or those of some types."""
         return [event for _, event in await self.timeline(task_id, types)]
 
-    async def timeline(self, task_id: str, types: Collection[str] = ()) -> Timeline:
+    async def timeline(self, task_id: str, types: Collection[str] = (), *, skip: int = 0) -> Timeline:
         """Raises `Illegible`, also if an event of an unknown type might have been among those wanted."""
         others = [kind for kind in _TYPES if kind not in types] if types else []
+        first = "SELECT number FROM events WHERE task_id = ? ORDER BY number LIMIT 1 OFFSET ?"
         query = (
-            "SELECT time, CAST(body AS BLOB) FROM events"
-            f" WHERE task_id = ? AND type NOT IN ({', '.join('?' * len(others))}) ORDER BY number"
+            f"SELECT time, CAST(body AS BLOB) FROM events WHERE task_id = ? AND number >= ({first})"
+            f" AND type NOT IN ({', '.join('?' * len(others))}) ORDER BY number"
         )
         lost = "SELECT 1 FROM tasks WHERE id = ? AND length > (SELECT count(*) FROM events WHERE task_id=id)"
 
         def read(db: sqlite3.Connection) -> Timeline:
             if db.execute(lost, (task_id,)).fetchone():
                 raise Illegible
-            rows = db.execute(query, (task_id, *others)).fetchall()
+            rows = db.execute(query, (task_id, task_id, skip, *others)).fetchall()
             try:
-                return [(written, _parser().validate_python(json.loads(body))) for written, body in rows]
+                return [(written, _parser().validate_python(from_json(body))) for written, body in rows]
             except (ValueError, TypeError) as error:
                 raise Illegible from error
 

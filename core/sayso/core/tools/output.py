@@ -3,11 +3,12 @@
 import asyncio
 import codecs
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 _MOST_KEPT = 30_000_000
 _TAIL = 64_000
+_SLICE, _LONGEST_ESCAPE = 500_000, 1000
 _LIVE_SECONDS = 0.05
 _LIVE_BYTES = 8_000
 _ESCAPE = re.compile(r"\x1b\[[0-?]*[ -/]*[@-~]|\0")
@@ -52,12 +53,25 @@ class Output:
         lost = self._total - len(self._head) - len(self._tail)
         gap = f"\n[... {lost:,} bytes were not kept ...]\n" if lost else ""
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes((_text(self._head) + gap + _text(self._tail)).encode())
+        with path.open("wb") as file:
+            for text in codecs.iterdecode(_slices(self._head), "utf-8", "replace"):
+                file.write(_ESCAPE.sub("", text).encode())
+            file.write((gap + _text(self._tail)).encode())
 
     def _show(self) -> None:
         self._timer = None
         text, self._unshown = self._decoder.decode(self._unshown), b""
         self._on_text(_ESCAPE.sub("", text))
+
+
+def _slices(data: bytearray) -> Iterator[bytes]:
+    """No other thread runs while one is worked on. None ends within an escape."""
+    start = 0
+    while start < len(data):
+        escape = data.rfind(b"\x1b", start + _SLICE - _LONGEST_ESCAPE, start + _SLICE)
+        stop = start + _SLICE if escape < 0 else escape
+        yield bytes(data[start:stop])
+        start = stop
 
 
 def _text(data: bytes | bytearray) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import Literal, Self
 
-from sayso.core.values import Value
+from sayso.core.values import Numerous, Value
 
 
 class Entry(Value):
@@ -36,7 +36,7 @@ def ancestors(path: str) -> Iterator[str]:
         yield path
 
 
-class Delta(Value):
+class Delta(Numerous):
     """One path, relative to the workspace and written with `/`. None means that nothing is there."""
 
     path: str

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from sayso.core.errors import SaysoError
 from sayso.core.language import tr
-from sayso.core.values import Value
+from sayso.core.values import Numerous
 from sayso.core.workspace import diff
 from sayso.core.workspace.changes import ChangeSet, Delta, Entry, ancestors, is_folder
 from sayso.core.workspace.contents import Contents
@@ -21,7 +21,7 @@ _DIFF_BUDGET = 64_000_000
 """Bytes read for the diffs of one listing. Later files are listed without theirs."""
 
 
-class Change(Value):
+class Change(Numerous):
     path: str
     kind: Literal["add", "modify", "delete", "move"]
     source: str | None = Field(default=None, alias="from")
@@ -117,7 +117,9 @@ def in_git_store(path: str) -> bool:
 
     Hooks, config and whatever else decides what git runs or reads are not.
     """
-    *folders, name = path.lower().split("/")
+    if ".git/" not in (lowered := path.lower()):
+        return False
+    *folders, name = lowered.split("/")
     steers = name.startswith("config") or name in ("commondir", "attributes", "alternates")
     return ".git" in folders and "hooks" not in folders[folders.index(".git") :] and not steers
 

@@ -28,7 +28,6 @@ from sayso.desktop.preloading import load_core
 from sayso.desktop.state.jobs import Jobs
 
 if TYPE_CHECKING:
-    from sayso.core.agent.task import Task
     from sayso.desktop.state.live_task import LiveTask
 
 _HEAD_START = 0.04
@@ -139,8 +138,9 @@ class Desk(QObject):
         setup = setup.model_copy(update={"workspace": str(folder)})
         await load_core()
         from sayso.core.catalog import create_task
+        from sayso.desktop.state.live_task import LiveTask
 
-        task = self._adopt(await create_task(self.services, text, setup))
+        task = self._adopt(LiveTask(await create_task(self.services, text, setup), self.services, self))
         if not start.client:
             task.send(c.Say(text=text, attachments=start.attachments))
             await asyncio.sleep(_HEAD_START)
@@ -193,21 +193,19 @@ class Desk(QObject):
     async def close(self) -> None:
         async with self._shelving:
             self.jobs.cancel()
-            await asyncio.gather(*(task.task.close() for task in self.open.values()))
+            await asyncio.gather(*(task.close() for task in self.open.values()))
         await self.services.close()
 
     async def _open(self, task_id: str) -> None:
         await load_core()
-        from sayso.core.catalog import open_task
+        from sayso.desktop.state.live_task import LiveTask
 
         async with self._shelving:
             if task_id not in self.open:
-                await self._adopt(await open_task(self.services, task_id)).pick_up()
+                await self._adopt(await LiveTask.open(task_id, self.services, self)).pick_up()
 
-    def _adopt(self, task: Task) -> LiveTask:
-        from sayso.desktop.state.live_task import LiveTask
-
-        live = self.open[task.record.task_id] = LiveTask(task, self.services, self)
+    def _adopt(self, live: LiveTask) -> LiveTask:
+        self.open[live.task_id] = live
         live.changed.connect(partial(self._follow, live))
         live.request_arrived.connect(partial(self.request_arrived.emit, live))
         return live
@@ -226,5 +224,5 @@ class Desk(QObject):
     async def _close(self, task: LiveTask) -> None:
         del self.open[task.task_id]
         self.task_closed.emit(task)
-        await task.task.close()
+        await task.close()
         task.deleteLater()

@@ -1,20 +1,23 @@
 """An open task as the window knows it: only what has reached the log."""
 
 import asyncio
+from contextlib import suppress
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from sayso.core import commands as c
 from sayso.core import events as e
-from sayso.core.agent.state import TaskState
 from sayso.core.agent.task import Task
+from sayso.core.catalog import claimed
+from sayso.core.errors import SaysoError
 from sayso.core.services import Services
+from sayso.core.store.checkpoint import STRIDE
 from sayso.core.tools.edits import plain
 from sayso.core.workspace.listing import Change, list_changes, outline, read_text
 from sayso.core.workspace.undo import Reversal, net_effect
+from sayso.desktop.state.past import Past, checkpoint_of
 from sayso.desktop.state.plan_edits import PlanEdit
-from sayso.desktop.state.transcript import Transcript
 
 
 class LiveTask(QObject):
@@ -26,16 +29,29 @@ class LiveTask(QObject):
     undo_wanted = Signal(object)
     """The user asked to see what an `Undo` would do."""
 
-    def __init__(self, task: Task, services: Services, parent: QObject) -> None:
+    def __init__(self, task: Task, services: Services, parent: QObject, past: Past | None = None) -> None:
+        """Only a new task has no `past`."""
         super().__init__(parent)
         self.task, self.services = task, services
         self.contents, self.home = services.contents, services.home
         self.task_id, self.title = task.record.task_id, task.record.title
         self.workspace = Path(task.record.setup.workspace)
-        self.state, self.transcript = TaskState(mode=task.record.setup.mode), Transcript()
-        for event in task.history:
-            self._fold(event)
+        past = past or Past.blank(task.record.setup.mode)
+        self.state, self.transcript = past.state, past.transcript
+        self._since_checkpoint = 0
+        self._renewal: asyncio.Task[None] | None = None
         task.listen(self._hear)
+
+    @classmethod
+    async def open(cls, task_id: str, services: Services, parent: QObject) -> "LiveTask":
+        async with claimed(services, task_id) as (record, release):
+            past = await checkpoint_of(record, services).recall()
+            return cls(Task(record, past.folds, services, on_close=release), services, parent, past)
+
+    async def close(self) -> None:
+        await self.task.close()
+        if self._renewal:  # or it might write to the folder of a task that has been deleted
+            await self._renewal
 
     @property
     def running(self) -> bool:
@@ -79,13 +95,21 @@ class LiveTask(QObject):
 
     def _hear(self, event: e.Event) -> None:
         known = isinstance(event, e.Request) and event.request_id in self.state.requests
-        self._fold(event)
+        self.transcript.fold(event, self.state)
+        self.state.fold(event)
         self.heard.emit(event)
         if isinstance(event, e.Stored):
             self.changed.emit()
+            self._keep_checkpoint_close()
         if isinstance(event, e.Request) and not known:
             self.request_arrived.emit(event)
 
-    def _fold(self, event: e.Event) -> None:
-        self.transcript.fold(event, self.state)
-        self.state.fold(event)
+    def _keep_checkpoint_close(self) -> None:
+        self._since_checkpoint += 1
+        if self._since_checkpoint >= STRIDE and (self._renewal is None or self._renewal.done()):
+            self._since_checkpoint, self._renewal = 0, asyncio.create_task(self._renew_checkpoint())
+
+    async def _renew_checkpoint(self) -> None:
+        """From the log, since the folds here also hold what is never logged."""
+        with suppress(SaysoError):
+            await checkpoint_of(self.task.record, self.services).recall()

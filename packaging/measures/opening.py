@@ -1,0 +1,83 @@
+"""Opening a long task, in a Sayso that has just been launched."""
+
+import asyncio
+import statistics
+import time
+from collections.abc import Iterator
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from measures.rig import report
+from measures.window_rig import Turn, call, in_a_window, scripted_model, start_task, until
+from sayso.core import commands as c
+from sayso.core import events as e
+from sayso.desktop.views.conversation.entries import AnswerView
+from sayso.desktop.views.window import MainWindow
+
+SHORT, LONG, ROUNDS = 1_000, 10_000, 5
+
+_STEPS_A_TURN = 20
+_SETTLING_SECONDS = 2
+"""Between the launch and the click."""
+
+
+async def measure(base: Path) -> None:
+    """Both tasks are really run, in the window, and then opened in turn."""
+    folders = [base / str(events) for events in (SHORT, LONG)]
+    for folder, events in zip(folders, (SHORT, LONG), strict=True):
+        async with scripted_model(folder, _script()):
+            await in_a_window(folder, partial(_work, events))
+    rounds = [[await in_a_window(folder, _open) for folder in folders] for _ in range(ROUNDS)]
+    short, long = map(statistics.median, zip(*rounds, strict=True))
+    report(f"Opening a task of {LONG:,} events", long, f"one of {SHORT:,}", short, goal=2)
+    for folder in folders:
+        next(folder.glob("home/tasks/*/checkpoint")).unlink()
+    short, long = [await in_a_window(folder, _open) for folder in folders]
+    print(f"    The first time after an update, with no checkpoint: {long:.2f} s and {short:.2f} s.")
+
+
+def _script() -> Iterator[Turn]:
+    """Of four steps, one makes a file, one reads it, one edits it and one runs a command."""
+    for n in count():
+        path, saying = f"notes/{n % 50}.md", f"Now for **part {n}**: 先整理这一部分的数据，再核对合计。"
+        lines = "".join(f"Line {line} of part {n}: 收入 {line * n}\n" for line in range(30))
+        yield call("file_saver", saying, file_path=path, content=lines)
+        yield call("str_replace_editor", command="view", path=path)
+        yield call("str_replace_editor", command="str_replace", path=path, old_str="Line 7 ", new_str="第七行 ")
+        yield call("bash", saying, command=f"head -20 {path}")
+        if (n + 1) * 4 % _STEPS_A_TURN == 0:
+            yield f"Parts up to {n} are *done*."
+
+
+async def _work(events: int, window: MainWindow) -> None:
+    task, stored = (await start_task(window)).task, 0
+
+    def hear(event: e.Event) -> None:
+        nonlocal stored
+        stored += isinstance(event, e.Stored)
+        match event:
+            case e.ApprovalRequested():
+                task.send(c.Approve(request_id=event.request_id))
+            case e.TaskFinished(outcome="success") if stored < events:
+                task.send(c.Say(text="Go on. 请继续。"))
+
+    task.heard.connect(hear)
+    for request_id in task.state.requests:
+        task.send(c.Approve(request_id=request_id))
+    await until(lambda: (end := task.state.finished) and (stored >= events or end.outcome != "success"))
+    assert stored >= events, task.state.finished
+
+
+async def _open(window: MainWindow) -> float:
+    """Seconds from the click until the conversation, the changed files and the results are painted."""
+    await asyncio.sleep(_SETTLING_SECONDS)
+    began = time.perf_counter()
+    await window.desk.reopen(window.desk.records[0].task_id)
+    page = window.page
+    assert page
+    answers = [view.text for view in page.history.views.values() if isinstance(view, AnswerView)]
+    await until(lambda: all(answer.toPlainText() for answer in answers), every=0.002)
+    await until(lambda: page.results.made.files and page.plan.files.children()[1:], every=0.002)
+    window.repaint()
+    return time.perf_counter() - began
