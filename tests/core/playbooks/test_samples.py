@@ -1,0 +1,40 @@
+"""The playbooks that every later build must open. `test_performer.py` runs one."""
+
+import tomllib
+from pathlib import Path
+
+import pytest
+
+from sayso.core.checks.check import Check
+from sayso.core.playbooks import shelf
+from sayso.core.playbooks.file import parse, render
+from sayso.core.playbooks.parameters import Parameter
+from sayso.core.playbooks.playbook import VERSION, Move, Playbook
+
+SAMPLES = {
+    path: tomllib.loads(path.read_text("utf-8"))
+    for path in sorted(Path(__file__).parent.glob("version-*.toml"))
+}
+
+
+@pytest.mark.parametrize("path", SAMPLES, ids=lambda path: path.stem)
+def test_a_sample_opens_with_its_steps_as_they_are_written(path):
+    playbook = shelf.load(path)
+    steps = [step.model_dump(mode="json", exclude_unset=True) for step in playbook.steps]
+    assert (steps, parse(render(playbook))) == (SAMPLES[path]["steps"], playbook)
+
+
+def test_every_version_has_a_sample():
+    assert {sample["version"] for sample in SAMPLES.values()} == set(range(1, VERSION + 1))
+
+
+def test_every_key_has_a_sample():
+    steps = [step for sample in SAMPLES.values() for step in sample["steps"]]
+    tables = {
+        Playbook: SAMPLES.values(),
+        Parameter: [each for sample in SAMPLES.values() for each in sample.get("parameters", {}).values()],
+        Move: steps,
+        Check: [step.get("check", {}) for step in steps],
+    }
+    for kind, written in tables.items():
+        assert kind.model_fields.keys() - {key for table in written for key in table} == set()
