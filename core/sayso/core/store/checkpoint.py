@@ -44,7 +44,9 @@ class _Reached(Generic[_Fold]):
 class Checkpoint(Generic[_Fold]):
     """Only a cache. It is ignored unless it is whole, was made by this very code, and agrees with the log.
 
-    It is a pickle, so it must lie where only the user can write, as do the commands of their MCP servers.
+    It is a pickle, and the seal is no defence against a forger, so it must lie where only the user can
+    write. No tool or sandbox can write in a task's folder, except under `scratch`. A command on `host` can,
+    as it can add a program to `mcp.json`.
     """
 
     def __init__(self, log: Log, task_id: str, path: Path, blank: Callable[[], _Fold], variant: str) -> None:
@@ -96,13 +98,13 @@ class Checkpoint(Generic[_Fold]):
 
 @cache
 def _build() -> str:
-    """Differs whenever the code does, which its version number need not."""
+    """Differs whenever the code or a translation does, which the version number need not."""
     sources = sorted(
         os.path.join(folder, name)
         for root in sayso.__path__
         for folder, _, names in os.walk(root)
         for name in names
-        if name.endswith(".py")
+        if name.endswith((".py", ".qm"))
     )
     stamps = [(status.st_size, status.st_mtime) for status in map(os.stat, [sys.executable, *sources])]
     if any(changed > _LOADED for _, changed in stamps):

@@ -38,7 +38,7 @@ class LiveTask(QObject):
         self.workspace = Path(task.record.setup.workspace)
         past = past or Past.blank(task.record.setup.mode)
         self.state, self.transcript = past.state, past.transcript
-        self._since_checkpoint = 0
+        self._since_checkpoint, self._closing = 0, False
         self._renewal: asyncio.Task[None] | None = None
         task.listen(self._hear)
 
@@ -49,13 +49,22 @@ class LiveTask(QObject):
             return cls(Task(record, past.folds, services, on_close=release), services, parent, past)
 
     async def close(self) -> None:
-        await self.task.close()
-        if self._renewal:  # or it might write to the folder of a task that has been deleted
-            await self._renewal
+        """A checkpoint is finished first: once the task is released, anybody may delete its folder."""
+        self._closing = True
+        try:
+            if self._renewal:
+                await self._renewal
+        finally:
+            await self.task.close()
 
     @property
     def running(self) -> bool:
         return self.state.started is not None and self.state.finished is None
+
+    @property
+    def starting(self) -> bool:
+        """It has been set going, and the log does not say so yet."""
+        return self.state.started is None and self.state.finished is None and self.task.in_use
 
     @property
     def request(self) -> e.Request | None:
@@ -106,7 +115,8 @@ class LiveTask(QObject):
 
     def _keep_checkpoint_close(self) -> None:
         self._since_checkpoint += 1
-        if self._since_checkpoint >= STRIDE and (self._renewal is None or self._renewal.done()):
+        busy = self._closing or (self._renewal and not self._renewal.done())
+        if self._since_checkpoint >= STRIDE and not busy:
             self._since_checkpoint, self._renewal = 0, asyncio.create_task(self._renew_checkpoint())
 
     async def _renew_checkpoint(self) -> None:

@@ -3,10 +3,11 @@
 from dataclasses import dataclass, field
 from functools import partial
 
+from PySide6.QtCore import QCoreApplication, QTranslator
+
 from sayso.core import events as e
 from sayso.core.agent.folds import Folds
 from sayso.core.agent.state import TaskState
-from sayso.core.language import tr
 from sayso.core.services import Services
 from sayso.core.settings import Mode
 from sayso.core.store.checkpoint import Checkpoint
@@ -32,5 +33,8 @@ class Past:
 
 
 def checkpoint_of(record: TaskRecord, services: Services) -> Checkpoint[Past]:
-    path, language = services.home.task(record.task_id) / "checkpoint", tr("Waiting for you")
-    return Checkpoint(services.log, record.task_id, path, partial(Past.blank, record.setup.mode), language)
+    """The transcript is worded in the window's language, so that is part of what must agree."""
+    app = QCoreApplication.instance()
+    catalogues = [each.filePath() for each in app.findChildren(QTranslator)] if app else []
+    path, blank = services.home.task(record.task_id) / "checkpoint", partial(Past.blank, record.setup.mode)
+    return Checkpoint(services.log, record.task_id, path, blank, variant=repr(catalogues))
