@@ -17,6 +17,7 @@ from pathlib import Path
 import psutil
 import pytest
 from mcp import Client, StdioServerParameters
+from PyInstaller.archive.readers import pkg_archive_contents
 
 from sayso.core.home import Home
 from support import PATIENCE, installs, tool_servers, until, write
@@ -93,15 +94,23 @@ def logged(*types):
     return [json.loads(body) for kind, body in rows if kind in types]
 
 
+def is_standalone(program):
+    return (program.parent / "_internal").exists()
+
+
 def is_idle(app):
     return psutil.Process(app.pid).cpu_percent(interval=0.5) == 0
 
 
-def test_the_tour_runs_in_the_real_window(program, screen, tmp_path):
+@pytest.mark.parametrize(
+    ("language", "total"), [("en", "30 orders"), ("zh_CN", "30 笔订单")], ids=["en", "zh"]
+)
+def test_the_tour_runs_in_the_real_window(program, screen, tmp_path, language, total):
     def answer(chord):
         asked = len(logged(*STOPS))
         screen.press_until(f"ctrl+shift+{chord}", lambda: len(logged(*STOPS)) > asked)
 
+    settings(f'[appearance]\nlanguage = "{language}"')
     app = screen.launch(program=[program])
     screen.press_until("shift", lambda: is_idle(app))
     screen.xdotool("key", "ctrl+n", "Tab", "Tab", "Tab", "space")
@@ -113,8 +122,23 @@ def test_the_tour_runs_in_the_real_window(program, screen, tmp_path):
     app.terminate()
     assert (app.wait(PATIENCE), logged("task_finished")[0]["outcome"]) == (0, "success")
     (folder,) = (tmp_path / "user" / "Documents" / "Sayso").iterdir()
-    assert "30 orders" in (folder / "summary.md").read_text()
+    assert total in (folder / "summary.md").read_text("utf-8")
     assert all((folder / name).exists() for name in ("notes.txt", "exports", "backup/orders.csv"))
+
+
+def test_a_build_holds_every_module_and_resource(program):
+    """Some modules are imported by name, where PyInstaller cannot see it."""
+    if not is_standalone(program):
+        pytest.skip("test_distributions.py looks into the wheel")
+    modules = {
+        name.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
+        for part in ("core", "desktop")
+        for name in installs.files(installs.ROOT / part)
+        if name.endswith(".py")
+    }
+    assert modules - set(pkg_archive_contents(str(program))) == set()
+    wanted = {*installs.files(installs.ROOT / "resources"), "PySide6/Qt/translations/qtbase_zh_CN.qm"}
+    assert wanted - installs.files(program.parent / "_internal") == set()
 
 
 @pytest.mark.parametrize("boundary", ["auto", "host"])
@@ -210,9 +234,9 @@ async def test_another_agent_is_served(program, screen):
 def test_the_desktop_entry_starts_this_installation(program, tmp_path):
     subprocess.run([program, "desktop-entry"], check=True)
     entry = tmp_path / "user/.local/share/applications/sayso.desktop"
-    command = re.search(r"\nExec=(.+)", entry.read_text("utf-8"))[1]
-    assert command.startswith(str(program.parent))
-    assert subprocess.check_output([*shlex.split(command), "tasks"]) == b""
+    command = shlex.split(re.search(r"\nExec=(.+)", entry.read_text("utf-8"))[1])
+    assert Path(command[0]).parent == program.parent
+    assert subprocess.check_output([*command, "tasks"]) == b""
 
 
 @pytest.mark.parametrize("boundary", ["auto", "host"])
@@ -222,6 +246,5 @@ def test_without_a_python_on_the_path_the_shell_still_works(run, program, tmp_pa
         (tools / name).symlink_to(shutil.which(name))
     monkeypatch.setenv("PATH", str(tools))
     heard = run(bash("echo $((6 * 7))"), python("6 * 7"), flags=["--boundary", boundary])
-    is_standalone = (program.parent / "_internal").exists()
     assert "42" in heard[0]
-    assert ("python install" if is_standalone else "42") in heard[1]
+    assert ("python install" if is_standalone(program) else "42") in heard[1]

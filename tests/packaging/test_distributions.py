@@ -5,18 +5,13 @@ import zipfile
 import pytest
 from PIL import Image
 
-from support.installs import ROOT, distribution
-
-
-def shipped(folder):
-    files = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
-    return {path.relative_to(folder).as_posix() for path in files}
+from support.installs import ROOT, distribution, files
 
 
 def test_the_wheel_holds_every_module_and_resource_and_nothing_else(tmp_path):
     with zipfile.ZipFile(distribution("wheel", tmp_path)) as wheel:
         names = {name for name in wheel.namelist() if ".dist-info/" not in name}
-    assert names == shipped(ROOT / "core") | shipped(ROOT / "desktop") | shipped(ROOT / "resources")
+    assert names == files(ROOT / "core") | files(ROOT / "desktop") | files(ROOT / "resources")
 
 
 def test_the_sdist_holds_the_project_and_no_environment_or_build(tmp_path):

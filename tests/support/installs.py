@@ -1,5 +1,6 @@
 """Sayso, installed in each of the ways that users install it. Each function returns the program."""
 
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -9,6 +10,11 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
+
+
+def files(folder):
+    found = (path for path in folder.rglob("*") if path.is_file() and "__pycache__" not in path.parts)
+    return {path.relative_to(folder).as_posix() for path in found}
 
 
 def distribution(kind, folder):
@@ -45,6 +51,6 @@ def git(folder):
     return into_fresh_venv(folder / "venv", f"git+{ROOT.as_uri()}")
 
 
-def standalone(_):
-    """What `dev.py build` made last."""
-    return ROOT / "dist" / "sayso" / "sayso"
+def standalone(folder):
+    """A copy of what `dev.py build` made last."""
+    return shutil.copytree(ROOT / "dist" / "sayso", folder / "my 应用", symlinks=True) / "sayso"
