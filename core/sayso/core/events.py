@@ -97,6 +97,8 @@ class Effects(Value):
     """The file that holds all of an output that was cut."""
     images: tuple[str, ...] = ()
     """Files in the task's own folder, to be shown to the model after the output."""
+    read_outside: tuple[str, ...] = ()
+    """The paths beyond the workspace that the output comes from."""
     sources: tuple[Source, ...] = ()
 
 
@@ -293,6 +295,7 @@ class CallFinished(Value):
     shell_state: str | None = None
     full_output: str | None = None
     images: tuple[str, ...] = ()
+    read_outside: tuple[str, ...] = ()
     sources: tuple[Source, ...] = ()
 
 

@@ -32,7 +32,11 @@ class Keys:
         return (override or self._in_memory.get(_entry(base_url, use), "")).strip() or None
 
     def get(self, base_url: str, use: Use = "model") -> str:
-        return self.at_hand(base_url, use) or self.recall(_entry(base_url, use))
+        return self.at_hand(base_url, use) or self.stored(base_url, use)
+
+    def stored(self, base_url: str, use: Use = "model") -> str:
+        """Whatever the environment says."""
+        return self.recall(_entry(base_url, use))
 
     def set(self, base_url: str, key: str, use: Use = "model") -> bool:
         """Store a key, or forget it if it is empty. False means that it lasts only until Sayso closes."""
@@ -71,7 +75,10 @@ def without_login(url: str) -> str:
     return re.sub("//[^/]*@", "//", url, count=1)
 
 
-def _entry(base_url: str, use: Use) -> str:
+def server_of(base_url: str) -> str:
     address = urlsplit(base_url.strip().lower())
-    server = f"{address.scheme}://{address.netloc}"
-    return server if use == "model" else f"{use} {server}"
+    return f"{address.scheme}://{address.netloc}"
+
+
+def _entry(base_url: str, use: Use) -> str:
+    return server_of(base_url) if use == "model" else f"{use} {server_of(base_url)}"

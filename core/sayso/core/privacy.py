@@ -23,8 +23,9 @@ class Seclusion:
     @property
     def holds(self) -> bool:
         """Whether the task can have seen such data, and so must stay offline."""
-        seen = (self._root, *map(Path, self._state.ever_granted))
-        return any(map(self._settings.load().privacy.covers, seen))
+        marked = self._settings.load().privacy.folders()
+        seen = (str(self._root), *self._state.ever_granted, *self._state.read_outside) if marked else ()
+        return any(overlaps(Path(path), marked) for path in seen)
 
     def check_model(self, profile: Profile) -> None:
         if is_hosted(profile) and self.holds:

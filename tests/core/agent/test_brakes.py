@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 
 from sayso.core import commands as c
@@ -5,7 +7,7 @@ from sayso.core import events as e
 from sayso.core.models import prices
 from sayso.core.models.model import Usage
 from sayso.core.settings import Profile
-from support.driving import bash, python, view
+from support.driving import bash, python, save, view
 from support.endpoint import Turn, chunk
 
 
@@ -15,6 +17,7 @@ from support.endpoint import Turn, chunk
         ([view("absent")], 5),
         ([view("a"), view("absent")], 5),
         ([view("a"), view("b"), view("absent")], 6),
+        ([view("a") + view("b") + view(".") + view("absent")], 8),
         ([python("import time; raise SystemExit(str(time.time()))")], 5),
         ([bash("echo 1 > a"), bash("echo 2 > a")], 5),
         ([bash("cat a", purpose=f"Try {n}") for n in range(9)], 5),
@@ -39,6 +42,32 @@ async def test_the_answer_reaches_the_model_and_cancels_the_rest_of_the_loop(dri
     await driver.finish()
     assert driver.statuses() == ["error"] * 5 + ["cancelled"] * 3
     assert "It is called present." in driver.model.heard()
+
+
+async def test_words_in_the_answer_hold_back_the_calls_that_wait(driver):
+    await driver.start(view(".") + save("a", "a"), max_calls=1)
+    driver.decide(c.Answer, await driver.next(e.QuestionAsked), text="Write nothing.")
+    await driver.finish()
+    assert driver.statuses() == ["ok", "cancelled"]
+    assert "Write nothing." in driver.model.heard()
+
+
+async def test_a_pause_during_the_question_holds_after_the_answer(driver):
+    await driver.start(view(".") + view("./"), max_calls=1)
+    question = await driver.next(e.QuestionAsked)
+    driver.send(c.Pause())
+    driver.decide(c.Answer, question, text="")
+    await driver.next(e.RequestSettled)
+    await asyncio.sleep(0.2)
+    assert len(driver.task.state.open_calls) == 1
+    driver.send(c.Resume())
+    await driver.next(e.CallFinished)
+
+
+@pytest.mark.parametrize(("name", "unpriced"), [("scripted", False), ("gpt-4o", False), ("gpt-9-x", True)])
+async def test_a_cost_that_is_missing_is_noted(driver, name, unpriced):
+    await driver.run(profile=driver.profile.model_copy(update={"model": name}))
+    assert driver.task.state.unpriced == unpriced
 
 
 @pytest.mark.parametrize("command", ["echo x >> log", "n=$((n + 1)); echo $n"])

@@ -133,3 +133,19 @@ async def test_leaving_the_mode_while_a_command_runs_does_not_let_it_land_unaske
     await driver.next(e.OutputStreamed)
     driver.send(c.SetMode(mode="ask"))
     assert ((await driver.card()).tool, driver.tree()) == ("bash", {})
+
+
+async def test_resuming_after_a_discard_goes_back_to_the_model(driver):
+    await driver.start(save("a", "a"), Turn("I wrote a."), Turn("It is gone."), mode="draft")
+    await driver.card()
+    driver.send(c.DiscardDraft())
+    assert (await driver.finish()).outcome == "stopped"
+    driver.send(c.Resume())
+    assert (await driver.finish()).summary == "It is gone."
+
+
+async def test_the_review_warns_of_a_check_that_fails(driver):
+    await driver.start(plan({"title": "Write b", "check": {"file": "b"}}), save("a", "a"), mode="draft")
+    driver.approve(await driver.card())
+    (warning,) = (await driver.card()).warnings
+    assert warning.text == "The check of “Write b” fails. b does not exist."

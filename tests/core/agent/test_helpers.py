@@ -151,6 +151,43 @@ async def test_removing_the_step_ends_its_helper(driver, second):
     assert len(second.requests) == 1
 
 
+async def test_removing_the_step_withdraws_its_helpers_question(driver, second):
+    write(Home.locate().helpers, {"scribe.md": "---\ndescription: asks\ntools: ask_human\nmodel: small\n---"})
+    second.script = [call("ask_human", inquire="Which fruit?")]
+    await hand_over(driver, delegate(), step="Write")
+    await driver.next(e.QuestionAsked)
+    driver.send(c.EditPlan(base_version=driver.task.state.plan.version, steps=["Count the pears"]))
+    assert (await driver.finish()).outcome == "success"
+    assert "s2 [not_started] Count the pears" in driver.model.heard()
+
+
+async def test_a_check_that_proves_nothing_leaves_the_helpers_step_completed(driver, second):
+    driver.write({"list.txt": "plum"})
+    second.script = [DONE]
+    await hand_over(
+        driver, delegate(), step={"title": "Look", "check": {"file": "list.txt", "existing": True}}
+    )
+    await driver.finish()
+    assert status(driver) == "completed"
+    assert "s1 is completed" in driver.model.heard()
+
+
+async def test_delegating_in_vain_again_and_again_becomes_a_question(driver, second):
+    second.script = [view(f"absent-{n}") + call("terminate", status="failure") for n in range(9)]
+    await hand_over(driver, *[delegate()] * 9, step="Write")
+    assert "get nowhere" in (await driver.next(e.QuestionAsked)).question
+    assert len(driver.seen(e.HelperFinished)) == 5
+
+
+async def test_the_key_in_the_environment_is_not_for_a_helpers_server(driver, second, monkeypatch):
+    monkeypatch.setenv("SAYSO_API_KEY", "sk-main")
+    driver.services.models.keys.set(second.url, "sk-small")
+    await hand_over(driver, delegate(), step="Write")
+    await driver.finish()
+    keys = [endpoint.headers[-1]["Authorization"] for endpoint in (driver.model, second)]
+    assert keys == ["Bearer sk-main", "Bearer sk-small"]
+
+
 async def test_a_helper_whose_model_fails_hands_back(driver, second):
     second.script = [Turn("Incorrect API key", status=401)]
     await hand_over(driver, delegate(), step="Write")

@@ -164,6 +164,62 @@ async def test_a_message_during_a_summary_is_not_lost(driver, server):
     assert text_of(driver.model.requests[-1]).count("Mind the pears.") == 1
 
 
+async def test_moving_results_to_files_spares_corrections_and_the_plan(driver, server):
+    reason, answer = (f"{'So. ' * 200}{words}{' Yes.' * 200}" for words in ("Keep old.", "The ripe one."))
+    titles = [f"Step number {n} of a long plan" for n in range(30)]
+    script = plan("Look"), bash("rm -r old"), call("ask_human", inquire="Which?"), bash("echo a")
+    await driver.start(*script, *reading(driver, 24), context_tokens=24_000)
+    driver.decide(c.Edit, await driver.card(), arguments={"command": "create", "steps": titles})
+    driver.approve(await driver.card())
+    driver.decide(c.Reject, await driver.card(), reason=reason)
+    driver.decide(c.Answer, await driver.next(e.QuestionAsked), text=answer)
+    driver.decide(
+        c.Edit, await driver.card(), arguments={"command": f"seq 3000 # {'x' * 200} mine {'x' * 200}"}
+    )
+    await driver.finish(approve=True)
+
+    last = text_of(driver.model.requests[-1])
+    assert driver.seen(e.ContextCompacted)
+    assert not server.summaries
+    assert all(words in last for words in (reason, answer, " mine ", "s15 [not_started] Step number 14"))
+    assert "\n1500\n" not in last
+
+
+async def test_among_many_rejections_the_calls_give_way_before_the_reasons(driver, server):
+    reasons = [f"Rule {n}: never do that. " + "It matters. " * 12 for n in range(12)]
+    calls = [bash(f"echo {n} {'long ' * 100}") for n in range(12)]
+    await driver.start(*calls, *chatter(12), context_tokens=10_000)
+    for reason in reasons:
+        driver.decide(c.Reject, await driver.card(), reason=reason)
+    await driver.finish()
+    assert server.summaries
+    assert all(reason.strip() in text_of(driver.model.requests[-1]) for reason in reasons)
+
+
+@pytest.mark.parametrize("follow_up", [False, True])
+async def test_long_instructions_give_way_to_a_server_that_cannot_hold_them(driver, server, follow_up):
+    driver.write({"AGENTS.md": "Use yuan.\n" + "Be careful in all that you do.\n" * 700})
+    if follow_up:
+        await driver.run(view("."))
+    server.most = 22_000
+    if follow_up:
+        driver.send(c.Say(text="Go on."))
+    else:
+        await driver.start()
+    assert (await driver.finish()).outcome == "success"
+    assert server.refused
+    assert all(words in text_of(driver.model.requests[-1]) for words in ("Do the job.", "Use yuan."))
+
+
+async def test_a_refused_summary_does_not_end_the_task(driver, model):
+    answer = model.answer
+    model.answer = lambda request, *more: (
+        answer(request, *more) if "tools" in request else Turn("Inappropriate content.", status=400)
+    )
+    assert (await driver.run(*chatter(15), context_tokens=10_000)).outcome == "success"
+    assert "[agent] Thought 0." in driver.seen(e.ContextCompacted)[0].summary
+
+
 async def test_marking_steps_in_turn_is_no_loop(driver):
     marks = [mark(f"s{n}", status) for n in (1, 2, 3) for status in ("in_progress", "completed")]
     assert (await driver.run(plan("A", "B", "C"), *marks)).outcome == "success"

@@ -124,6 +124,22 @@ async def test_another_task_cannot_read_a_local_only_folder(driver, tmp_path):
         assert "local-only" in (await driver.next(e.CommandRefused)).reason
 
 
+async def test_marking_the_folder_stops_a_background_command_that_has_the_network(driver):
+    await driver.run(bash("sleep 600", background=True), bash("sleep 601", network=True, background=True))
+    seclude(driver)
+    await driver.next(e.BackgroundEnded)
+    assert [job.command for job in driver.task.state.background.values()] == ["sleep 600"]
+
+
+async def test_a_task_that_read_a_folder_before_it_was_marked_is_local_only_too(driver, other, tmp_path):
+    write(vault := tmp_path / "vault", {"pay.csv": "1"})
+    await driver.run(view(vault / "pay.csv"))
+    await driver.reopen()
+    seclude(driver, vault)
+    driver.send(c.SetModel(profile="other"))
+    assert "local-only" in (await driver.next(e.CommandRefused)).reason
+
+
 async def test_the_card_says_that_the_host_cannot_keep_code_offline(driver):
     seclude(driver)
     await driver.start(bash("true"), boundary="host")

@@ -25,6 +25,9 @@ async def outcome(driver, check, *work, **setup):
         {"command": "test -f out.csv"},
         {"command": '[ "$(wc -l < out.csv)" = 2 ] && grep -q a out.csv 2>&1'},
         {"command": "ls *.csv"},
+        {"command": "cd out && test -s old.txt"},
+        {"command": "(cd out; test -s old.txt) && test -s out.csv"},
+        {"command": 'test -s "$PWD/out.csv" && test -s "$(pwd)/r.html"'},
     ],
     ids=str,
 )
@@ -42,6 +45,7 @@ async def test_a_left_over_fails_the_claim(driver, check):
         ({"file": "latest.csv"}, bash("ln -s out.csv latest.csv")),
         ({"command": "cmp out.csv copy.csv"}, bash("cp out.csv copy.csv")),
         ({"command": "test ! -e out.csv && test -s r.html"}, editor("move", "out.csv", new_path="b.csv")),
+        ({"command": "cd out && test -s new.txt"}, save("out/new.txt", "new")),
         ({"command": "sh test.sh"}, save("code.py", "1")),
         ({"command": "true"}, view(".")),
     ],

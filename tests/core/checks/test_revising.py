@@ -109,3 +109,12 @@ async def test_the_end_checks_again_and_counts_each_kind_of_step(driver, claim):
         "failure",
         Tally(verified=1, unchecked=1, failed=1, unfinished=1),
     )
+
+
+async def test_a_check_that_the_user_declines_on_the_host_asks_once_and_verifies_nothing(driver):
+    await driver.start(plan({"title": "A", "check": {"command": "true"}}), mark("s1"), boundary="host")
+    driver.approve(await driver.card())
+    driver.decide(c.Reject, await driver.card())
+    assert (await driver.finish()).tally.unchecked == 1
+    driver.send(c.Say(text="Check it after all."))
+    assert (await driver.finish(approve=True)).tally.verified == 1

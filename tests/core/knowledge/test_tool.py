@@ -5,6 +5,7 @@ from filelock import FileLock
 from sayso.core import commands as c
 from sayso.core import events as e
 from sayso.core.knowledge import tool
+from sayso.core.privacy import mark_local_only
 from support import write
 from support.documents import pdf
 from support.endpoint import call
@@ -30,6 +31,15 @@ async def test_a_search_needs_no_approval_and_cites_file_and_page(driver, model,
     )
     assert model.heard(2).startswith("Nothing was found.")
     assert driver.statuses() == ["ok", "ok", "error"]
+
+
+async def test_a_task_that_found_a_document_goes_offline_when_its_folder_is_marked(driver, model, papers):
+    write(papers.folder, {"a.txt": "旧的发票"})
+    await driver.run(search("发票"))
+    mark_local_only(papers.settings, papers.folder, True)
+    driver.send(c.Say(text="Again."))
+    await driver.finish()
+    assert ["web_search" in str(request["tools"]) for request in model.requests] == [True, True, False]
 
 
 async def test_a_follow_up_finds_what_was_added_meanwhile(driver, model, papers):

@@ -145,6 +145,38 @@ async def test_the_model_mends_a_failed_script_or_its_cause(driver, repair):
     assert "No such file" in driver.model.heard()
 
 
+async def test_a_repair_that_fails_does_not_complete_the_step(driver):
+    turns = bash("exit 4") + DONE, call("terminate", status="failure", summary="No data.")
+    end = await driver.run(*turns, **playing({"title": "Fail", "shell": "exit 3"}))
+    assert (end.outcome, standing(driver)) == ("failure", ["in_progress"])
+
+
+async def test_a_run_whose_draft_is_discarded_is_no_success(driver):
+    await driver.start(**playing(COUNT), mode="draft")
+    await script_card(driver)
+    driver.send(c.DiscardDraft())
+    assert (await driver.finish()).outcome == "stopped"
+    driver.send(c.Resume())
+    assert (await driver.finish()).outcome == "failure"
+
+
+async def test_only_the_models_calls_count_towards_the_limit_and_the_answer_reaches_it(driver):
+    turns = save("note.md", "Fine.") + mark("s3"), Turn("I will.")
+    await driver.start(*turns, **playing(COUNT, COUNT | {"title": "Again"}, PROSE), max_calls=2)
+    while isinstance(request := await driver.next(e.Request), e.ApprovalRequested):
+        driver.approve(request)
+    assert driver.read("note.md") == "Fine."
+    driver.decide(c.Answer, request, text="Be brief.")
+    assert (await driver.finish()).outcome == "success"
+    assert "Be brief." in driver.model.heard(1)
+
+
+async def test_a_helper_is_not_told_how_to_run_the_playbook(driver):
+    turns = call("delegate", helper="coder", step_id="s1"), save("note.md", "Fine.") + DONE
+    assert (await driver.run(*turns, **playing(PROSE))).outcome == "success"
+    assert ["saved playbook" in driver.model.heard(n) for n in (0, 1)] == [True, False]
+
+
 @pytest.mark.parametrize("turn", [Turn("No data."), call("terminate", status="failure", summary="No data.")])
 async def test_a_script_that_the_model_cannot_mend_ends_the_run_as_a_failure(driver, turn):
     end = await driver.run(turn, **playing({"title": "Fail", "shell": "exit 3"}, COUNT))

@@ -61,6 +61,12 @@ async def test_a_picture_stays_as_it_was_seen_through_a_restart(driver, model):
     assert opened(*model.pictures()).getpixel((0, 0)) == (255, 0, 0)
 
 
+async def test_a_tall_picture_is_cut_into_no_more_parts_than_the_context_holds(driver, model):
+    driver.write({"tall.png": picture((500, 7000))})
+    await driver.run(view("tall.png"), context_tokens=8192)
+    assert counts(model) == [0, 2]
+
+
 async def test_old_pictures_are_left_out_in_batches(driver, model):
     await driver.run(*(view("./" * n + "red.png") for n in range(10)))
     assert counts(model) == [0, 1, 2, 3, 4, 5, 6, 7, 8, 5, 6]

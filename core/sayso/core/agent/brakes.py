@@ -18,7 +18,7 @@ class Brakes:
         state, setup = self.scene.journal.state, self.scene.setup
         if setup.client:
             return
-        if (circling := state.repeats.circling) or state.request_for(e.LOOPING):
+        if (circling := state.seat.repeats.circling) or state.request_for(e.LOOPING):
             text = tr(
                 "The agent has made {n} calls in a row that repeat themselves and get nowhere."
                 " Tell it what to try instead, or stop it."

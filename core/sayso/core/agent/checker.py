@@ -2,10 +2,11 @@
 
 from sayso.core import events as e
 from sayso.core.agent import wording
-from sayso.core.agent.plan import FINISHED, Status, Step
+from sayso.core.agent.plan import FINISHED, Check, Status, Step
 from sayso.core.agent.stopping import Stopped
 from sayso.core.approval.gate import Gate
 from sayso.core.checks.verdict import Unproven
+from sayso.core.language import tr
 from sayso.core.models.model import Call
 from sayso.core.store.journal import Journal
 from sayso.core.values import new_id
@@ -41,8 +42,7 @@ class Checker:
         """Marks it verified, failed or merely completed, and returns any failure, worded for the model."""
         if step.check is None:
             return None
-        call = Call(id=new_id(), tool="check", arguments=step.check.model_dump_json(exclude_none=True))
-        result = await self._gate.handle(call)
+        result = await self._run(step.check)
         if result.status == "cancelled":
             raise Stopped
         plan = self._journal.state.plan
@@ -56,6 +56,15 @@ class Checker:
             status = "completed"
         self._journal.record_plan(plan.marked(step.id, status, evidence), "app")
         return f"The check of {step.id} ({step.title}) failed: {evidence}" if status == "failed" else None
+
+    async def _run(self, check: Check) -> e.Effects:
+        declined = self._journal.state.declined_checks
+        if check.command not in declined:
+            call = Call(id=new_id(), tool="check", arguments=check.model_dump_json(exclude_none=True))
+            result = await self._gate.handle(call)
+            if check.command not in declined:
+                return result
+        return Unproven(output=tr("You chose not to run its check."))
 
     def _asks(self, step: Step) -> bool:
         return bool(step.check and step.check.command) and self._journal.state.boundary == "host"

@@ -7,8 +7,9 @@ from pathlib import Path
 from sayso import resources
 from sayso.core import events as e
 from sayso.core.agent import shrinking, tokens, wording
+from sayso.core.agent.context import Context
 from sayso.core.agent.plan import for_model
-from sayso.core.models.model import CallResult, Message, Overflow, Reply, Said
+from sayso.core.models.model import CallResult, Message, ModelError, Overflow, Reply, Said
 from sayso.core.store.journal import Journal
 from sayso.core.values import new_id
 
@@ -32,15 +33,19 @@ class Compactor:
         """
         context = self._journal.context
         messages, allowance = list(context.messages), min(room // 8, _LONGEST_SUMMARY)
-        longest = tokens.of_message(Said("user", self._preface(len(messages), room, ""))) + allowance
-        glimpses, dropped = await asyncio.to_thread(shrinking.cut, messages, room, longest)
+        longest = tokens.of_message(Said("user", self._preface(len(messages), room, " "))) + allowance
+        glimpses, dropped = await asyncio.to_thread(shrinking.cut, messages, room, longest, _lasting(context))
         if not (glimpses or dropped):
             return False
         files = await asyncio.to_thread(self._shelve, messages, glimpses)
         summary = preface = ""
         if dropped:
-            old = messages[1 if context.summary else 0 : dropped]
-            summary = await self._summarise(context.summary, old, room * 2 // 3, allowance)
+            old, summary = (
+                messages[1 if context.summary else 0 : dropped],
+                _within(context.summary, allowance),
+            )
+            if any(isinstance(message, Reply) for message in old):
+                summary = await self._summarise(context.summary, old, room * 2 // 3, allowance)
             preface = self._preface(dropped, room, summary)
         shortened = {call_id: _POINTER.format(glimpses[call_id], file) for call_id, file in files.items()}
         self._journal.record(
@@ -57,9 +62,9 @@ class Compactor:
 
     def _preface(self, dropped: int, room: int, summary: str) -> str:
         steps = self._journal.state.plan.steps
-        notes = [_SUMMARY.format(wording.untrusted(summary))]
+        notes = [_SUMMARY.format(wording.untrusted(summary))] if summary else []
         notes += [f"The plan is now:\n{for_model(steps)}"] if steps else []
-        return "\n\n".join([self._journal.context.recap(dropped, room // 5), *map(wording.from_app, notes)])
+        return "\n\n".join([self._journal.context.recap(dropped, room), *map(wording.from_app, notes)])
 
     def _shelve(self, messages: Sequence[Message], glimpses: Mapping[str, str]) -> dict[str, str]:
         (folder := self._folder / "outputs").mkdir(parents=True, exist_ok=True)
@@ -83,13 +88,29 @@ class Compactor:
             text = "\n".join(_within(line, part // 2) for line in waiting[:taken])
             request = f"Task:\n{_within(task, part // 4)}\n\nSummary so far:\n{summary}\n\nNew work:\n{text}"
             try:
-                reply = await self._consult([Said("system", brief), Said("user", request)])
+                notes = (await self._consult([Said("system", brief), Said("user", request)])).text.strip()
             except Overflow:
                 if (part := part // 2) < _SMALLEST_PART:
                     raise
                 continue
-            summary, waiting = _within(reply.text.strip() or f"{summary}\n{text}", most), waiting[taken:]
+            except ModelError as error:
+                if error.passing:
+                    raise
+                notes = ""  # as by a content filter, which the same words would meet on every resumption
+            summary, waiting = _within(notes or f"{summary}\n{text}", most), waiting[taken:]
         return summary
+
+
+def _lasting(context: Context) -> dict[str, str]:
+    """By call id, the user's corrections of it, or the plan that it gave."""
+    replies = (message for message in context.messages if isinstance(message, Reply))
+    planned = {call.id for reply in replies for call in reply.calls if call.tool == "planning"}
+    results = (message for message in context.messages if isinstance(message, CallResult))
+    lasting = {result.call_id: result.text for result in results if result.call_id in planned}
+    for kept in context.kept:
+        if kept.call_id:
+            lasting[kept.call_id] = f"{lasting.get(kept.call_id, '')}{kept.text}\n"
+    return lasting
 
 
 def _transcript(messages: Sequence[Message]) -> Iterator[str]:

@@ -1,14 +1,18 @@
 """The history that a model reads, as a fold over events. Between compactions it only grows at its end."""
 
+import sys
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sayso.core import commands as c
 from sayso.core import events as e
 from sayso.core.agent import tokens, wording
+from sayso.core.agent.plan import for_model
 from sayso.core.models.model import CallResult, Message, Said
+from sayso.core.playbooks import course
 from sayso.core.values import to_json
 
-_MOST_OF_A_CALL = 400
+_MOST_OF_A_CALL, _LEAST_OF_A_CALL = 400, 80
 _MOST_OF_AN_EDIT = 2000
 _LEAST_KEPT = 100
 
@@ -19,6 +23,10 @@ class Kept(NamedTuple):
     text: str
     after: int
     """The index of the message that it followed."""
+    call_id: str = ""
+    """The call that it corrects."""
+    terse: str = ""
+    """The same words of the user's, with less of that call."""
 
 
 class Context:
@@ -39,20 +47,20 @@ class Context:
     def branch(self, brief: str) -> "Context":
         """A fresh context for a helper, which knows only what the user wants and its own part in that."""
         fresh = Context()
-        fresh.kept = [Kept(kept.text, -1) for kept in self.kept]
+        fresh.kept = [kept._replace(after=-1) for kept in self.kept]
         fresh.topics = self.topics | {"brief": brief}
-        fresh._append(Said("user", fresh.recap(0, self.tokens)))
+        fresh.topics.pop(course.TOPIC, None)
+        fresh._append(Said("user", fresh.recap(0, sys.maxsize)))
         return fresh
 
-    def recap(self, dropped: int, most: int) -> str:
-        """What must outlast the first messages. Past `most` tokens, long words between the task and the
-        latest are cut in the middle, but none is left out."""
+    def recap(self, dropped: int, room: int) -> str:
+        """What must outlast the first messages. To fit `room` tokens, long topics and long words between the
+        task and the latest are cut in the middle, but none is left out."""
         texts = [kept.text for kept in self.kept]
-        if sum(map(tokens.of_text, between := texts[1:-1])) > most:
-            share = max(most // len(between), _LEAST_KEPT)
-            texts[1:-1] = (wording.shortened(text, tokens.characters(text, share)) for text in between)
+        if sum(map(tokens.of_text, texts[1:-1])) > room // 5:
+            texts[1:-1] = _fitted([kept.terse or kept.text for kept in self.kept[1:-1]], room // 5)
         texts = [text for text, kept in zip(texts, self.kept, strict=True) if kept.after < dropped]
-        return "\n\n".join([*texts, *map(wording.from_app, self.topics.values())])
+        return "\n\n".join([*texts, *map(wording.from_app, _fitted([*self.topics.values()], room // 2))])
 
     def fold(self, event: e.Event) -> None:
         match event:
@@ -63,6 +71,10 @@ class Context:
                 self.say(wording.from_app(event.text), lasting=event.lasting)
                 if event.topic:
                     self.topics[event.topic] = event.text
+            case e.PlanUpdated(by="user"):
+                self.say(
+                    wording.from_app(f"Follow it as it is now:\n{for_model(event.steps)}"), lasting=False
+                )
             case e.ModelReplied(reply=reply):
                 self._append(reply)
                 self._unanswered = {call.id for call in reply.calls}
@@ -75,8 +87,10 @@ class Context:
             case e.RequestWithdrawn():
                 self._requests.pop(event.request_id, None)
             case e.RequestSettled() if request := self._requests.pop(event.request_id, None):
-                if correction := _correction(request, event.decision):
-                    self.kept.append(Kept(wording.from_app(correction), len(self.messages) - 1))
+                if correction := _correction(request, event.decision, _MOST_OF_A_CALL):
+                    terse = wording.from_app(_correction(request, event.decision, _LEAST_OF_A_CALL))
+                    after = len(self.messages) - 1
+                    self.kept.append(Kept(wording.from_app(correction), after, event.call_id, terse))
             case e.ModelChanged():
                 self.counted = 0, 0
             case e.ContextCompacted():
@@ -99,7 +113,7 @@ class Context:
         if event.dropped:
             self._append(Said("user", event.preface))
             self.summary = event.summary
-            self.kept = [Kept(text, max(after - event.dropped + 1, 0)) for text, after in self.kept]
+            self.kept = [kept._replace(after=max(kept.after - event.dropped + 1, 0)) for kept in self.kept]
         for message in tail:
             if isinstance(message, CallResult) and message.call_id in event.shortened:
                 message = CallResult(message.call_id, event.shortened[message.call_id])
@@ -135,17 +149,28 @@ class Contexts:
 def _from_the_user(event: e.Event) -> bool:
     if isinstance(event, e.ModelTold):
         return event.lasting or bool(event.topic)
-    return isinstance(event, e.UserSaid | e.Request | e.RequestSettled | e.RequestWithdrawn | e.ModelChanged)
+    return isinstance(
+        event, e.UserSaid | e.PlanUpdated | e.Request | e.RequestSettled | e.RequestWithdrawn | e.ModelChanged
+    )
 
 
-def _correction(request: e.Request, decision: c.Decision) -> str:
+def _fitted(texts: Sequence[str], most: int) -> list[str]:
+    """The longest are cut to one length, so that all take about `most` tokens."""
+    sizes = sorted(map(tokens.of_text, texts), reverse=True)
+    while sizes and sizes[-1] <= most // len(sizes):
+        most -= sizes.pop()
+    if not sizes:
+        return [*texts]
+    share = max(most // len(sizes), _LEAST_KEPT)
+    return [wording.shortened(text, tokens.characters(text, share)) for text in texts]
+
+
+def _correction(request: e.Request, decision: c.Decision, quoted: int) -> str:
+    """`quoted` is how many characters of the question or the call it repeats."""
     if isinstance(request, e.QuestionAsked):
         answer = decision.text if isinstance(decision, c.Answer) else ""
-        return (
-            answer
-            and f"Asked “{wording.shortened(request.question, _MOST_OF_A_CALL)}”, the user said: {answer}"
-        )
-    call = f"{request.tool} {wording.shortened(to_json(request.arguments), _MOST_OF_A_CALL)}"
+        return answer and f"Asked “{wording.opening(request.question, quoted)}”, the user said: {answer}"
+    call = f"{request.tool} {wording.opening(to_json(request.arguments), quoted)}"
     match decision:
         case c.Reject(reason=reason) if reason or request.tool != e.REVIEW:
             return f"The user rejected {call}. " + (

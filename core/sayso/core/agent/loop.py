@@ -83,6 +83,7 @@ class Loop:
         shown = state.request_for(call.id) or state.progress_of(call.id).edited is not None
         if not (shown or state.overtaken or call.tool == "terminate"):
             await self.brakes.mind(before_request=False)
+            await self._wait_until_free()
         if state.overtaken and not shown:
             self.gate.cancel(call, state.overtaken)
         else:
@@ -121,15 +122,15 @@ class Loop:
         if failures and state.sent_back < _MOST_SENT_BACK:
             self.journal.record(e.ModelTold(text="\n".join([*failures, _NOT_DONE]), reopens="checks"))
             return None
-        declined = state.draft and not await self.review.hold()
-        if state.ending is not ending:
-            return None
-        if declined:
+        steers = state.steers
+        if state.draft and not await self.review.hold() and state.steers == steers:
             kept, discarded = (
                 tr("The draft is kept. Review it when you like."),
                 tr("The draft was discarded."),
             )
             return e.EndProposed(outcome="stopped", summary=kept if state.draft else discarded)
+        if state.ending is not ending:
+            return None
         if claims_success and any(step.awaits_check for step in state.plan.steps):
             return None
         return _refuted(state.plan) if failures else ending

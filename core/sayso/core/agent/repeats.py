@@ -9,7 +9,7 @@ from sayso.core.models.model import Call
 from sayso.core.workspace.changes import NO_CHANGES, ChangeSet
 
 _FEWEST = 5
-_LONGEST_ROUND = 3
+_LONGEST_ROUND = 20
 
 
 class Repeats:

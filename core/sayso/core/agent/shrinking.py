@@ -1,6 +1,6 @@
 """Which parts of a history give way when it no longer fits. Pure functions."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -22,14 +22,17 @@ class Cut(NamedTuple):
     """How many of the oldest messages are summarised. It never parts a call from its result."""
 
 
-def cut(messages: Sequence[Message], room: int, preface: int) -> Cut:
-    """`room` is the tokens that the history may take, and `preface` what would stand for dropped messages."""
+def cut(messages: Sequence[Message], room: int, preface: int, lasting: Mapping[str, str]) -> Cut:
+    """`room` is the tokens that the history may take, and `preface` what would stand for dropped messages.
+
+    `lasting` has, by call id, the words that must stay where a result moves to a file.
+    """
     sizes = [tokens.of_message(message) for message in messages]
     turns = [index for index, message in enumerate(messages) if isinstance(message, Reply)]
     if not turns:
-        return Cut({}, 0)
+        return Cut({}, len(messages) if sum(sizes) > preface else 0)
     recent = _earliest(turns, sizes, room * _RECENT)
-    glimpses = _shelve(messages, sizes, range(recent), _GLIMPSE)
+    glimpses = _shelve(messages, sizes, range(recent), _GLIMPSE, lasting)
     if sum(sizes) <= room * _GOAL:
         return Cut(glimpses, 0)
     dropped = _earliest(turns, sizes, room * _GOAL - preface)
@@ -37,7 +40,7 @@ def cut(messages: Sequence[Message], room: int, preface: int) -> Cut:
         dropped = 0
     left, last = room - (preface if dropped else sum(sizes[: turns[-1]])), range(turns[-1], len(messages))
     if sum(sizes[turns[-1] :]) > left:
-        glimpses |= _shelve(messages, sizes, last, max(int(left * _GOAL) // len(last), _GLIMPSE))
+        glimpses |= _shelve(messages, sizes, last, max(int(left * _GOAL) // len(last), _GLIMPSE), lasting)
     if sum(sizes[turns[-1] :]) > max(left, room * _RECENT) and sum(sizes) > preface:
         dropped = len(messages)  # the last calls themselves are too long
     staying = {message.call_id for message in messages[dropped:] if isinstance(message, CallResult)}
@@ -50,11 +53,18 @@ def _earliest(turns: Sequence[int], sizes: Sequence[int], most: float) -> int:
     return next((turn for turn in turns if before[-1] - before[turn] <= most), turns[-1])
 
 
-def _shelve(messages: Sequence[Message], sizes: list[int], among: range, share: int) -> dict[str, str]:
+def _shelve(
+    messages: Sequence[Message], sizes: list[int], among: range, share: int, lasting: Mapping[str, str]
+) -> dict[str, str]:
     """Brings `sizes` up to date."""
     glimpses = {}
     for index in among:
-        if isinstance(result := messages[index], CallResult) and sizes[index] > share + _BULKY:
-            glimpses[result.call_id] = wording.shortened(result.text, tokens.characters(result.text, share))
+        if not isinstance(result := messages[index], CallResult):
+            continue
+        stays = lasting.get(result.call_id, "")
+        if sizes[index] > share + tokens.of_text(stays) + _BULKY:
+            glimpses[result.call_id] = stays + wording.shortened(
+                result.text, tokens.characters(result.text, share)
+            )
             sizes[index] = tokens.of_text(glimpses[result.call_id]) + _POINTER
     return glimpses

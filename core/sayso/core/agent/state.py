@@ -6,9 +6,9 @@ from typing import Any, Literal
 from sayso.core import events as e
 from sayso.core.agent.plan import Plan
 from sayso.core.agent.repeats import Repeats
-from sayso.core.commands import Approve, Edit
+from sayso.core.commands import Answer, Approve, Edit, Reject
 from sayso.core.models.model import Call, Usage
-from sayso.core.playbooks.course import Course
+from sayso.core.playbooks.course import Course, is_own
 from sayso.core.settings import BoundaryName, Mode
 from sayso.core.workspace.changes import NO_CHANGES, ChangeSet
 
@@ -34,6 +34,7 @@ class Seat:
     model: str = ""
     context_tokens: int | None = None
     last_usage: Usage = field(default_factory=Usage)
+    repeats: Repeats = field(default_factory=Repeats)
 
 
 @dataclass
@@ -74,12 +75,15 @@ class TaskState:
     """Replies in a row that ran into the length limit."""
     sent_back: int = 0
     """Claims of success that a check has refuted."""
+    declined_checks: set[str] = field(default_factory=set)
+    """The commands that the user would not have run, and gave no reason, since they last spoke."""
     course: Course = field(default_factory=Course)
     """How far its playbook has come, if it runs one."""
-    repeats: Repeats = field(default_factory=Repeats)
     tokens: int = 0
     cost: float | None = None
     """In dollars, of the requests whose price is known."""
+    unpriced: bool = False
+    """Some request that may cost money is not in `cost`."""
     spent: float = 0
     """Since the user last said to go on."""
 
@@ -97,6 +101,7 @@ class TaskState:
     """The files that compaction has moved results to."""
     grants: tuple[str, ...] = ()
     ever_granted: tuple[str, ...] = ()
+    read_outside: set[str] = field(default_factory=set)
     rules: tuple[str, ...] = ()
     permits: dict[str, e.Permit] = field(default_factory=dict)
     sources: dict[str, e.Source] = field(default_factory=dict)
@@ -154,7 +159,9 @@ class TaskState:
             case e.UserSaid():
                 self._steer("the user sent a message first")
                 self.sent_back = 0
-                self.repeats.clear()
+                self.declined_checks.clear()
+                self.seat.repeats.clear()
+                self.own_seat.repeats.clear()
             case e.PlanUpdated():
                 self.plan = self.plan.followed_by(
                     event.version, event.steps, "user" if event.edited else event.by
@@ -179,7 +186,7 @@ class TaskState:
             case e.ModelChanged():
                 self.own_seat = Seat(event.profile, event.model, event.context_tokens)
                 if self.helper and self.helper.started.profile is None:
-                    self.helper.seat = replace(self.own_seat)
+                    self.helper.seat = replace(self.own_seat, repeats=Repeats())
             case e.ModelReplied(reply=reply):
                 self.seat.last_usage = reply.usage if reply.usage.input_tokens else self.seat.last_usage
                 self._spend(reply.usage)
@@ -203,14 +210,12 @@ class TaskState:
             case e.RequestWithdrawn():
                 self.requests.pop(event.request_id, None)
             case e.RequestSettled(decision=decision):
-                self.requests.pop(event.request_id, None)
-                if event.call_id == e.LIMIT:
-                    self.calls_made = 0
-                elif event.call_id == e.SPENDING:
-                    self.spent = 0
-                elif event.call_id == e.LOOPING:
-                    self.repeats.clear()
-                    self.overtaken = "it was going round in a circle"
+                request = self.requests.pop(event.request_id, None)
+                if event.call_id in e.BRAKES and isinstance(decision, Answer):
+                    self._release_brake(event.call_id, decision)
+                elif isinstance(decision, Reject) and not (decision.reason or "").strip():
+                    if isinstance(request, e.ApprovalRequested) and request.tool == "check":
+                        self.declined_checks.add(request.arguments.get("command", ""))
                 elif isinstance(decision, Edit):
                     self.progress[event.call_id] = Progress(edited=decision.arguments)
                 elif isinstance(decision, Approve) and event.call_id != e.REVIEW:
@@ -221,10 +226,7 @@ class TaskState:
             case e.CallFinished():
                 self.progress.pop(event.call_id, None)
                 if (call := self.open_calls.pop(event.call_id, None)) and event.status != "cancelled":
-                    self.calls_made += 1
-                    self.repeats.note(call, event)
-                    if self.helper:
-                        self.helper.calls_made += 1
+                    self._count(call, event)
                 if event.status == "rejected":
                     self.overtaken = "the user rejected a call before it"
                 if event.shell_state is not None:
@@ -273,6 +275,7 @@ class TaskState:
             case e.PermitsChanged():
                 self.permits = {permit.key: permit for permit in event.permits}
             case e.CallFinished():
+                self.read_outside.update(event.read_outside)
                 self.sources |= {s.url: s for s in event.sources if s.read or s.url not in self.sources}
             case e.BackgroundStarted():
                 self.background[event.job_id] = event
@@ -285,7 +288,29 @@ class TaskState:
         if self.helper:
             self.helper.overtaken = why
 
+    def _release_brake(self, brake: str, answer: Answer) -> None:
+        if answer.text.strip():
+            self.overtaken = "the user said something first"
+        if brake == e.LIMIT:
+            self.calls_made = 0
+        elif brake == e.SPENDING:
+            self.spent = 0
+        else:
+            self.seat.repeats.clear()
+            self.overtaken = "it was going round in a circle"
+
+    def _count(self, call: Call, result: e.CallFinished) -> None:
+        if is_own(call.id):
+            return
+        self.calls_made += 1
+        self.seat.repeats.note(call, result)
+        if self.helper:
+            self.helper.calls_made += 1
+        if result.status == "error" and any(map(is_own, self.open_calls)):
+            self.overtaken = "a call before it failed"  # or a playbook would take the step for done
+
     def _spend(self, usage: Usage) -> None:
+        self.unpriced |= usage.unpriced
         self.tokens += usage.input_tokens + usage.output_tokens
         if usage.cost is not None:
             self.cost, self.spent = (self.cost or 0) + usage.cost, self.spent + usage.cost
@@ -293,6 +318,6 @@ class TaskState:
     def _land(self, call_id: str | None, change_set: ChangeSet) -> None:
         if progress := self.progress.get(call_id or ""):
             progress.landed = True
-            self.repeats.note_changes(change_set)
+            self.seat.repeats.note_changes(change_set)
             if progress.started and progress.started.risk == "write":
                 self.writes.append((progress.started, change_set))

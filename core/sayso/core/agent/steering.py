@@ -9,7 +9,8 @@ from sayso.core import commands as c
 from sayso.core import events as e
 from sayso.core.agent import wording
 from sayso.core.agent.checker import doubt_checks
-from sayso.core.agent.plan import differences, for_model
+from sayso.core.agent.plan import differences
+from sayso.core.agent.state import TaskState
 from sayso.core.agent.writer import Writer
 from sayso.core.approval.requests import Requests
 from sayso.core.approval.review import DraftReview
@@ -45,19 +46,18 @@ def edit_plan(journal: Journal, requests: Requests, command: c.EditPlan) -> None
     steps = plan.revised(command.steps, "user")
     if not (changes := differences(plan.steps, steps)):
         return
-    journal.record_plan(steps, "user")
     what = "; ".join(f'{change.kind} "{change.title}"'.removesuffix(' ""') for change in changes)
-    journal.record(
-        e.ModelTold(text=f"The user edited the plan: {what}.", lasting=True),
-        e.ModelTold(text=f"Follow it as it is now:\n{for_model(steps)}"),
-    )
+    journal.record(e.ModelTold(text=f"The user edited the plan: {what}.", lasting=True))
+    journal.record_plan(steps, "user")
     for request in list(journal.state.requests.values()):
-        if (
-            isinstance(request, e.ApprovalRequested)
-            and request.step_id
-            and not journal.state.plan.step(request.step_id)
-        ):
+        if (step_id := _step_of(request, journal.state)) and not journal.state.plan.step(step_id):
             requests.withdraw(request, tr("Its step was removed."))
+
+
+def _step_of(request: e.Request, state: TaskState) -> str | None:
+    if isinstance(request, e.ApprovalRequested):
+        return request.step_id
+    return state.helper.started.step_id if state.helper and request.call_id in state.open_calls else None
 
 
 def set_mode(journal: Journal, mode: Mode) -> None:
@@ -99,7 +99,7 @@ def discard_draft(journal: Journal, requests: Requests) -> None:
     )
     journal.record(
         e.DraftReplaced(),
-        e.ModelTold(text=text, lasting=True),
+        e.ModelTold(text=text, lasting=True, reopens="review"),
         e.UserTold(text=tr("You discarded the draft")),
     )
     doubt_checks(journal)

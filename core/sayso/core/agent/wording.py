@@ -65,3 +65,7 @@ def shortened(text: str, most: int) -> str:
     if len(text) <= most:
         return text
     return f"{text[: most // 2]}\n[... {len(text) - most:,} characters left out ...]\n{text[-most // 2 :]}"
+
+
+def opening(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[:most]}…"

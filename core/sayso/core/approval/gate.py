@@ -96,6 +96,7 @@ class Gate:
                 shell_state=effects.shell_state,
                 full_output=effects.full_output,
                 images=effects.images,
+                read_outside=effects.read_outside,
                 sources=effects.sources,
             )
         )

@@ -6,6 +6,7 @@ from functools import partial
 from sayso.core import events as e
 from sayso.core.agent import wording
 from sayso.core.agent.checker import doubt_checks
+from sayso.core.agent.plan import Plan
 from sayso.core.agent.writer import Writer
 from sayso.core.approval.keeper import Keeper
 from sayso.core.approval.requests import Requests
@@ -18,6 +19,7 @@ from sayso.core.workspace.conflicts import Conflict, ConflictError
 from sayso.core.workspace.listing import leave_out, list_changes
 
 _MOST_DIFF = 6000
+_MOST_WHY = 200
 
 
 class DraftReview:
@@ -64,7 +66,7 @@ class DraftReview:
             tool=e.REVIEW,
             changes=changes,
             output=self._state.ending and self._state.ending.summary,
-            warnings=(*map(e.Caution.about, conflicts), *cautions),
+            warnings=(*map(e.Caution.about, conflicts), *_failed_checks(self._state.plan), *cautions),
             boundary=self._state.boundary,
             effects=e.Effects(output="", change_set=draft),
         )
@@ -115,6 +117,17 @@ class DraftReview:
             f" {wording.names(conflict.text for conflict in conflicts)}"
             f" If they are still wanted, make them again on the files as they are now. They were:\n{diffs}"
         )
+
+
+def _failed_checks(plan: Plan) -> list[e.Caution]:
+    text = tr("The check of “{title}” fails. {why}")
+    return [
+        e.Caution(
+            kind="plan", text=text.format(title=step.title, why=wording.shortened(step.evidence, _MOST_WHY))
+        )
+        for step in plan.steps
+        if step.status == "failed"
+    ]
 
 
 def _minus(whole: ChangeSet, part: ChangeSet) -> ChangeSet:

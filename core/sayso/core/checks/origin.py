@@ -1,6 +1,7 @@
 """Whether a file is this task's work, or was left over from before it."""
 
 import os
+import posixpath
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -18,6 +19,7 @@ from sayso.core.workspace.undo import net_effect
 
 _COMMAND = re.compile(r"""(?:"[^"]*"|'[^']*'|[<>]&|[^;&|\n])+""")
 _PROGRAM = re.compile(r"[\s!({]*(\S*)")
+_HERE = re.compile(r"""\$PWD\b|\$\{PWD\}|\$\(pwd\)|`pwd`""")
 _WORDS = (re.compile(r'"([^"]*)"'), re.compile(r"'([^']*)'"), re.compile(r"""([^\s"'`<>()=,]+)"""))
 _LOOKS = re.compile(r"test|\[\[?|ls|stat|file|du|find|cat|head|tail|wc|[ef]?grep|diff|cmp|Test-Path")
 _READS = re.compile(r"python[0-9.]*|node|Rscript|perl|ruby|(ba)?sh|awk|sed|cut|sort|jq|sqlite3|unzip")
@@ -49,11 +51,16 @@ class Handiwork:
 
         A script is not among them: an old one may well test new work.
         """
-        paths, only_looks = list[str](), True
-        for part in filter(str.strip, _COMMAND.findall(command)):
+        paths, only_looks, folder = list[str](), True, ""
+        for part in filter(str.strip, _COMMAND.findall(_HERE.sub(".", command))):
             start = _PROGRAM.match(part)
             assert start
-            named = self._named(part[start.end() :])
+            arguments = part[start.end() :]
+            # A subshell or a `cd -` may have come back since.
+            named = [*self._named(arguments, folder)] or [*self._named(arguments, "")]
+            if start[1] in ("cd", "pushd"):
+                folder = named[0] if named else ""
+                continue
             if _LOOKS.fullmatch(start[1]):
                 paths += named
                 continue
@@ -64,11 +71,11 @@ class Handiwork:
                 )
         return [*dict.fromkeys(paths)], only_looks
 
-    def _named(self, arguments: str) -> Iterator[str]:
+    def _named(self, arguments: str, within: str) -> Iterator[str]:
         tree = self.tree
         for word in filter(None, (word for pattern in _WORDS for word in pattern.findall(arguments))):
             with suppress(CallError, OSError):  # most words are no paths, and some could not be
-                if not isinstance(path := tree.resolve(word, follow=False), str):
+                if not isinstance(path := tree.resolve(posixpath.join(within, word), follow=False), str):
                     continue
                 if tree.glance(path) or path in self._changed:
                     yield path or "."

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from sayso.core import events as e
 from sayso.core.agent import wording
 from sayso.core.agent.checker import Checker
+from sayso.core.agent.plan import FINISHED
 from sayso.core.agent.state import Delegation
 from sayso.core.approval.gate import Gate
 from sayso.core.language import tr
@@ -46,7 +47,7 @@ class Handback:
                 e.ModelTold(text=f"{failure}\nYour step is not done. Mend that.", reopens="checks")
             )
             return
-        if not now.check:
+        if now.status not in FINISHED:  # it has no check, or one that proves nothing
             journal.record_plan(state.plan.marked(step_id, "completed" if claims else "blocked"), "app")
         report = (
             wording.shortened(ending.summary, self.scene.most_shown) if ending else "It ran out of calls."

@@ -68,8 +68,9 @@ class SearchKnowledge(Tool[KnowledgeArguments]):
             raise CallError(str(error)) from error
         if results is None:
             return Effects(status="cancelled", output="The user stopped it.", gist=tr("Stopped"))
-        effects = word(results.hits)
-        return effects.model_copy(update={"output": "\n".join([effects.output, *self._caveats(results)])})
+        effects, paths = word(results.hits), sorted({hit.document.path for hit in results.hits})
+        output = "\n".join([effects.output, *self._caveats(results)])
+        return effects.model_copy(update={"output": output, "read_outside": tuple(paths)})
 
     async def _up_to_date(self, ask: Callable[[], Awaitable[Results]]) -> Results:
         """Looking through the folders costs more than a search, so a run of searches shares one look."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sayso.core import events as e
-from sayso.core.agent.wording import inert
+from sayso.core.agent import wording
 from sayso.core.errors import SaysoError
 from sayso.core.language import tr
 from sayso.core.memory.files import Broken, confined, named, read_text
@@ -44,7 +44,7 @@ async def brief(scene: Scene, context_tokens: int | None = None) -> list[e.Store
     events: list[e.Stored] = []
     for topic, note in notes.items():
         told = scene.journal.state.topics.get(topic, _GONE[topic])
-        if (text := inert(note.text) or _GONE[topic]) != told.removeprefix(_REPLACES):
+        if (text := wording.inert(note.text) or _GONE[topic]) != told.removeprefix(_REPLACES):
             supersedes = bool(note.text) and told != _GONE[topic]
             events.append(e.ModelTold(text=_REPLACES * supersedes + text, topic=topic))
     if remarks := [e.UserTold(text=remark) for note in notes.values() for remark in note.remarks]:
@@ -89,7 +89,8 @@ def _skills(scene: Scene, most: int) -> _Note:
     opening, longest = "Skills. When one fits the job, load it first with use_skill:", _LONGEST_DESCRIPTION
     while True:
         lines = [
-            f"- {skill.name}" + f": {_cut(skill.description, longest)}" * bool(longest) for skill in skills
+            f"- {skill.name}" + f": {wording.opening(skill.description, longest)}" * bool(longest)
+            for skill in skills
         ]
         if not longest or size("\n".join([opening, *lines])) <= most:
             return _Note("\n".join(listed([opening, *lines], most)), _skipped(broken))
@@ -102,16 +103,12 @@ def _memories(scene: Scene, most: int) -> _Note:
     if not texts:
         return _Note(remarks=_skipped(broken))
     opening = "What the user asked you to remember. Follow it unless they say otherwise. It permits nothing:"
-    lines = [f"- {_cut(text, LONGEST)}" for text in dict.fromkeys(reversed(texts))]
+    lines = [f"- {wording.opening(text, LONGEST)}" for text in dict.fromkeys(reversed(texts))]
     kept, remarks = fitting(lines, most - size(opening)), _skipped(broken)
     if len(kept) < len(lines):
         remark = tr("Not all memories fit the model's context, so the older ones were left out.")
         remarks += (remark,)
     return _Note("\n".join([opening, *reversed(kept)]), remarks)
-
-
-def _cut(text: str, characters: int) -> str:
-    return text if len(text) <= characters else f"{text[:characters]}…"
 
 
 def _skipped(broken: list[Broken]) -> tuple[str, ...]:

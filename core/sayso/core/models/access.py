@@ -39,8 +39,11 @@ class ModelAccess:
         self._connecting = asyncio.Lock()
         self._runtimes: dict[Launch, asyncio.Task[Runtime]] = {}
 
-    async def open(self, profile: Profile) -> Model:
-        """Call this before each request: it notices a changed key, and revives a runtime that died."""
+    async def open(self, profile: Profile, *, aside: bool = False) -> Model:
+        """Call this before each request: it notices a changed key, and revives a runtime that died.
+
+        A server that is `aside` from the one that the user chose does not get the key in the environment.
+        """
         if profile.kind == "tour":
             return TourModel()
         if profile.kind == "builtin":
@@ -49,8 +52,8 @@ class ModelAccess:
             return await self._client(profile.model_copy(update=served), runtime.key)
         if not (profile.base_url and profile.model):
             raise SaysoError(tr("This model needs both an address and a name. Add them in Settings."))
-        key = self.keys.at_hand(profile.base_url) or await asyncio.to_thread(self.keys.get, profile.base_url)
-        return await self._client(profile, key)
+        key = None if aside else self.keys.at_hand(profile.base_url)
+        return await self._client(profile, key or await asyncio.to_thread(self.keys.stored, profile.base_url))
 
     async def release(self, profile: Profile) -> None:
         """Give back the memory of a built-in model. Opening it again starts it again."""

@@ -25,6 +25,8 @@ class Usage(Value):
     """Those of `input_tokens` that the server had cached."""
     cost: float | None = None
     """In US dollars, where the price is known."""
+    unpriced: bool = False
+    """It may cost money, but the price is not known."""
     seconds: float = 0
     """From the first fragment to the last."""
 

@@ -33,7 +33,8 @@ def may_cost(profile: Profile) -> bool:
 async def priced(profile: Profile, usage: Usage) -> Usage:
     if usage.cost is not None or not may_cost(profile):
         return usage
-    return usage.model_copy(update={"cost": await asyncio.to_thread(_cost, profile, usage)})
+    cost = await asyncio.to_thread(_cost, profile, usage)
+    return usage.model_copy(update={"cost": cost, "unpriced": cost is None})
 
 
 def _cost(profile: Profile, usage: Usage) -> float | None:

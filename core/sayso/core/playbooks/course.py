@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from sayso.core import events as e
-from sayso.core.commands import Reject
+from sayso.core.commands import Answer, Reject
 from sayso.core.models.model import Call
 from sayso.core.values import new_id, to_json
 
@@ -46,6 +46,8 @@ class Course:
     lent: bool = False
     """The last turn was the model's."""
     model_came_in: bool = False
+    discarded: bool = False
+    """The user has thrown away what the steps so far made."""
     _begun: bool = False
     _helping: bool = False
     _statuses: dict[str, str] = field(default_factory=dict)
@@ -58,7 +60,12 @@ class Course:
         match event:
             case e.UserSaid():
                 self.spoken_to, self._begun, self.note = self._begun, True, ""
+                self.discarded = False
                 self.failed_checks.clear()
+            case e.RequestSettled(decision=Answer(text=text)) if event.call_id in e.BRAKES:
+                self.spoken_to |= bool(text.strip())
+            case e.DraftReplaced():
+                self.discarded = not event.change_set
             case e.HelperStarted() | e.HelperFinished():
                 self._helping = isinstance(event, e.HelperStarted)
             case e.ModelTold() if event.topic == TOPIC:

@@ -47,6 +47,8 @@ class Performer:
 
     async def _turn(self) -> list[Call] | Handover:
         state, playbook = self.scene.journal.state, self.performance.playbook
+        if state.course.discarded:
+            return [_end("failure", tr("The draft was discarded, so the playbook went no further."))]
         if not state.plan.version:
             if PLAN in state.course.attempts:
                 return [_end("failure", tr("The playbook's plan was not approved, so nothing was run."))]

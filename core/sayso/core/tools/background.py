@@ -1,6 +1,7 @@
 """Commands that are left running on purpose, and the `background` tool that looks after them."""
 
 import asyncio
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Literal
@@ -15,6 +16,7 @@ from sayso.core.tools.scene import Scene
 from sayso.core.tools.tool import Action, Arguments, Tool
 
 _MOST_AT_ONCE = 8
+_LOOK_AGAIN_SECONDS = 0.5
 _FIRST_LOOK_SECONDS = 1.5
 """Long enough to see a server fail to start."""
 
@@ -81,16 +83,31 @@ class BackgroundJobs:
         )
 
     async def _run(self, job_id: str, job: Job, running: _Running) -> None:
+        watch = asyncio.create_task(self._keep_offline(running)) if job.network else None
         try:
             ran = await self._scene.boundary.run(self._runner.in_place(job), running.output.add, running.stop)
             running.ending = gist(ran)
         except (CallError, SaysoError, OSError) as error:
             running.ending = str(error)
         finally:
+            if watch:
+                watch.cancel()
             running.output.end()
             self._scene.journal.record(
                 e.BackgroundEnded(job_id=job_id, gist=running.ending), e.ModelTold(text=self._line(job_id))
             )
+
+    async def _keep_offline(self, running: _Running) -> None:
+        """Polls, since the mark may come from another process or a text editor."""
+        while True:
+            await asyncio.sleep(_LOOK_AGAIN_SECONDS)
+            with suppress(SaysoError):  # the settings may be half typed
+                if await asyncio.to_thread(lambda: self._scene.local_only):
+                    break
+        running.stop.set()
+        self._scene.notice(
+            tr("Background commands that use the network were stopped: this task is now local-only.")
+        )
 
     def _line(self, job_id: str) -> str:
         job, _ = self._jobs[job_id]

@@ -29,6 +29,8 @@ _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "AVIF", "BMP", "TIFF", "ICO")
 """Named, because Pillow would hand some others to outside programs."""
 _LONGEST_SIDE = 1568
 _MOST_PIECES = 4
+_CONTEXT_A_PIECE = 4000
+"""In tokens. With less, compaction would take the picture away before the model saw it."""
 _LARGEST_PNG = 400_000
 
 
@@ -41,12 +43,13 @@ class Picture:
     """The suffix and contents of each file, from top to bottom."""
 
 
-def prepare(data: bytes) -> Picture:
+def prepare(data: bytes, context_tokens: int | None = None) -> Picture:
     """Upright, on white, scaled down and without metadata. Blocks, and raises `CallError`."""
     image = _decode(data)
     width, height = image.size
     # A long screenshot that was shrunk to one picture could not be read.
-    parts = min(math.ceil(height / max(2 * width, _LONGEST_SIDE)), _MOST_PIECES)
+    fitting = max(context_tokens // _CONTEXT_A_PIECE, 1) if context_tokens else _MOST_PIECES
+    parts = min(math.ceil(height / max(2 * width, _LONGEST_SIDE)), fitting, _MOST_PIECES)
     step = math.ceil(height / parts)
     boxes = [(0, top, width, min(top + step, height)) for top in range(0, height, step)]
     return Picture(width, height, tuple(_encode(image.crop(box)) for box in boxes))

@@ -8,6 +8,7 @@ from sayso.core.agent.wording import shortened, untrusted
 from sayso.core.errors import SaysoError
 from sayso.core.events import Effects, ModelConsulted
 from sayso.core.language import tr
+from sayso.core.models.access import context_size
 from sayso.core.models.history import Shown
 from sayso.core.models.model import ModelError, Said
 from sayso.core.models.prices import priced
@@ -39,18 +40,20 @@ async def show(scene: Scene, data: bytes, question: str) -> Effects:
 
 
 async def _show(scene: Scene, data: bytes, question: str) -> Effects:
-    picture = await asyncio.to_thread(prepare, data)
     own = Profile(sees_images=True) if scene.setup.client else await scene.profile()
     describer = (await scene.services.read_settings()).llm.get(VISION_PROFILE)
+    # Where nobody knows whether the model sees, it is tried: the adapter takes back what a server refuses.
+    worth_trying = own.sees_images is None and own.kind == "endpoint" and describer in (None, own)
+    sees = own.sees_images or worth_trying
+    room = context_size(describer) if describer and not sees else scene.journal.state.seat.context_tokens
+    picture = await asyncio.to_thread(prepare, data, room)
     about, size = (
         f"A picture of {picture.width} x {picture.height} pixels",
         f"{picture.width} × {picture.height}",
     )
     if len(picture.pieces) > 1:
         about += f", cut from top to bottom into {len(picture.pieces)} parts"
-    # Where nobody knows whether the model sees, it is tried: the adapter takes back what a server refuses.
-    worth_trying = own.sees_images is None and own.kind == "endpoint" and describer in (None, own)
-    if own.sees_images or worth_trying:
+    if sees:
         files = await asyncio.to_thread(_keep, picture, scene.folder)
         return Effects(output=f"{about}. It follows the results.", gist=size, images=files)
     if describer is None or describer.sees_images is False:

@@ -1,7 +1,6 @@
 """Showing the model a file or a folder."""
 
 import asyncio
-from functools import partial
 from pathlib import Path
 
 from sayso.core.errors import CallError, SaysoError
@@ -21,7 +20,7 @@ _SANDBOX_TMP = Path("/tmp")
 def view(scene: Scene, name: str, lines: list[int] | None) -> Action:
     """Reading needs consent only outside the workspace, and for a likely secret."""
     tree, place = scene.tree, scene.tree.resolve(name)
-    caution = None
+    caution, outside = None, tuple[str, ...]()
     if isinstance(place, str):
         if scene.is_guarded_secret(place):
             text = tr("{path} may hold passwords or keys. Its contents would be sent to the model.")
@@ -33,8 +32,12 @@ def view(scene: Scene, name: str, lines: list[int] | None) -> Action:
             _check_seclusion(scene, place)
             text = tr("{path} is outside the workspace. Its contents would be sent to the model.")
             caution = Caution(kind="outside", path=str(place), text=text.format(path=place))
+            outside = (str(place),)
         tree, place = Tree(place.parent, scene.contents, NO_CHANGES), place.name
-    read = partial(_read, scene, tree, place, name, lines)
+
+    async def read() -> Effects:
+        return (await _read(scene, tree, place, name, lines)).model_copy(update={"read_outside": outside})
+
     return Action("open", read, (caution,)) if caution else Action("none", read)
 
 
