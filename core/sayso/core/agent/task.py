@@ -13,9 +13,8 @@ from sayso.core import events as e
 from sayso.core.agent import steering
 from sayso.core.agent.engine import Engine
 from sayso.core.agent.folds import Folds
-from sayso.core.agent.opening import record_opening
-from sayso.core.agent.recovery import cancel_open_calls, settle_interrupted
-from sayso.core.agent.stopping import Stopped, unless, unless_stopped
+from sayso.core.agent.runs import Runs
+from sayso.core.agent.stopping import Stopped, unless
 from sayso.core.agent.writer import Writer
 from sayso.core.approval.requests import Requests
 from sayso.core.errors import SaysoError, worded
@@ -23,10 +22,9 @@ from sayso.core.language import tr
 from sayso.core.limits import check_command
 from sayso.core.privacy import Seclusion
 from sayso.core.services import Services
-from sayso.core.serving.caller import Caller, client_gone
+from sayso.core.serving.caller import client_gone
 from sayso.core.store.journal import Journal, Listener
 from sayso.core.store.log import TaskRecord
-from sayso.core.workspace.folder import check_workspace
 from sayso.core.workspace.undo import Reversal
 
 _log = logging.getLogger(__name__)
@@ -58,30 +56,24 @@ class Task:
             partial(steering.note_undo, self._journal),
         )
         self._reach = steering.Reach(root, services.home, Seclusion(services.settings, root, self.state))
-        self._engine: Engine | None = None
-        self._preparing = asyncio.Lock()
-        self._running: asyncio.Task[None] | None = None
+        self._runs = Runs(record, services, self._journal, self._requests, self._writer, self._stop)
         self._errands: set[asyncio.Task[None]] = set()
-        self._opening: list[e.Stored] | None = []
-        """What the next run begins with. None while the loop is listening."""
-        self._closing = False
 
     @property
     def _busy(self) -> bool:
-        return bool(self._running or self._errands)
+        return bool(self._runs.current or self._errands)
 
     @property
     def in_use(self) -> bool:
         """Whether closing it would interrupt something."""
         serving = self.record.setup.client and not self.deserted
-        browsing = self._engine and self._engine.browser.taken_over
+        browsing = self._runs.engine and self._runs.engine.browser.taken_over
         return self._busy or bool(self.state.background or serving or browsing)
 
     @property
     def deserted(self) -> bool:
         """Whether its calls came from an MCP client that is no longer connected."""
-        voice = self._engine and self._engine.loop.voice
-        return bool(self.record.setup.client) and not (isinstance(voice, Caller) and voice.connected)
+        return self._runs.deserted
 
     def listen(self, listener: Listener) -> None:
         """Hear of all that happens from now on."""
@@ -89,7 +81,7 @@ class Task:
 
     def send(self, command: c.Command) -> None:
         """Never blocks or raises: a command that cannot be carried out gets `CommandRefused`."""
-        if self._closing:
+        if self._runs.closing:
             return
         if not self._busy:
             self._stop.clear()
@@ -101,22 +93,11 @@ class Task:
 
     async def prepare(self) -> Engine:
         """Raises `SaysoError` if the task cannot run as things are."""
-        async with self._preparing:
-            await asyncio.to_thread(check_workspace, self._writer.root, self._services.home)
-            self._engine = self._engine or await Engine.build(
-                self.record, self._services, self._journal, self._requests, self._writer, self._stop
-            )
-        return self._engine
+        return await self._runs.prepare()
 
     async def settle(self) -> None:
         """Put in order what a crash left half done, without carrying on. Running does this by itself."""
-        await self._writer.recover()
-        if self.state.started and not self.state.finished and (self.deserted or not self.state.requests):
-            await settle_interrupted(await self.prepare())
-            await self._finish(
-                e.EndProposed(outcome="stopped", summary=tr("Sayso was closed while this ran."))
-            )
-            await self._journal.flush()
+        await self._runs.settle()
 
     async def preview(self, undo: c.Undo) -> Reversal:
         return await self._writer.preview_undo(undo)
@@ -134,19 +115,19 @@ class Task:
 
     async def idle(self) -> None:
         """Returns once the loop and all that commands set going have ended, and their events are out."""
-        while busy := [work for work in (*self._errands, self._running) if work and not work.done()]:
+        while busy := [work for work in (*self._errands, self._runs.current) if work and not work.done()]:
             await asyncio.wait(busy)
         with suppress(SaysoError):
             await self._journal.flush()
 
     async def close(self) -> None:
         """Work in hand is stopped, but a request that waits is left for the next time."""
-        self._closing = True
+        self._runs.closing = True
         self._stop.set()
         try:
             await self.idle()
-            if self._engine:
-                await self._engine.close()
+            if self._runs.engine:
+                await self._runs.engine.close()
             await self.idle()
         finally:
             self._on_close()
@@ -157,23 +138,23 @@ class Task:
             case c.Approve() | c.Edit() | c.Reject() | c.Rehearse() | c.Answer():
                 self._requests.deliver(command)
                 if not self._busy and command.request_id in self.state.requests:
-                    self._start()  # a fault ended the last run, and left the card
+                    self._runs.start()  # a fault ended the last run, and left the card
             case c.Say() | c.Resume() if self.deserted:
                 raise client_gone()
             case c.Say(attachments=()):
-                self._say(e.UserSaid(text=command.text))
+                self._runs.say(e.UserSaid(text=command.text))
             case c.Say():
                 self._errand(self._say_with_attachments(command))
-            case c.Pause() if not self._running:
+            case c.Pause() if not self._runs.current:
                 raise SaysoError(tr("The task is not running."))
-            case c.Pause() | c.Resume() if self._running:
+            case c.Pause() | c.Resume() if self._runs.current:
                 journal.record(e.PauseChanged(paused=isinstance(command, c.Pause)))
             case c.Resume():
-                self._start()
+                self._runs.start()
             case c.Stop():
                 self._stop.set()
-                if self._engine:
-                    self._errand(self._engine.background.stop_all())
+                if self._runs.engine:
+                    self._errand(self._runs.engine.background.stop_all())
             case c.EditPlan():
                 steering.edit_plan(journal, self._requests, command)
                 self._errand(self._check_again())
@@ -195,72 +176,14 @@ class Task:
                 self._errand(self._review())
             case c.Undo():
                 self._errand(self._undo(command))
-            case c.StopBackground(job_id=job_id) if self._engine:
-                self._errand(self._engine.background.stop(job_id))
+            case c.StopBackground(job_id=job_id) if self._runs.engine:
+                self._errand(self._runs.engine.background.stop(job_id))
             case c.StopBackground():
                 raise SaysoError(tr("No background command is running."))
 
     async def _say_with_attachments(self, command: c.Say) -> None:
         names = await steering.attach(self._journal, self._reach, command.attachments)
-        self._say(e.UserSaid(text=command.text, attachments=names))
-
-    def _say(self, said: e.UserSaid) -> None:
-        if not (said.text.strip() or said.attachments):
-            raise SaysoError(tr("The message is empty."))
-        if self._opening is None and not self._stop.is_set():
-            self._journal.record(said)
-        else:
-            self._opening = [*(self._opening or ()), said]
-            self._start()
-
-    def _start(self) -> None:
-        if not (self._running or self._closing):
-            self._stop.clear()
-            self._running = asyncio.create_task(self._run())
-
-    async def _run(self) -> None:
-        try:
-            ending = await (await self._begin()).loop.run()
-        except Stopped:
-            ending = e.EndProposed(outcome="stopped", summary=tr("Stopped."))
-            if self._closing and self.state.requests:
-                self._running = None
-                return
-            if self._engine:
-                cancel_open_calls(self._engine)
-        except Exception as error:
-            ending = e.EndProposed(outcome="error", summary=worded(error, _log))
-        self._opening = self._opening or []
-        self._requests.forget_undelivered()
-        await self._finish(ending)
-        self._running = None
-        if self._opening:
-            self._start()
-
-    async def _begin(self) -> Engine:
-        try:
-            engine = await self.prepare()
-            await record_opening(engine.scene, self.record.task_id)
-        finally:
-            self._journal.record(*self._opening or ())
-            self._opening = None
-        await self._writer.recover()
-        await settle_interrupted(engine)
-        await unless_stopped(self._stop, engine.equip())
-        if self.state.boundary == "host" and self.state.draft:
-            await steering.settle_draft(self._journal, engine.loop.review)
-        return engine
-
-    async def _finish(self, ending: e.EndProposed) -> None:
-        try:
-            files = await self.files()
-        except Exception as error:  # it must end all the same, or whoever waits for that would hang
-            files, ending = (), e.EndProposed(outcome="error", summary=worded(error, _log))
-        self._journal.record(
-            e.TaskFinished(
-                outcome=ending.outcome, summary=ending.summary, files=files, tally=self.state.plan.tally
-            )
-        )
+        self._runs.say(e.UserSaid(text=command.text, attachments=names))
 
     async def _review(self) -> None:
         if not self.state.draft:
@@ -269,11 +192,11 @@ class Task:
         try:
             await engine.loop.review.hold()
         except Stopped:
-            if not self._closing and (request := self.state.request_for(e.REVIEW)):
+            if not self._runs.closing and (request := self.state.request_for(e.REVIEW)):
                 self._requests.withdraw(request, tr("The task was stopped."))
             return
         if self.state.steers != steers:
-            self._start()  # it was sent back
+            self._runs.start()  # it was sent back
         await self._check_again()
 
     async def _set_model(self, name: str) -> None:
@@ -286,7 +209,7 @@ class Task:
 
     async def _check_again(self) -> None:
         """The loop does this by itself while it runs."""
-        if not self._running and any(step.awaits_check for step in self.state.plan.steps):
+        if not self._runs.current and any(step.awaits_check for step in self.state.plan.steps):
             async with (engine := await self.prepare()).keeper.turn:
                 await engine.loop.checker.check_completed(may_ask=False)
 
