@@ -1,11 +1,10 @@
 """Starting a part of Sayso in a process of its own, from an installation or from a standalone build."""
 
-import os
 import sys
 from pathlib import Path
 from typing import Any
 
-from sayso.core.keys import KEY_VARIABLE
+from sayso.core.keys import keyless_environment
 from sayso.core.sandbox.process import NO_WINDOW
 
 
@@ -23,7 +22,7 @@ def child_command(module: str, *arguments: str | Path) -> list[str]:
 def child_options() -> dict[str, Any]:
     """For `Popen` or asyncio: the child gets no key, no console, and no Ctrl+C that is meant for Sayso."""
     return {
-        "env": {name: value for name, value in os.environ.items() if name != KEY_VARIABLE},
+        "env": keyless_environment(),
         "start_new_session": True,
         "creationflags": NO_WINDOW,
     }

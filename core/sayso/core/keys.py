@@ -70,6 +70,11 @@ class Keys:
         return True
 
 
+def keyless_environment() -> dict[str, str]:
+    """For the programs that Sayso starts."""
+    return {name: value for name, value in os.environ.items() if name != KEY_VARIABLE}
+
+
 def without_login(url: str) -> str:
     """An address that is fit to be shown and logged."""
     return re.sub("//[^/]*@", "//", url, count=1)

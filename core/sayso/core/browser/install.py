@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from sayso.core import events as e
 from sayso.core.errors import CallError
 from sayso.core.home import Home
-from sayso.core.keys import KEY_VARIABLE
+from sayso.core.keys import keyless_environment
 from sayso.core.language import tr
 from sayso.core.sandbox.process import run_process
 from sayso.core.tools.output import Output
@@ -48,7 +48,7 @@ def offer(scene: Scene) -> Action:
 async def _download(scene: Scene) -> e.Effects:
     call_id = next(iter(scene.journal.state.open_calls))  # calls are taken in order
     output = Output(lambda text: scene.journal.announce(e.OutputStreamed(call_id=call_id, text=text)))
-    environment = {name: value for name, value in os.environ.items() if name != KEY_VARIABLE}
+    environment = keyless_environment()
     try:
         ended = await run_process(
             [*await asyncio.to_thread(_installer), "install", "--no-shell", "chromium"],

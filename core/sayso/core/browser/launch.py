@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from sayso.core.browser import install
 from sayso.core.errors import CallError
 from sayso.core.home import Home
-from sayso.core.keys import KEY_VARIABLE
+from sayso.core.keys import keyless_environment
 from sayso.core.language import tr
 from sayso.core.settings import Settings
 from sayso.core.tools.scene import Scene
@@ -64,7 +64,7 @@ async def launch_options(settings: Settings, home: Home) -> dict[str, Any]:
         "executable_path": executable,
         "chromium_sandbox": sys.platform == "win32" or os.geteuid() != 0,  # it cannot start as root
         "args": list(_QUIET),
-        "env": {name: value for name, value in os.environ.items() if name != KEY_VARIABLE},
+        "env": keyless_environment(),
     }
 
 

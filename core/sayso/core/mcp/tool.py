@@ -1,6 +1,5 @@
 """One tool of one server, as the gate sees it."""
 
-import asyncio
 import json
 from functools import partial
 from typing import Any
@@ -16,10 +15,10 @@ from sayso.core.mcp.schemas import checked, clipped
 from sayso.core.mcp.server import Server
 from sayso.core.mcp.status import Definition, NotStarted, Outcome, Redefined
 from sayso.core.tools.output import Output
+from sayso.core.tools.runner import keep_whole
 from sayso.core.tools.scene import Scene
 from sayso.core.tools.sight import show
 from sayso.core.tools.tool import Action, Arguments, AskAgain, Tool
-from sayso.core.values import new_id
 
 _QUESTION = "Describe this picture, which a tool returned."
 _MAY_HAVE_ACTED = "It may have acted all the same. Find out before calling it again."
@@ -132,8 +131,8 @@ class McpTool(Tool[Given]):
         output.end()
         lines = [untrusted(output.excerpt(scene.most_shown)) if text else "[No output.]"]
         if not output.fits(scene.most_shown):
-            await asyncio.to_thread(output.save, path := scene.folder / "outputs" / f"{new_id()}.txt")
-            lines.append(f"[The whole output is in {path}. View a range of it, or search it from the shell.]")
+            path, pointer = await keep_whole(scene, output)
+            lines.append(pointer)
         images: tuple[str, ...] = ()
         for number, picture in enumerate(outcome.pictures, 1):
             try:
@@ -147,6 +146,6 @@ class McpTool(Tool[Given]):
             status="error" if outcome.failed else "ok",
             output="\n".join(["The tool reports an error:"] * outcome.failed + lines),
             gist=tr("Failed") if outcome.failed else pictures if outcome.pictures else byte_size(len(text)),
-            full_output=str(path) if path else None,
+            full_output=path,
             images=images,
         )

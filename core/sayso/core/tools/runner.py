@@ -59,9 +59,8 @@ class Runner:
                 output.end()
         lines, full_output = [output.excerpt(scene.most_shown)], None
         if not output.fits(scene.most_shown):
-            await asyncio.to_thread(output.save, path := scene.folder / "outputs" / f"{new_id()}.txt")
-            lines.append(f"[The whole output is in {path}. View a range of it, or search it from the shell.]")
-            full_output = str(path)
+            full_output, pointer = await keep_whole(scene, output)
+            lines.append(pointer)
         lines += (f"[{note}]" for note in (self._ending(job, ran), *ran.notes) if note)
         return e.Effects(
             status="cancelled" if ran.ending == "stopped" else "ok" if ran.exit_code == 0 else "error",
@@ -93,3 +92,9 @@ def gist(ran: Ran) -> str:
         "stopped": tr("Stopped"),
         "out_of_disk": tr("Wrote too much"),
     }[ran.ending]
+
+
+async def keep_whole(scene: Scene, output: Output) -> tuple[str, str]:
+    """The file that an output too long to show is now in, and the line that tells the model so."""
+    await asyncio.to_thread(output.save, path := scene.folder / "outputs" / f"{new_id()}.txt")
+    return str(path), f"[The whole output is in {path}. View a range of it, or search it from the shell.]"
