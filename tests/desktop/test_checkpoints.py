@@ -15,6 +15,7 @@ from sayso.desktop.state import live_task
 from sayso.desktop.state.past import Past, checkpoint_of
 from support import until
 from support.driving import bash, editor, mark, plan, save
+from support.endpoint import Turn
 
 
 @pytest.fixture(autouse=True)
@@ -42,7 +43,7 @@ async def test_a_checkpoint_at_any_event_gives_what_a_full_replay_does(driver):
         save("记录.md", "a\n"),
         editor("str_replace", "记录.md", old_str="a", new_str="b"),
     )
-    await driver.run(*script, bash("cat *.md | tee copy"), mark("1"), bash("false"), "Done.")
+    await driver.run(*script, bash("cat *.md | tee copy"), mark("1"), bash("false"), Turn("Done."))
     driver.send(c.Undo())
     await driver.next(e.UndoFinished)
     services, copy = driver.services, driver.task.record.model_copy(update={"task_id": "copy"})
@@ -78,7 +79,7 @@ async def test_another_language_does_not_show_the_words_of_the_last(driver, qapp
 
 
 async def test_a_card_that_waited_in_a_checkpoint_is_approved_after_a_restart(user):
-    await user.start(save("a.txt", "a"), "Done.")
+    await user.start(save("a.txt", "a"), Turn("Done."))
     await user.card()
     folder = user.window.desk.services.home.task(user.page.task.task_id)
     await until((folder / "checkpoint").exists)
@@ -100,7 +101,7 @@ async def test_deleting_a_task_in_mid_checkpoint_leaves_nothing(user, monkeypatc
         begun.pop()
 
     monkeypatch.setattr(checkpoint.Checkpoint, "_advance", held_up)
-    await user.start("Done.")
+    await user.start(Turn("Done."))
     await user.finished()
     await until(lambda: begun)
     desk = user.window.desk

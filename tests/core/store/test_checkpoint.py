@@ -15,6 +15,7 @@ from sayso.core.store import checkpoint
 from sayso.core.store.checkpoint import STRIDE, Checkpoint
 from sayso.core.store.log import Illegible, Setup, TaskRecord
 from support.driving import bash, save
+from support.endpoint import Turn
 
 
 class Opener:
@@ -147,7 +148,7 @@ def test_it_is_private(opener):
 @pytest.mark.skipif(sys.platform != "linux", reason="the sandbox needs Linux")
 @pytest.mark.parametrize("boundary", ["overlay", "copy"])
 async def test_neither_a_file_tool_nor_a_sandboxed_command_can_write_one(driver, boundary):
-    await driver.run(bash("seq 20000"), "Done.", boundary=boundary)  # its output makes the folder known
+    await driver.run(bash("seq 20000"), Turn("Done."), boundary=boundary)  # its output makes the folder known
     path = driver.services.home.task(driver.task.record.task_id) / "checkpoint"
     path.write_bytes(b"genuine")
     (driver.folder / "link").symlink_to(path)
@@ -156,7 +157,7 @@ async def test_neither_a_file_tool_nor_a_sandboxed_command_can_write_one(driver,
         save(path, "forged"),
         save("link", "forged"),
         bash("; ".join(f"echo forged > {target}" for target in attempts)),
-        "Done.",
+        Turn("Done."),
     ]
     driver.send(c.Say(text="Go on."))
     await driver.finish(approve=True)

@@ -2,9 +2,10 @@
 
 import asyncio
 from contextlib import suppress
+from itertools import groupby
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from sayso.core import commands as c
 from sayso.core import events as e
@@ -18,6 +19,9 @@ from sayso.core.workspace.listing import Change, list_changes, outline, read_tex
 from sayso.core.workspace.undo import Reversal, net_effect
 from sayso.desktop.state.past import Past, checkpoint_of
 from sayso.desktop.state.plan_edits import PlanEdit
+
+_GATHERING_MS = 16
+"""A fast model's tokens are taken in a frame's worth at a time, since every pane hears of each event."""
 
 
 class LiveTask(QObject):
@@ -40,6 +44,9 @@ class LiveTask(QObject):
         self.state, self.transcript = past.state, past.transcript
         self._since_checkpoint, self._closing = 0, False
         self._renewal: asyncio.Task[None] | None = None
+        self._tokens: list[e.ModelStreamed] = []
+        self._gathering = QTimer(self, singleShot=True, interval=_GATHERING_MS)
+        self._gathering.timeout.connect(self._take_tokens)
         task.listen(self._hear)
 
     @classmethod
@@ -103,6 +110,20 @@ class LiveTask(QObject):
         return (plain(before.text) if before else "", plain(after.text)) if after else None
 
     def _hear(self, event: e.Event) -> None:
+        if isinstance(event, e.ModelStreamed):
+            if not self._tokens:
+                self._gathering.start()
+            self._tokens.append(event)
+        else:
+            self._take_tokens()
+            self._take(event)
+
+    def _take_tokens(self) -> None:
+        tokens, self._tokens = self._tokens, []
+        for kind, run in groupby(tokens, lambda token: token.kind):
+            self._take(e.ModelStreamed(kind=kind, text="".join(token.text for token in run)))
+
+    def _take(self, event: e.Event) -> None:
         known = isinstance(event, e.Request) and event.request_id in self.state.requests
         self.transcript.fold(event, self.state)
         self.state.fold(event)

@@ -1,10 +1,12 @@
 """A line diff, inline or side by side, with a tick for each hunk."""
 
-from PySide6.QtCore import QAbstractTableModel, QObject, QRect, Qt
-from PySide6.QtGui import QFontMetrics, QKeyEvent, QMouseEvent, QPainter
+from functools import lru_cache, partial
+
+from PySide6.QtCore import QAbstractTableModel, QEvent, QObject, QRect, Qt
+from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView
 
-from sayso.core.compare.lines import PIECE, Line, LineDiff, Row
+from sayso.core.compare.lines import PIECE, Line, LineDiff, Row, Rows
 from sayso.core.compare.visible import visible
 from sayso.core.language import tr
 from sayso.desktop.state.ticks import Ticks
@@ -15,6 +17,8 @@ from sayso.desktop.views.changes.painting import TICK, TOP, Index, Role, Wrapped
 _HEADING_HEIGHT = 28
 _PADDING = 2
 _LEFT_OUT_OPACITY = 0.45
+_LAYOUTS_KEPT = 500
+"""A few screens' worth: a line is measured several times before it is drawn."""
 
 
 class LinesView(Grid):
@@ -24,6 +28,7 @@ class LinesView(Grid):
         super().__init__(tr("Changed lines"))
         self._model = _Lines(diff, path, ticks, side_by_side, self)
         self._font = code_font()
+        self._lay_out = lru_cache(_LAYOUTS_KEPT)(partial(_lay_out, self._font, self._model.rows))
         self._digit = QFontMetrics(self._font).horizontalAdvance("9")
         self._numbers = GAP + self._digit * max(len(str(diff.last_number)), 2)
         self._gutter = self._numbers + 2 * self._digit + TIGHT
@@ -38,7 +43,7 @@ class LinesView(Grid):
 
     def measure_row(self, row: int) -> int:
         lines = self._model.rows[row].lines
-        heights = [self._wrapped(line, self.columnWidth(c)).height for c, line in enumerate(lines) if line]
+        heights = [self._wrapped(row, c).height for c, line in enumerate(lines) if line]
         return max(heights) + 2 * _PADDING if heights else _HEADING_HEIGHT
 
     def draw_cell(self, painter: QPainter, area: QRect, row: int, column: int) -> None:
@@ -49,7 +54,7 @@ class LinesView(Grid):
                 self._draw_heading(painter, area, entry)
         else:
             painter.setOpacity(1 if self._model.taken(entry) else _LEFT_OUT_OPACITY)
-            self._draw_line(painter, area, line)
+            self._draw_line(painter, area, line, self._wrapped(row, column))
         if column and not entry.heading:
             painter.fillRect(area.left(), area.top(), 1, area.height(), c.border)
 
@@ -58,6 +63,11 @@ class LinesView(Grid):
         lines = [each[column] for column in columns for each in chosen if each]
         text = "".join(line.text + "\n" * line.is_last_piece for line in lines if line)
         return text.removesuffix("\n")
+
+    def changeEvent(self, event: QEvent) -> None:
+        super().changeEvent(event)
+        if event.type() == QEvent.Type.StyleChange:
+            self._lay_out.cache_clear()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         super().mousePressEvent(event)
@@ -96,7 +106,7 @@ class LinesView(Grid):
         painter.setPen(colours().muted)
         painter.drawText(area.adjusted(left - area.left(), 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, title)
 
-    def _draw_line(self, painter: QPainter, area: QRect, line: Line) -> None:
+    def _draw_line(self, painter: QPainter, area: QRect, line: Line, text: Wrapped) -> None:
         c, top = colours(), area.top() + _PADDING
         if line.sign != " ":
             painter.fillRect(area, c.good_soft if line.sign == "+" else c.bad_soft)
@@ -109,19 +119,26 @@ class LinesView(Grid):
             sign = QRect(numbers.right(), top, self._gutter - self._numbers, area.height())
             painter.drawText(sign, Qt.AlignmentFlag.AlignHCenter, line.sign)
         painter.setPen(c.text)
-        self._wrapped(line, area.width()).draw(painter, area.left() + self._gutter, top)
+        text.draw(painter, area.left() + self._gutter, top)
 
-    def _wrapped(self, line: Line, width: int) -> Wrapped:
-        text = line.text
-        marks = [
-            range(max(mark.start - line.start, 0), min(mark.stop - line.start, len(text)))
-            for mark in line.marks
-            if mark.stop > line.start and mark.start < line.start + PIECE
-        ]
-        if ending := line.changed_ending:
-            marks.append(range(len(text) + 1, len(text := f"{text} ⟨{ending}⟩")))
-        colour = colours().good_strong if line.sign == "+" else colours().bad_strong
-        return Wrapped(text, self._font, width - self._gutter - TIGHT, marks, colour)
+    def _wrapped(self, row: int, column: int) -> Wrapped:
+        return self._lay_out(row, column, self.columnWidth(column) - self._gutter - TIGHT)
+
+
+def _lay_out(font: QFont, rows: Rows, row: int, column: int, width: int) -> Wrapped:
+    line = rows[row].lines[column]
+    assert line
+    text = line.text
+    marks = [
+        range(max(mark.start - line.start, 0), min(mark.stop - line.start, len(text)))
+        for mark in line.marks
+        if mark.stop > line.start and mark.start < line.start + PIECE
+    ]
+    if ending := line.changed_ending:
+        marks.append(range(len(text) + 1, len(text := f"{text} ⟨{ending}⟩")))
+    return Wrapped(
+        text, font, width, marks, colours().good_strong if line.sign == "+" else colours().bad_strong
+    )
 
 
 class _Lines(QAbstractTableModel):
