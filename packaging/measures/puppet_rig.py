@@ -4,12 +4,13 @@ It prints a line when the window is usable, and the time at which it sends each 
 """
 
 import asyncio
-import gc
 import sys
 import time
 from pathlib import Path
 
-gc.disable()  # as `launch.main` does, before it imports the window
+from sayso.desktop import launch
+
+launch.collect_seldom()  # as `launch.main` does, before it imports the window
 
 from PySide6.QtCore import QTimer  # noqa: E402
 from PySide6.QtGui import QPaintEvent  # noqa: E402

@@ -39,7 +39,8 @@ async def create_task(services: Services, text: str, setup: Setup) -> Task:
         setup=setup.model_copy(update={"workspace": str(root)}),
     )
     await services.log.add(record)
-    task = await open_task(services, record.task_id)
+    lock = await _claim(services, record)
+    task = Task(record, Folds(TaskState(mode=setup.mode)), services, on_close=lock.release)
     try:
         scene = (await task.prepare()).scene
         check_mode(setup.mode, scene.boundary.name)

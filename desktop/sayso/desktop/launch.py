@@ -1,5 +1,6 @@
 """The `sayso` command. It imports Qt only to open the window."""
 
+import gc
 import os
 import sys
 
@@ -7,6 +8,7 @@ from sayso.core.cli import main as cli
 
 
 def main() -> None:
+    collect_seldom()
     words = sys.argv[1:]
     if words[:1] == ["mcp"]:
         folder = cli.parse(words).folder
@@ -20,6 +22,11 @@ def main() -> None:
     from sayso.desktop.app import run
 
     sys.exit(run(words[0] if words else None))
+
+
+def collect_seldom() -> None:
+    """Python looks for cycles so often that it slows loading, which leaves next to none."""
+    gc.set_threshold(100_000)
 
 
 def _names_a_folder(word: str) -> bool:

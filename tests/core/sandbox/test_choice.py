@@ -51,6 +51,23 @@ async def test_an_old_bubblewrap_gets_a_copy(make_desk, install_bubblewrap):
         await make_desk("overlay").open()
 
 
+async def test_a_trial_is_repeated_unless_it_succeeded_and_nothing_has_changed(
+    host, install_bubblewrap, tmp_path
+):
+    async def best():
+        return (await survey(host.workspace, host.home)).best
+
+    install_bubblewrap(f"echo >>{tmp_path}/launches; [ -e {tmp_path}/allowed ] || exit 1")
+    assert await best() == "host"
+    (tmp_path / "allowed").touch()
+    assert await best() == "overlay"
+    (tmp_path / "launches").unlink()
+    assert await best() == "overlay"
+    assert not (tmp_path / "launches").exists()
+    install_bubblewrap("exit 1")
+    assert await best() == "host"
+
+
 async def test_apparmor_is_named_when_it_blocks_bubblewrap(host, install_bubblewrap):
     install_bubblewrap('[ "$1" = --version ] || { echo "bwrap: setting up uid map: denied" >&2; exit 1; }')
     found = await survey(host.workspace, host.home)

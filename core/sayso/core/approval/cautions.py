@@ -4,8 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
 from sayso.core.events import Caution
 from sayso.core.language import byte_size, count, tr
 from sayso.core.workspace.changes import ChangeSet
@@ -39,6 +37,8 @@ def protected_paths(change_set: ChangeSet, patterns: Sequence[str]) -> list[str]
     """Letter case is ignored, as it is by the file systems of Windows and macOS."""
     if not patterns:
         return []
+    from pathspec import GitIgnoreSpec
+
     spec = GitIgnoreSpec.from_lines(p.casefold().replace("\\", "/").removeprefix("./") for p in patterns)
     return [delta.path for delta in change_set.deltas if spec.match_file(delta.path.casefold())]
 

@@ -28,6 +28,7 @@ from sayso.core.workspace.folder import require_folder
 _BEST_FIRST: tuple[BoundaryName, ...] = ("overlay", "copy", "host")
 _TRIAL_SECONDS = 10
 _APPARMOR_PROFILE = resources.FOLDER / "linux" / "sayso-bwrap"
+_MOUNTS = Path("/proc/self/mountinfo")
 
 
 class Survey(Value):
@@ -36,6 +37,10 @@ class Survey(Value):
     """Its version, if it is installed."""
     advice: str = ""
     """Why there is no better boundary, and how to get one."""
+
+
+_overlay_worked: dict[tuple[Path, Home], tuple[object, Survey]] = {}
+"""By workspace, with the circumstances. No failure is kept, so whatever the user mends counts at once."""
 
 
 async def open_boundary(
@@ -95,10 +100,16 @@ def _survey(workspace: Path, home: Home) -> Survey:
             "sudo apt install bubblewrap) to get a sandbox."
         )
         return Survey(best="host", advice=advice)
+    # Should an overlay stop working for another reason, commands fail: none runs outside the sandbox.
+    circumstances = bubblewrap, os.stat(bubblewrap).st_ctime_ns, workspace.stat().st_ino, _MOUNTS.read_bytes()
+    if (known := _overlay_worked.get((workspace, home))) and known[0] == circumstances:
+        return known[1]
     said = subprocess.run([bubblewrap, "--version"], capture_output=True, check=False, env={}).stdout
     version = said.decode(errors="replace").strip().rpartition(" ")[2]
     if not (overlay_fault := _try_overlay(bubblewrap, workspace, home)):
-        return Survey(best="overlay", bubblewrap=version)
+        found = Survey(best="overlay", bubblewrap=version)
+        _overlay_worked[workspace, home] = circumstances, found
+        return found
     if fault := _try(bubblewrap, []):
         return Survey(best="host", bubblewrap=version, advice=_why_no_sandbox(fault))
     return Survey(best="copy", bubblewrap=version, advice=_why_no_overlay(overlay_fault, version, workspace))

@@ -29,19 +29,13 @@ class Text:
     @classmethod
     def decode(cls, data: bytes) -> "Text | None":
         """None if this is not text, or would not survive being written back."""
-        from charset_normalizer import from_bytes
-
-        matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
-        garbled = {name: match.chaos > 0.2 for match in matches for name in match.could_be_from_charset}
-        encoding = min(
-            garbled, key=lambda e: (e != "utf_8", garbled[e], _ENCODINGS.index(e)), default="utf_8"
-        )
-        if encoding == "utf_16":
-            encoding += "_be" if data.startswith(codecs.BOM_UTF16_BE) else "_le"
-        text = data.decode(encoding, errors="replace")
-        if "\0" in text or text.encode(encoding, errors="replace") != data:
-            return None
-        return cls(text.removeprefix(_MARK), encoding, text.startswith(_MARK))
+        try:
+            text = data.decode(encoding := "utf_8")
+        except UnicodeDecodeError:
+            text = data.decode(encoding := _likeliest_encoding(data), errors="replace")
+            if text.encode(encoding, errors="replace") != data:
+                return None
+        return None if "\0" in text else cls(text.removeprefix(_MARK), encoding, text.startswith(_MARK))
 
     @property
     def newline(self) -> str:
@@ -53,3 +47,14 @@ class Text:
     def encode(self, text: str) -> bytes:
         """Other text in this file's encoding. Raises `UnicodeEncodeError` if it does not fit."""
         return (_MARK * self.marked + text).encode(self.encoding)
+
+
+def _likeliest_encoding(data: bytes) -> str:
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
+    garbled = {name: match.chaos > 0.2 for match in matches for name in match.could_be_from_charset}
+    encoding = min(garbled, key=lambda e: (garbled[e], _ENCODINGS.index(e)), default="utf_8")
+    if encoding == "utf_16":
+        return encoding + ("_be" if data.startswith(codecs.BOM_UTF16_BE) else "_le")
+    return encoding

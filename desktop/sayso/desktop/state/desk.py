@@ -30,7 +30,7 @@ from sayso.desktop.state.jobs import Jobs
 if TYPE_CHECKING:
     from sayso.desktop.state.live_task import LiveTask
 
-_HEAD_START = 0.04
+_HEAD_START = 0.06
 """Seconds for the first request to leave, so that the model works while the task's page is built."""
 
 
