@@ -1,5 +1,6 @@
 import pytest
 
+from sayso.core import commands as c
 from sayso.core.home import Home
 from sayso.core.settings import SettingsFile
 from support import until
@@ -72,3 +73,33 @@ async def test_a_folder_is_marked_local_only_where_it_is_chosen(user):
 
     user.window.header.local_only.trigger()
     await until(lambda: "local only" not in user.window.header.boundary.text())
+
+
+async def test_the_cost_is_called_partial_once_a_model_without_a_price_has_worked(user, second):
+    user.profile = user.profile.model_copy(update={"model": "gpt-0-unlisted"})
+    await user.start(bash("true"))
+    card, footer = await user.card(), user.window.footer
+    user.page.task.send(c.SetModel(profile="small"))
+    await user.click(card.approve)
+    await user.finished()
+    assert footer.cost.text() == "About $0.10, plus tokens with no known price"
+
+
+async def test_unsaved_typing_outlasts_a_look_at_another_helper_or_tab(user):
+    await user.launch()
+    await user.click("Settings")
+    tabs, page = user.window.settings.tabs, user.window.settings.helpers
+    tabs.setCurrentWidget(page)
+    await until(page.names.count)
+    page.instructions.setPlainText("Be brief.")
+    await user.click("New helper", page)
+    page.name.setText("抄写员")
+    shown = page.names.item(0)
+    tabs.setCurrentIndex(0)
+    tabs.setCurrentWidget(page)
+    await until(lambda: page.names.item(0) is not shown)
+    assert page.name.text() == "抄写员"
+    page.names.setCurrentRow(0)
+    assert (page.instructions.toPlainText(), "Not saved yet" in words(page)) == ("Be brief.", True)
+    await user.click("Discard changes", page)
+    assert (page.instructions.toPlainText() == "Be brief.", "Not saved yet" in words(page)) == (False, False)

@@ -1,3 +1,4 @@
+import pytest
 from filelock import FileLock
 from PySide6.QtWidgets import QApplication, QFileDialog
 
@@ -155,3 +156,19 @@ async def test_a_knowledge_folder_is_added_searched_and_removed(user, tmp_path):
     await user.click(f"Remove {papers}", page)
     await user.reads("None yet", page)
     assert user.window.desk.services.settings.load().knowledge.folders == ()
+
+
+@pytest.mark.parametrize("choice", ["For this folder", "No thanks"])
+async def test_a_second_correction_waits_while_the_first_is_being_reworded(user, choice):
+    await user.start(bash("ls"), bash("ls -l"))
+    await reject(user, "First")
+    await until((offer := user.page.remember).isVisible)
+    offer.text.setPlainText("First, reworded")
+    await reject(user, "Second")
+    await user.finished()
+    assert offer.text.message() == "First, reworded"
+    await user.click(choice, offer)
+    await until(lambda: offer.text.isVisible() and offer.text.message() == "Second")
+    await user.click("Everywhere", offer)
+    await until(lambda: Memory("Second", None) in remembered())
+    assert (Memory("First, reworded", user.folder) in remembered()) == (choice == "For this folder")

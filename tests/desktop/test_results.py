@@ -42,7 +42,7 @@ def click_row(widget, text, column=0):
 
 
 def browsers():
-    return [child for child in psutil.Process().children() if child.name() == "node"]
+    return [child for child in psutil.Process().children() if child.name().startswith("node")]
 
 
 def visit(user, *sources):

@@ -113,3 +113,16 @@ async def test_a_task_whose_client_has_gone_opens_without_its_card_and_cannot_be
     await desk.reopen(task.task_id)
     assert (user.page.review.card, user.window.header.pause.isEnabled()) == (None, False)
     assert (user.page.composer.box.isReadOnly(), user.tree()) == (True, {})
+
+
+async def test_a_correction_is_not_offered_as_a_memory_since_the_client_would_never_hear_it(user, theme):
+    async with connected(user, theme) as agent:
+        result = await agent.asks("touch a")
+        user.press("Ctrl+Shift+N")
+        user.type("Not that")
+        user.press("Return")
+        assert "Not that" in await text(result)
+        await agent.asks("touch b")
+        assert not user.page.remember.isVisible()
+        await user.click("Approve")
+        await until(user.tree)

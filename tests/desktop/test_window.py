@@ -1,3 +1,4 @@
+import asyncio
 import threading
 
 import pytest
@@ -5,6 +6,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage
 from PySide6.QtWidgets import QAbstractButton, QWidget
 
+from sayso.core.agent import runs
 from sayso.desktop.state import markup
 from sayso.desktop.views.changes.files import FileList
 from sayso.desktop.views.conversation.entries import OutputView
@@ -246,3 +248,23 @@ async def test_the_tour(user, request, sandboxed):
     assert {"notes.txt", "exports/february.csv"} <= set(user.tree())
     assert "30 orders" in user.read("summary.md")
     assert user.read("summary.md").endswith("For Li")
+
+
+async def test_a_task_that_is_slow_to_start_looks_started_and_can_be_stopped(user, monkeypatch):
+    record_opening, ready = runs.record_opening, asyncio.Event()
+
+    async def slowly(*arguments):
+        await ready.wait()
+        await record_opening(*arguments)
+
+    monkeypatch.setattr(runs, "record_opening", slowly)
+    await user.start(bash("ls"))
+    header, footer = user.window.header, user.window.footer
+    try:
+        assert (footer.model.text(), header.pause.text()) == ("scripted ▾", "Pause")
+        assert user.page.composer.box.placeholderText() == "Steer the task at any time…"
+        await user.reads("Starting…")
+        await user.click("Stop")
+    finally:
+        ready.set()
+    assert (await user.finished()).outcome == "stopped"

@@ -9,6 +9,8 @@ from sayso.core.home import Home
 from sayso.core.services import Services
 from sayso.core.settings import profile_edits
 from sayso.desktop.app import open_window
+from sayso.desktop.views.tab_order import Dialog
+from sayso.desktop.views.widgets import column
 from support import until
 from support.driving import Workspace
 
@@ -25,6 +27,16 @@ def compose(widget, preedit="", commit=""):
     event = QInputMethodEvent(preedit, [])
     event.setCommitString(commit)
     QApplication.sendEvent(widget, event)
+
+
+def framed(qtbot, widget, width, height):
+    """Show a part by itself, in a window that gives it the product's Tab order."""
+    qtbot.addWidget(window := Dialog())
+    window.setLayout(column(widget))
+    window.resize(width, height)
+    window.show()
+    widget.frame = window  # the part would be deleted with it
+    return widget
 
 
 class User(Workspace):

@@ -11,15 +11,13 @@ from sayso.desktop.views.models import Welcome
 from support import until
 from support.endpoint import Endpoint, Turn, call
 from support.tiny_model import runtimes, tiny_model
+from support.window import framed
 
 
 @pytest.fixture
 def welcome(qtbot, loop, settings, models, home):
     async def start():
-        qtbot.addWidget(welcome := Welcome(settings, models, home))
-        welcome.resize(1280, 720)
-        welcome.show()
-        return welcome
+        return framed(qtbot, Welcome(settings, models, home), 1280, 720)
 
     return loop.run_until_complete(start())
 

@@ -7,11 +7,12 @@ from sayso.core import commands as c
 from sayso.core import events as e
 from sayso.core.agent.plan import differences
 from sayso.core.agent.state import TaskState
+from sayso.core.approval.summary import mode_name
 from sayso.core.errors import CallError
 from sayso.core.language import tr
 from sayso.core.models.model import Call
 from sayso.core.tools.tool import parse_arguments
-from sayso.desktop.state.words import mode_name, outcome_of_call, plan_difference, several
+from sayso.desktop.state.words import outcome_of_call, plan_difference, several
 from sayso.desktop.theme import Tone
 
 _MOST_LIVE_OUTPUT = 100_000

@@ -6,7 +6,6 @@ from typing import Literal
 from sayso.core import events as e
 from sayso.core.agent.plan import Difference, Step
 from sayso.core.agent.state import TaskStatus
-from sayso.core.approval.summary import mode_name as mode_name
 from sayso.core.language import tr
 from sayso.core.settings import BoundaryName, Mode
 from sayso.desktop.theme import Tone
@@ -24,6 +23,14 @@ def mode_meaning(mode: Mode) -> str:
         "rehearse": tr("Each command is tried in the sandbox, and you approve its real effects."),
         "draft": tr("The agent works on a draft of the folder, and you review it once."),
     }[mode]
+
+
+def question_headline(question: e.QuestionAsked) -> str:
+    return {
+        e.LIMIT: tr("The task has reached its limit on calls"),
+        e.SPENDING: tr("The task has reached its spending limit"),
+        e.LOOPING: tr("The agent is going round in a circle"),
+    }.get(question.call_id, tr("The agent has a question"))
 
 
 def boundary_status(boundary: BoundaryName, *, uses_web: bool = False) -> Status:

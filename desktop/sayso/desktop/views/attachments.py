@@ -107,12 +107,9 @@ class Attachments(QWidget):
     def _show(self, paths: list[Path], problem: str = "") -> None:
         self._paths = paths
         clear(self._chips)
-        previous = self._box
         for index, path in enumerate(paths):
             chip = _Chip(path, partial(self._remove, path))
             self._chips.addWidget(chip, *divmod(index, _COLUMNS))
-            QWidget.setTabOrder(previous, chip.remove)
-            previous = chip.remove
         rows = min(-(-len(paths) // _COLUMNS), _ROWS_SHOWN)
         self._area.setFixedHeight(max(rows * (_CHIP_HEIGHT + TIGHT) - TIGHT, 0))
         self._area.setVisible(bool(paths))

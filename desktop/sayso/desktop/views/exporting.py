@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QMenu, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from sayso.core.language import tr
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.theme import MARGIN
 from sayso.desktop.views.opening import open_file, open_folder, pick_new_file, short_path
+from sayso.desktop.views.tab_order import Dialog
 from sayso.desktop.views.widgets import STRETCH, Button, Label, column, row
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ def add_export_actions(menu: QMenu, desk: Desk) -> None:
     )
 
 
-class Export(QDialog):
+class Export(Dialog):
     """Writes the file, whose name tells its format, and says how that went. It blocks nothing."""
 
     def __init__(self, parent: QWidget, task: "LiveTask", path: Path) -> None:

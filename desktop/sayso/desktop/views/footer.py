@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QMenu
 from sayso.core import commands as c
 from sayso.core.compare.visible import visible_line
 from sayso.core.language import count, dollars, tr
+from sayso.core.models.access import display_name
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.theme import MARGIN
 from sayso.desktop.views.widgets import STRETCH, Button, Frame, Label, row, tooltip
@@ -47,7 +48,9 @@ class Footer(Frame):
 
     def _show_use(self, task: "LiveTask") -> None:
         state, limit = task.state, self._desk.settings.limits.spend_usd
-        self.model.setText((_name(state.own_seat.model) or tr("No model")) + " ▾")
+        self.model.setText(
+            (_name(state.own_seat.model or self._intended_model(task)) or tr("No model")) + " ▾"
+        )
         helper = state.helper
         at_work = helper and tr("{helper} is at work, on {model}").format(
             helper=_name(helper.started.name), model=_name(helper.seat.model)
@@ -63,13 +66,22 @@ class Footer(Frame):
         self.context.say(share if used else "")
         self.tokens.say(count(state.tokens, tr("{n} token"), tr("{n} tokens")) if state.tokens else "")
         unpriced = tr("No price is known for this model, so the spending limit does not apply.")
-        self.tokens.setToolTip(tooltip(unpriced) if state.cost is None else "")
-        self.cost.say("" if state.cost is None else tr("About {cost}").format(cost=dollars(state.cost)))
+        self.tokens.setToolTip(tooltip(unpriced) if state.unpriced and state.cost is None else "")
+        about = tr("About {cost}, plus tokens with no known price") if state.unpriced else tr("About {cost}")
+        self.cost.say("" if state.cost is None else about.format(cost=dollars(state.cost)))
         asks = tr("At list prices. Sayso asks after each {limit}.").format(limit=dollars(limit))
         self.cost.setToolTip(tooltip(asks) if limit else "")
         self.calls.say(
             tr("Call {n} of {most}").format(n=state.calls_made, most=task.task.record.setup.max_calls)
         )
+
+    def _intended_model(self, task: "LiveTask") -> str:
+        """Until a task has started, only its setup names one."""
+        setup = task.task.record.setup
+        profile = (
+            self._desk.settings.llm.get(setup.profile) if isinstance(setup.profile, str) else setup.profile
+        )
+        return display_name(profile) if profile and setup.needs_model else ""
 
     def _offer_models(self) -> None:
         if (task := self._desk.current) is None:

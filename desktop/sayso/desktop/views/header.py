@@ -7,10 +7,11 @@ from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu
 
 from sayso.core import commands as c
+from sayso.core.approval.summary import mode_name
 from sayso.core.compare.visible import visible_line
 from sayso.core.language import tr
 from sayso.desktop.state.desk import Desk
-from sayso.desktop.state.words import MODES, boundary_status, mode_meaning, mode_name
+from sayso.desktop.state.words import MODES, boundary_status, mode_meaning
 from sayso.desktop.theme import MARGIN
 from sayso.desktop.views.exporting import add_export_actions
 from sayso.desktop.views.opening import open_folder, short_path
@@ -96,10 +97,10 @@ class Header(Frame):
             action.setChecked(mode == state.mode)
             action.setEnabled(possible)
             action.setToolTip(tooltip(mode_meaning(mode) if possible else tr("This needs a sandbox.")))
-        resumable = state.paused or not state.started or state.halted
+        resumable = state.paused or not (state.started or task.starting) or state.halted
         self.pause.setText(tr("Resume") if resumable else tr("Pause"))
         self.pause.setEnabled((task.running or resumable) and not task.task.deserted)
-        self.stop.setEnabled(task.running or bool(state.background))
+        self.stop.setEnabled(task.running or task.starting or bool(state.background))
 
     def _pause_or_resume(self) -> None:
         if task := self._desk.current:

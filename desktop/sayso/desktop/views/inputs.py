@@ -1,11 +1,15 @@
 """Text boxes in which Enter commits, unless it belongs to an input method."""
 
+from math import ceil
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QDragEnterEvent, QFocusEvent, QInputMethodEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
 from sayso.desktop.theme import GAP
 from sayso.desktop.views.attachments import local_paths
+
+_MOST_LINES = 10
 
 
 def _is_enter(event: QKeyEvent) -> bool:
@@ -91,5 +95,9 @@ class MessageInput(QPlainTextEdit):
             super().dragEnterEvent(event)
 
     def _fit(self) -> None:
-        lines = min(max(int(self.document().size().height()), self._lines), 10)
-        self.setFixedHeight(lines * (self.fontMetrics().lineSpacing() + 1) + 3 * GAP)
+        """Lines are measured, since those with Chinese in them are taller than the font says."""
+        line = self.fontMetrics().lineSpacing() + 1
+        blocks = map(self.document().findBlockByNumber, range(min(self.blockCount(), _MOST_LINES)))
+        needed = ceil(sum(block.layout().boundingRect().height() for block in blocks))
+        needed = max(needed, max(int(self.document().size().height()), self._lines) * line)
+        self.setFixedHeight(min(needed, _MOST_LINES * line) + 3 * GAP)

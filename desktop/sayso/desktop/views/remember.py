@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from sayso.core import events as e
@@ -30,6 +30,8 @@ class RememberOffer(QWidget):
     def __init__(self, task: LiveTask) -> None:
         super().__init__()
         self._task, self._offered = task, ""
+        self._later: list[str] = []
+        """Corrections that came while the user was rewording an earlier one."""
         self._cards = dict(task.state.requests)
         self._note, self._confirmation = Label(role="muted", wrap=True), Label(role="banner", tone="good")
         self._jobs = Jobs(self, partial(self._note.say, tone="bad"))
@@ -38,7 +40,7 @@ class RememberOffer(QWidget):
         here = Button(tr("For this folder"), partial(self._keep, task.workspace))
         self.everywhere = Button(tr("Everywhere"), partial(self._keep, None))
         heading = row((Label(tr("Remember this for later tasks?"), wrap=True), 1))
-        heading.addWidget(Button(tr("No thanks"), self.hide, "quiet"))
+        heading.addWidget(Button(tr("No thanks"), self._decline, "quiet"))
         self._form = Frame(
             "box", column(heading, self.text, self._note, row(here, self.everywhere, STRETCH), margins=12)
         )
@@ -65,9 +67,10 @@ class RememberOffer(QWidget):
     async def _offer(self, text: str) -> None:
         scene = (await self._task.task.prepare()).scene
         local_only, warning = await asyncio.to_thread(lambda: (scene.local_only, leak_warning(scene)))
-        if not self._form.isVisibleTo(self.window()) or self.text.toPlainText() == self._offered:
-            self.text.setPlainText(text)  # otherwise the user is at work on the last one
-            self._offered = self.text.toPlainText()
+        if self._form.isVisibleTo(self) and not self.isHidden() and self.text.toPlainText() != self._offered:
+            self._later.append(text)
+            return
+        self._word(text)
         self.everywhere.setVisible(not local_only)
         self._note.say(warning, "warn")
         self._fading.stop()
@@ -75,22 +78,37 @@ class RememberOffer(QWidget):
         self._form.show()
         self.show()
 
+    def _word(self, text: str) -> None:
+        self.text.setPlainText(text)
+        self._offered = self.text.toPlainText()
+
+    def _decline(self) -> None:
+        if self._later:
+            self._word(self._later.pop(0))
+        else:
+            self.hide()
+
     def _keep(self, folder: Path | None) -> None:
         async def keep() -> None:
             memory = Memory(restored(self.text.message()), folder)
             await asyncio.to_thread(Memories(self._task.home).add, memory)
-            self._form.hide()
             self._confirmation.say(
                 tr("Remembered for this folder. You can change it in Settings.")
                 if folder
                 else tr("Remembered everywhere. You can change it in Settings.")
             )
-            self._fading.start()
+            if self._later:
+                self._word(self._later.pop(0))
+            else:
+                self._form.hide()
+                self._fading.start()
 
         self._jobs.start(keep())
 
 
 class MemoryEditor(QWidget):
+    changed = Signal()
+
     def __init__(self, arguments: dict[str, Any]) -> None:
         super().__init__()
         self.text = MessageInput(tr("What to remember"), lines=3)
@@ -98,6 +116,8 @@ class MemoryEditor(QWidget):
         self.scope = Choices(tr("Where it applies"), [tr("In this folder"), tr("Everywhere")])
         self.scope.setCurrentIndex(int(arguments.get("scope") == _SCOPES[1]))
         self.setLayout(column(self.text, row(self.scope, STRETCH), STRETCH))
+        self.text.textChanged.connect(self.changed)
+        self.scope.currentIndexChanged.connect(self.changed)
 
     def arguments(self) -> dict[str, Any]:
         return {"text": restored(self.text.message()), "scope": _SCOPES[self.scope.currentIndex()]}

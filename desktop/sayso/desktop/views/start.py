@@ -9,13 +9,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
+from sayso.core.approval.summary import mode_name
 from sayso.core.language import sentences, tr
 from sayso.core.sandbox.choice import reach, survey
 from sayso.core.settings import DEFAULT_PROFILE
 from sayso.core.workspace.folder import check_workspace
 from sayso.desktop.state.desk import Desk, Start
 from sayso.desktop.state.jobs import Jobs
-from sayso.desktop.state.words import MODES, boundary_status, mode_meaning, mode_name
+from sayso.desktop.state.words import MODES, boundary_status, mode_meaning
 from sayso.desktop.theme import MARGIN
 from sayso.desktop.views.attachments import Attachments
 from sayso.desktop.views.inputs import MessageInput

@@ -26,7 +26,7 @@ class TaskPage(QSplitter):
         super().__init__(childrenCollapsible=False, handleWidth=1)
         self.task = task
         self.plan, self.history, self.composer = PlanPanel(task), History(task), Composer(task)
-        self.review, self.results = ReviewPane(task), Results(task)
+        self.review, self.results = ReviewPane(task, self.composer), Results(task)
         self.browser = BrowserPane(task)
         self.background, self.access = BackgroundPane(task), AccessPane(task)
         self.remember = RememberOffer(task)

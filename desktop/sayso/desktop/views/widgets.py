@@ -158,6 +158,15 @@ def scrolling(layout: QLayout) -> QScrollArea:
     return area
 
 
+def reveal(widget: QWidget) -> None:
+    """Scroll it into view, if it is in something that scrolls."""
+    area = widget.parentWidget()
+    while area and not isinstance(area, QScrollArea):
+        area = area.parentWidget()
+    if isinstance(area, QScrollArea):
+        area.ensureWidgetVisible(widget, 0, GAP)
+
+
 def clear(layout: QLayout) -> None:
     """Delete everything in a layout."""
     while (item := layout.takeAt(0)) is not None:

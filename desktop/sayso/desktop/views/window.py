@@ -27,6 +27,7 @@ from sayso.core.approval import summary
 from sayso.core.language import tr
 from sayso.desktop.preloading import preload
 from sayso.desktop.state.desk import Desk, Start
+from sayso.desktop.state.words import question_headline
 from sayso.desktop.views.attachments import local_paths
 from sayso.desktop.views.footer import Footer
 from sayso.desktop.views.header import Header
@@ -34,6 +35,7 @@ from sayso.desktop.views.notices import Notices
 from sayso.desktop.views.notifier import Notifier
 from sayso.desktop.views.playbooks import PlaybookShelf
 from sayso.desktop.views.start import StartPage
+from sayso.desktop.views.tab_order import move_focus
 from sayso.desktop.views.task_list import TaskList
 from sayso.desktop.views.widgets import Button, Frame, Label, column, row
 
@@ -104,6 +106,9 @@ class MainWindow(QMainWindow):
         (self.page.composer if self.page else self.start).drop(local_paths(event.mimeData()))
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
+
+    def focusNextPrevChild(self, forwards: bool) -> bool:
+        return move_focus(self, forwards)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self._painted:
@@ -183,9 +188,9 @@ class MainWindow(QMainWindow):
     def _announce(self, task: LiveTask, request: e.Request) -> None:
         if QApplication.activeWindow() is None:
             what = (
-                summary.headline(request)
-                if isinstance(request, e.ApprovalRequested)
-                else tr("Has a question")
+                question_headline(request)
+                if isinstance(request, e.QuestionAsked)
+                else summary.headline(request)
             )
             self.notifier.notify(tr("Sayso is waiting for you"), f"{task.title}\n{what}")
 

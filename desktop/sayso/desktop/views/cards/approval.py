@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
 from sayso.core import commands as c
@@ -57,6 +59,19 @@ class ApprovalCard(Card):
         self.reason.cancelled.connect(self._go_back)
         if self.changes:
             self.changes.choice_changed.connect(self._follow_ticks)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Escape goes back. Where that would throw typing away, the first press only leaves the editor."""
+        if event.key() != Qt.Key.Key_Escape or event.isAutoRepeat():
+            super().keyPressEvent(event)
+        elif (
+            self.editing
+            and self.editing.widget.isAncestorOf(self.focusWidget())
+            and not self.editing.untouched()
+        ):
+            self.use_edit.setFocus()
+        else:
+            self._go_back()
 
     @property
     def _is_review(self) -> bool:
@@ -119,15 +134,27 @@ class ApprovalCard(Card):
         self.body.addWidget(self.editing.widget, 1)
         self.terms.setText(self.editing.hint)
         self.editing.focus.setFocus()
+        self.editing.changed.connect(self._follow_edit)
+        self._follow_edit()
+
+    def _follow_edit(self) -> None:
+        """With nothing changed the button approves, so it must say so."""
+        untouched = self.editing and self.editing.untouched()
+        self.use_edit.rename(self.approve.label.text() if untouched else tr("Use my edit"))
 
     def _use_edit(self) -> None:
+        if self.editing is None:
+            return
         try:
-            if self.editing:
-                self._task.send(
-                    c.Edit(request_id=self.request.request_id, arguments=self.editing.arguments())
-                )
+            arguments = self.editing.arguments()
         except CallError as error:
             self.problem.say(str(error))
+            return
+        if self.editing.untouched():
+            self._go_back()
+            self.approve.click()
+        else:
+            self._task.send(c.Edit(request_id=self.request.request_id, arguments=arguments))
 
     def _go_back(self) -> None:
         self._jobs.cancel()

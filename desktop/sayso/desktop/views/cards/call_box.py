@@ -5,6 +5,7 @@ from sayso.core.agent.plan import Plan
 from sayso.core.approval import summary
 from sayso.core.compare.visible import visible_line
 from sayso.core.language import tr
+from sayso.core.mcp import names
 from sayso.core.playbooks import cards
 from sayso.desktop.theme import GAP, TIGHT
 from sayso.desktop.views.code import CodeView
@@ -55,7 +56,10 @@ class CallBox(Frame):
 
 def _caption(card: e.ApprovalRequested, plan: Plan) -> str:
     kind, subject = summary.subject(card.tool, card.arguments)
-    parts = [kind if summary.code(card.tool, card.arguments) else f"{kind} {visible_line(subject[:200])}"]
+    if card.tool.startswith(names.PREFIX):  # the headline has named the tool and its server
+        parts = [tr("Arguments") if card.arguments else tr("No arguments")]
+    else:
+        parts = [kind if summary.code(card.tool, card.arguments) else f"{kind} {visible_line(subject[:200])}"]
     parts += (tr("step {n}").format(n=n) for n, step in enumerate(plan.steps, 1) if step.id == card.step_id)
     if timeout := card.arguments.get("timeout"):
         parts.append(tr("up to {seconds} s").format(seconds=timeout))

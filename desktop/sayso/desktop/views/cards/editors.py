@@ -1,14 +1,15 @@
 """Editing a call: as code, as the proposed side of a diff, as a plan, or else as its arguments."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from PySide6.QtCore import SignalInstance
 from PySide6.QtWidgets import QWidget
 
 from sayso.core import events as e
-from sayso.core.agent.plan import Plan
+from sayso.core.agent.plan import Plan, Step
 from sayso.core.approval import summary
 from sayso.core.errors import CallError, SaysoError
 from sayso.core.language import tr
@@ -32,6 +33,9 @@ class Editing:
     hint: str
     arguments: Callable[[], dict[str, Any]]
     """The call as it now stands. Raises `CallError` if it cannot be read."""
+    changed: SignalInstance
+    untouched: Callable[[], bool]
+    """Whether it reads as it did when it was opened."""
 
 
 async def start_editing(card: e.ApprovalRequested, task: LiveTask) -> Editing:
@@ -40,18 +44,18 @@ async def start_editing(card: e.ApprovalRequested, task: LiveTask) -> Editing:
     if card.tool == "remember":
         memory = MemoryEditor(card.arguments)
         hint = tr("Change the words, or where they apply. You will see them once more before they are saved.")
-        return Editing(memory, memory.text, hint, memory.arguments)
+        return Editing(memory, memory.text, hint, memory.arguments, memory.changed, _same(memory.arguments))
     if code := summary.code(card.tool, card.arguments):
         name, language = code
         editor = CodeEditor(card.arguments[name], language)
         hint = tr("Change the code. You will see it once more before it runs.")
-        return Editing(_boxed(editor), editor, hint, lambda: card.arguments | {name: editor.text()})
+        return _code(_boxed(editor), editor, hint, lambda: card.arguments | {name: editor.text()})
     writes_text = card.arguments.get("command", "create") in ("create", "str_replace", "insert")
     written = [change for change in card.changes or () if change.after and change.after.kind == "file"]
     if writes_text and len(written) == 1 and (sides := await task.sides(written[0])):
         proposal = ProposalEditor(*sides, written[0].path)
         hint = tr("Type into the proposed side. You will see the diff once more before it is written.")
-        return Editing(
+        return _code(
             proposal,
             proposal.proposed,
             hint,
@@ -59,7 +63,11 @@ async def start_editing(card: e.ApprovalRequested, task: LiveTask) -> Editing:
         )
     editor = CodeEditor(json.dumps(card.arguments, indent=2, ensure_ascii=False), "json")
     hint = tr("Change the arguments. They are checked before anything happens.")
-    return Editing(_boxed(editor), editor, hint, lambda: parse_arguments(editor.text()))
+    return _code(_boxed(editor), editor, hint, lambda: parse_arguments(editor.text()))
+
+
+def _code(widget: QWidget, editor: CodeEditor, hint: str, arguments: Callable[[], dict[str, Any]]) -> Editing:
+    return Editing(widget, editor, hint, arguments, editor.typing_paused, _same(editor.shown_text))
 
 
 def _plan(card: e.ApprovalRequested, in_force: Plan) -> Editing:
@@ -70,7 +78,7 @@ def _plan(card: e.ApprovalRequested, in_force: Plan) -> Editing:
         nonlocal proposed
         wishes = change([step.wish for step in proposed.steps])
         proposed = proposed.followed_by(0, proposed.revised(wishes, "user"), "user")
-        steps.show_steps(proposed.steps)
+        steps.show_steps(_with_failures(proposed.steps, in_force))
 
     def arguments() -> dict[str, Any]:
         steps.finish_typing()
@@ -84,15 +92,30 @@ def _plan(card: e.ApprovalRequested, in_force: Plan) -> Editing:
         )
         return {"command": card.arguments["command"], "steps": list(wishes)}
 
-    steps.show_steps(proposed.steps)
+    steps.show_steps(_with_failures(proposed.steps, in_force))
     steps.edit_wanted.connect(edit)
-    hint = tr("Double-click a step to rename it, or drag it. Its two buttons set its check, and remove it.")
+    hint = tr("Double-click a step to rename it, or drag it. Right-click it to set its check, or remove it.")
     return Editing(
         _boxed(scrolling(column(steps, add_step_button(steps), STRETCH, spacing=2, margins=GAP))),
         steps,
         hint,
         arguments,
+        steps.changed,
+        _same(lambda: (steps.is_being_edited, [step.wish for step in proposed.steps])),
     )
+
+
+def _with_failures(steps: Sequence[Step], in_force: Plan) -> list[Step]:
+    """Proposing another check does not undo the failure of the one in force."""
+    failed = {
+        s.id: {"status": s.status, "evidence": s.evidence} for s in in_force.steps if s.status == "failed"
+    }
+    return [step.model_copy(update=failed.get(step.id)) for step in steps]
+
+
+def _same(read: Callable[[], object]) -> Callable[[], bool]:
+    at_first = read()
+    return lambda: read() == at_first
 
 
 def _boxed(widget: QWidget) -> Frame:

@@ -13,6 +13,7 @@ from sayso.desktop.views.cards.card import Card
 from sayso.desktop.views.cards.question import QuestionCard
 from sayso.desktop.views.cards.running import RunningCall
 from sayso.desktop.views.cards.undo import UndoCard
+from sayso.desktop.views.conversation.composer import Composer
 from sayso.desktop.views.widgets import STRETCH, Button, Frame, Label, column, row
 
 
@@ -20,9 +21,9 @@ class ReviewPane(QWidget):
     focus_released = Signal()
     """A card that held the focus is going. Somewhere harmless must take it before the next card can."""
 
-    def __init__(self, task: LiveTask) -> None:
+    def __init__(self, task: LiveTask, composer: Composer) -> None:
         super().__init__()
-        self._task = task
+        self._task, self._composer = task, composer
         self._cards: dict[str, ApprovalCard | QuestionCard] = {}
         self._undo: UndoCard | None = None
         self._running: RunningCall | None = None
@@ -58,7 +59,7 @@ class ReviewPane(QWidget):
             card = (
                 ApprovalCard(request, task)
                 if isinstance(request, e.ApprovalRequested)
-                else QuestionCard(request, task)
+                else QuestionCard(request, task, self._composer)
             )
             self._cards[request.request_id] = card
             self._layout.addWidget(card)

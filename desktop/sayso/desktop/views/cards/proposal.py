@@ -38,7 +38,10 @@ class Proposal(QWidget):
         if card.steps is not None:
             layout.addWidget(_plan(card.steps), 1)
             return
-        if card.tool != e.REVIEW:
+        if card.tool == "remember":
+            memory = Label(visible(str(card.arguments.get("text", ""))), wrap=True)
+            layout.addWidget(Frame("box", column(memory, margins=MARGIN)))
+        elif card.tool != e.REVIEW:
             layout.addWidget(CallBox(card, task.state.plan))
         if card.changes is None:
             if card.rules:

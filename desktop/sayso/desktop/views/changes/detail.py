@@ -3,7 +3,6 @@
 import asyncio
 from dataclasses import dataclass
 from functools import partial
-from itertools import pairwise
 from typing import Literal
 
 from PySide6.QtCore import Qt, QTimer
@@ -140,15 +139,8 @@ class Detail(QWidget):
             button.setVisible(has_lines and (mode != "table" or has_table))
             button.setChecked(mode == self._mode())
         clear(self._body)
-        self._body.addWidget(body := self._make_body(self._prepared) if self._prepared else QWidget())
-        # A new widget would come last in the window's tab order.
-        stops = [w for w in (body, *body.findChildren(QWidget)) if self._is_tab_stop(w)]
-        for first, second in pairwise([self._buttons["table"], *stops]):
-            self.setTabOrder(first, second)
+        self._body.addWidget(self._make_body(self._prepared) if self._prepared else QWidget())
         self._show_ticks()
-
-    def _is_tab_stop(self, widget: QWidget) -> bool:
-        return widget.window() is self.window() and bool(widget.focusPolicy() & Qt.FocusPolicy.TabFocus)
 
     def _make_body(self, prepared: _Prepared) -> QWidget:
         comparison, mode = prepared.comparison, self._mode()

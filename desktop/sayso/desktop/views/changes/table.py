@@ -71,8 +71,7 @@ class TablesView(QWidget):
         unbroken = (visible_line(phrase).replace(" ", "\xa0") for phrase in excerpt.table.counts)
         self._counts.setText(" · ".join(unbroken))
         clear(self._holder)
-        self._holder.addWidget(grid := TableGrid(excerpt))
-        self.setTabOrder(self._sheets, grid)
+        self._holder.addWidget(TableGrid(excerpt))
 
 
 class TableGrid(Grid):

@@ -20,7 +20,7 @@ _Modifier = Qt.KeyboardModifier
 
 
 class CodeEditor(CodeBox):
-    """Tab indents. Ctrl+Tab and Shift+Tab leave."""
+    """Tab indents, unless `tabChangesFocus`. Ctrl+Tab and Shift+Tab leave."""
 
     typing_paused = Signal()
 
@@ -57,7 +57,9 @@ class CodeEditor(CodeBox):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, cursor = event.key(), self.textCursor()
         chord = event.modifiers() & (_Modifier.ControlModifier | _Modifier.MetaModifier)
-        if key == _Key.Key_Backtab or (key == _Key.Key_Tab and (chord or self.isReadOnly())):
+        if key == _Key.Key_Backtab or (
+            key == _Key.Key_Tab and (chord or self.isReadOnly() or self.tabChangesFocus())
+        ):
             QWidget.focusNextPrevChild(self, key == _Key.Key_Tab)
         elif self.isReadOnly() or chord:
             super().keyPressEvent(event)

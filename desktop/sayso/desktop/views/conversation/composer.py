@@ -18,6 +18,7 @@ from sayso.desktop.views.widgets import STRETCH, Button, column, row
 
 class Composer(QWidget):
     sent = Signal()
+    changed = Signal()
 
     def __init__(self, task: LiveTask) -> None:
         super().__init__()
@@ -37,6 +38,10 @@ class Composer(QWidget):
         task.changed.connect(self._refresh)
         self._refresh()
 
+    def answers(self, request_id: str) -> bool:
+        """Whether what stands here was typed in answer to that question."""
+        return self._question_seen == request_id and bool(self.box.message() or self.attachments.paths)
+
     def drop(self, paths: Sequence[Path]) -> None:
         self.attachments.add(paths)
 
@@ -45,7 +50,8 @@ class Composer(QWidget):
         asked = isinstance(request, e.QuestionAsked)
         if not typed:
             self._question_seen = request.request_id if request and asked else None
-        hint = tr("Steer the task at any time…") if self._task.running else tr("Send a follow-up…")
+        at_work = self._task.running or self._task.starting
+        hint = tr("Steer the task at any time…") if at_work else tr("Send a follow-up…")
         if self._task.task.record.setup.client:
             gone = self._task.task.deserted and self._task.state.started is not None
             later = tr("Tell the agent something. It reads this with its next result…")
@@ -58,6 +64,7 @@ class Composer(QWidget):
             tr("Send back with this") if request and request.call_id == e.REVIEW else tr("Reject and send")
         )
         self.send.setVisible(typed or bool(self.attachments.paths))
+        self.changed.emit()
 
     def _send(self) -> None:
         if self._question_seen and self._question_seen in self._task.state.requests:

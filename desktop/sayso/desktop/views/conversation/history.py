@@ -66,6 +66,8 @@ class History(QScrollArea):
         self.activity.say(
             tr("Paused. Nothing new starts until you resume.")
             if self._task.state.paused
+            else tr("Starting…")
+            if self._task.starting
             else self._transcript.activity
         )
 

@@ -1,7 +1,8 @@
 """The form for the built-in model: the default download, or a GGUF file."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QWidget
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
 
 from sayso.core.errors import SaysoError
 from sayso.core.language import byte_size, tr
@@ -10,6 +11,7 @@ from sayso.desktop.state.model_profiles import Profiles
 from sayso.desktop.state.model_setup import BuiltinSetup
 from sayso.desktop.views.models.fields import Choice, TokenCount, text_field
 from sayso.desktop.views.models.form import ProfileForm, Save
+from sayso.desktop.views.opening import pick_file
 from sayso.desktop.views.widgets import Button, restyle, row
 
 _DEFAULT, _OWN = range(2)
@@ -31,11 +33,9 @@ class FileField(QWidget):
         return self.path.text().strip().strip('"')
 
     def _browse(self) -> None:
-        dialog = QFileDialog(self, self._caption, self.text(), f"{self._filter};;" + tr("All files") + " (*)")
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        dialog.fileSelected.connect(self.path.setText)
-        dialog.open()
+        folder = Path(self.text()).parent if self.text() else None
+        kinds = f"{self._filter};;" + tr("All files") + " (*)"
+        pick_file(self, self._caption, lambda path: self.path.setText(str(path)), folder=folder, kinds=kinds)
 
 
 class BuiltinForm(ProfileForm):

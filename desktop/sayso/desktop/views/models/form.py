@@ -1,7 +1,6 @@
 """What the forms for a built-in model and for a server have in common."""
 
 from collections.abc import Awaitable, Callable
-from itertools import pairwise
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QAccessible, QAccessibleAnnouncementEvent
@@ -36,7 +35,6 @@ class ProfileForm(QWidget):
         self._fields.setColumnMinimumWidth(0, _LABEL_WIDTH)
         self._fields.setColumnStretch(1, 1)
         self._labels: dict[QWidget, Label] = {}
-        self._in_order: list[QWidget] = []
         area = scrolling(column(self._fields, STRETCH))
         self.status = Label(role="banner")
         self.progress = QProgressBar(textVisible=False)
@@ -62,7 +60,6 @@ class ProfileForm(QWidget):
         self._fields.addLayout(
             row((field, 1), *((each, int(isinstance(each, QLineEdit))) for each in beside)), place, 1
         )
-        self._in_order += [field, *beside]
 
     def name_field(self, field: QWidget, name: str) -> None:
         self._labels[field].setText(name)
@@ -77,11 +74,6 @@ class ProfileForm(QWidget):
         note.setContentsMargins(0, 0, 0, GAP)
         self._fields.addWidget(note, self._fields.rowCount(), 1)
         return note
-
-    def focus_first(self) -> None:
-        """Call this once every field is added and the form is shown."""
-        chain_tabs(*self._in_order, self.back_button, self.test_button, self.save_button)
-        self.setFocus()
 
     def refresh(self) -> None:
         status, busy = self.setup.status, self.setup.busy
@@ -123,9 +115,3 @@ class ProfileForm(QWidget):
     def _dismiss(self) -> None:
         self.setup.cancel()
         self.dismissed.emit()
-
-
-def chain_tabs(*widgets: QWidget) -> None:
-    """Qt's own tab order is the order of creation, which is not the order on screen."""
-    for before, after in pairwise(widgets):
-        QWidget.setTabOrder(before, after)

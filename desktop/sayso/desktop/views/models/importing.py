@@ -15,7 +15,6 @@ from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.theme import GAP, TIGHT
 from sayso.desktop.views.code import CodeView
 from sayso.desktop.views.models.fields import text_field
-from sayso.desktop.views.models.form import chain_tabs
 from sayso.desktop.views.opening import pick_folder
 from sayso.desktop.views.widgets import (
     STRETCH,
@@ -62,9 +61,7 @@ class ImportForm(QWidget):
         self.path.returnPressed.connect(self._start_reading)
         self.path.textChanged.connect(self._forget)
         self._forget()
-
-    def focus_first(self) -> None:
-        self.path.setFocus()
+        self.setFocusProxy(self.path)
 
     def _choose(self, folder: Path) -> None:
         self.path.setText(str(folder))
@@ -103,9 +100,6 @@ class ImportForm(QWidget):
             self.status.say(_no_keyring(), "warn")
         else:
             self.status.say("" if survey.taken else tr("There is nothing to import."), "plain")
-        chain_tabs(
-            self.read_button, *self.ticks, *self.findChildren(CodeView), self.back_button, self.import_button
-        )
         self._allow_import()
 
     async def _import(self) -> None:

@@ -15,14 +15,14 @@ from sayso.core.models.access import ModelAccess, display_name
 from sayso.core.settings import DEFAULT_PROFILE, Downloads, Profile, SettingsFile
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.model_profiles import Entry, Profiles
-from sayso.desktop.theme import GAP, MARGIN, TIGHT
+from sayso.desktop.theme import MARGIN, TIGHT
 from sayso.desktop.views.models.builtin_form import BuiltinForm
 from sayso.desktop.views.models.endpoint_form import EndpointForm
 from sayso.desktop.views.models.fields import text_field
-from sayso.desktop.views.models.form import ProfileForm, chain_tabs
+from sayso.desktop.views.models.form import ProfileForm
 from sayso.desktop.views.models.importing import ImportForm
+from sayso.desktop.views.sections import PAGE_MARGINS, page, section
 from sayso.desktop.views.widgets import (
-    STRETCH,
     Button,
     ElidedLabel,
     Frame,
@@ -30,7 +30,6 @@ from sayso.desktop.views.widgets import (
     clear,
     column,
     row,
-    scrolling,
 )
 
 
@@ -90,25 +89,15 @@ class ModelsPage(QWidget):
         self.source_button = Button(tr("Save"), self._save_source)
         self.source_button.setAccessibleName(tr("Save the download source"))
         self._list = column()
-        self._form_holder = column(spacing=MARGIN, margins=MARGIN)
+        self._form_holder = column(margins=PAGE_MARGINS)
 
         where = tr("Hugging Face, or a mirror of it. Downloads are kept in {folder}.").format(
             folder=home.models
         )
-        overview = column(
-            row(
-                Label(tr("Models"), "headline"),
-                STRETCH,
-                self.import_button,
-                self.add_builtin_button,
-                self.add_endpoint_button,
-            ),
-            self.problem,
-            (scrolling(column(self._list, STRETCH, margins=(0, GAP, 0, GAP))), 1),
-            Label(tr("Download source"), "title"),
-            row(self.source, self.source_button),
-            ElidedLabel(where, "muted"),
-            margins=MARGIN,
+        adding = self.import_button, self.add_builtin_button, self.add_endpoint_button
+        overview = page(
+            section(tr("Models"), self.problem, self._list, actions=adding),
+            section(tr("Download source"), row(self.source, self.source_button), about=where),
         )
         self._pages = QStackedLayout(self)
         self._pages.addWidget(Frame("clear", overview))
@@ -137,8 +126,6 @@ class ModelsPage(QWidget):
         if not self.source.isModified():
             self.source.setText(self._profiles.settings.downloads.source)
         self._offer_to_save_source()
-        buttons = [button for each in self.rows for button in each.findChildren(Button)]
-        chain_tabs(self.add_endpoint_button, *buttons)
 
     def _row(self, entry: Entry) -> ProfileRow:
         made = ProfileRow(entry)
@@ -167,10 +154,9 @@ class ModelsPage(QWidget):
     def _show_form(self, form: ProfileForm | ImportForm, title: str, opener: Button) -> None:
         self.form, self._opener = form, opener
         form.dismissed.connect(self._close_form)
-        self._form_holder.addWidget(Label(title, "headline"))
-        self._form_holder.addWidget(form, 1)
+        self._form_holder.addLayout(section(title, (form, 1)))
         self._pages.setCurrentIndex(1)
-        form.focus_first()
+        form.setFocus()
 
     async def _save(self, entry: Entry | None, profile: Profile) -> None:
         await self._profiles.save(self.name.text().strip(), profile, entry)

@@ -113,7 +113,7 @@ class Welcome(QFrame):
         clear(self._form_holder)
         self._form_holder.addWidget(box)
         self._pages.setCurrentIndex(1)
-        form.focus_first()
+        form.setFocus()
 
     def _show_offers(self, opener: Button) -> None:
         self._pages.setCurrentIndex(0)

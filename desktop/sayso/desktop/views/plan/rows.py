@@ -6,7 +6,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QListWidget, QListWidgetItem, QScrollArea, QSizePolicy
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QSizePolicy
 
 from sayso.core.agent.plan import MAX_STEPS, Step
 from sayso.core.checks.check import MAX_WORDS, Check
@@ -14,10 +14,11 @@ from sayso.core.compare.visible import visible
 from sayso.core.language import tr
 from sayso.desktop.state import plan_edits
 from sayso.desktop.state.words import Activity, step_notes
-from sayso.desktop.theme import GAP, TIGHT
+from sayso.desktop.theme import TIGHT
 from sayso.desktop.views.inputs import LineInput
 from sayso.desktop.views.plan.check_form import CheckForm
 from sayso.desktop.views.plan.step_painter import STEP, StepPainter, StepRow, title_area
+from sayso.desktop.views.widgets import reveal
 
 _NEW = ""
 """The id of the step that is being typed."""
@@ -31,6 +32,8 @@ class StepRows(QListWidget):
 
     edit_wanted = Signal(object)
     """A `PlanEdit`."""
+    changed = Signal()
+    """Other steps are shown, or an editor has opened or closed."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -55,6 +58,10 @@ class StepRows(QListWidget):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+
+    @property
+    def is_being_edited(self) -> bool:
+        return self._typing_in is not None or self._checking is not None
 
     def show_steps(self, steps: Sequence[Step], activity: Activity = "working") -> None:
         if (steps, activity) != (self._steps, self._activity):
@@ -134,11 +141,8 @@ class StepRows(QListWidget):
             self.setCurrentRow(ids.index(step_id))
 
     def _reveal_form(self) -> None:
-        area = self.parentWidget()
-        while area and not isinstance(area, QScrollArea):
-            area = area.parentWidget()
-        if isinstance(area, QScrollArea) and self._checking:
-            area.ensureWidgetVisible(self.form, 0, GAP)
+        if self._checking:
+            reveal(self.form)
 
     def _type_in(self, step_id: str, title: str) -> None:
         self._typing_in = step_id
@@ -162,6 +166,7 @@ class StepRows(QListWidget):
         self.setCurrentRow(self._ids().index(chosen) if chosen in self._ids() else min(was_at, len(rows) - 1))
         self.form.show_evidence(next((s.evidence for s in self._steps if s.id == self._checking), ""))
         self._lay_out()
+        self.changed.emit()
 
     def _row(self, step: Step) -> StepRow:
         notes = () if step.id == self._checking else step_notes(step, self._activity)

@@ -6,8 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
+from sayso.core.approval.summary import mode_name
 from sayso.core.compare.visible import editable, restored, visible, visible_line
 from sayso.core.language import tr
 from sayso.core.playbooks.binding import attachments, bind
@@ -16,16 +17,17 @@ from sayso.core.playbooks.playbook import Playbook
 from sayso.core.store.log import TaskRecord
 from sayso.desktop.state.desk import Desk, Start
 from sayso.desktop.state.jobs import Jobs
-from sayso.desktop.state.words import mode_meaning, mode_name
+from sayso.desktop.state.words import mode_meaning
 from sayso.desktop.theme import MARGIN, TIGHT
 from sayso.desktop.views.inputs import LineInput
 from sayso.desktop.views.opening import pick_file, pick_folder, short_path
+from sayso.desktop.views.tab_order import Dialog
 from sayso.desktop.views.widgets import STRETCH, Button, ElidedLabel, Frame, Label, column, row, scrolling
 
 _WIDTH, _TALLEST = 600, 620
 
 
-class RunDialog(QDialog):
+class RunDialog(Dialog):
     def __init__(self, desk: Desk, playbook: Playbook, start: Start, parent: QWidget) -> None:
         super().__init__(parent)
         self._desk, self._playbook, self._start = desk, playbook, start

@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from sayso.core.agent.task import Task
 from sayso.core.compare.visible import visible
@@ -21,12 +21,13 @@ from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.theme import MARGIN, Tone
 from sayso.desktop.views.playbooks.sheet import Sheet
+from sayso.desktop.views.tab_order import Dialog
 from sayso.desktop.views.widgets import STRETCH, Button, Label, clear, column, row, scrolling
 
 _TALLEST_NEWS = 150
 
 
-class SaveDialog(QDialog):
+class SaveDialog(Dialog):
     def __init__(self, desk: Desk, task: LiveTask, parent: QWidget) -> None:
         super().__init__(parent)
         self._desk, self._task_id = desk, task.task_id

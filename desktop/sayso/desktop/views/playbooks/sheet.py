@@ -95,7 +95,9 @@ class _WholeEditor(CodeEditor):
 
     def _fit(self) -> None:
         blocks = map(self.document().findBlockByNumber, range(self.blockCount()))
-        self.setFixedHeight(int(sum(self.blockBoundingRect(block).height() for block in blocks)) + GAP)
+        self.setFixedHeight(
+            int(sum(self.blockBoundingRect(block).height() for block in blocks)) + GAP + 2 * self.frameWidth()
+        )
 
 
 def _replace(page: Frame, content: QWidget) -> None:

@@ -49,7 +49,8 @@ class PlaybookShelf(QWidget):
             self._delete,
         )
         browse = Button(tr("Open a playbook…"), self._browse, "link")
-        head = row(Label(tr("PLAYBOOKS"), "section"), STRETCH, *self._for_chosen, browse, spacing=TIGHT)
+        self._title = Label(tr("PLAYBOOKS"), "section")
+        head = row(self._title, STRETCH, *self._for_chosen, browse, spacing=TIGHT)
         self.setLayout(column(head, self._box, self._hint, self.problem, spacing=TIGHT))
         for part in (self._box, self._hint, self.problem, *self._for_chosen):
             part.hide()
@@ -87,6 +88,7 @@ class PlaybookShelf(QWidget):
         self.list.setCurrentRow(min(max(chosen, 0), len(rows) - 1))
         for part in (self._box, *self._for_chosen):
             part.setVisible(bool(rows))
+        self._title.setVisible(self._advises or bool(rows))
         self._hint.setVisible(self._advises and not rows)
         height = max(self.list.sizeHintForRow(0), 0)
         self.list.setMinimumHeight(height)

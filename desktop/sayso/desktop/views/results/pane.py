@@ -84,8 +84,7 @@ class Results(QWidget):
         self._outcome.setText(task_status(finished.outcome)[0] if finished else tr("So far"))
         clear(self._summary)
         if finished and finished.summary:
-            self._summary.addWidget(summary := _summary(finished))
-            self.setTabOrder(self._folder, summary)
+            self._summary.addWidget(_summary(finished))
 
     def _show_files(self) -> None:
         made = self.made

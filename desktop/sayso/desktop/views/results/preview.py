@@ -1,7 +1,6 @@
 """The chosen file, in the view that suits it, or the reason why there is nothing to see."""
 
 import asyncio
-from itertools import pairwise
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
@@ -132,9 +131,6 @@ class PreviewView(QWidget):
         self._describe()
         if isinstance(view, QAbstractScrollArea):
             view.verticalScrollBar().setValue(top)
-        stops = (view.sheets, view.grid) if isinstance(view, SheetsView) else (view,)
-        for before, after in pairwise((self._refresh, *stops, self.zoom, self._refresh)):
-            self.setTabOrder(before, after)  # a new widget would come last in the whole window
         if focused:
             view.setFocus()
 

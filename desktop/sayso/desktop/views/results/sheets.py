@@ -49,7 +49,6 @@ class SheetsView(QWidget):
         self._size.setText(" · ".join(facts))
         clear(self._holder)
         self._holder.addWidget(self.grid)
-        self.setTabOrder(self.sheets, self.grid)
 
 
 class SheetGrid(Grid):

@@ -1,6 +1,6 @@
 """Settings, in a window that blocks nothing. Each page saves as it goes."""
 
-from PySide6.QtWidgets import QDialog, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from sayso.core.language import tr
 from sayso.desktop.state.desk import Desk
@@ -13,10 +13,11 @@ from sayso.desktop.views.settings.memory import MemoryPage
 from sayso.desktop.views.settings.rules import RulesPage
 from sayso.desktop.views.settings.tools import ToolsPage
 from sayso.desktop.views.settings.web import WebPage
+from sayso.desktop.views.tab_order import Dialog
 from sayso.desktop.views.widgets import column
 
 
-class SettingsDialog(QDialog):
+class SettingsDialog(Dialog):
     def __init__(self, desk: Desk, parent: QWidget) -> None:
         super().__init__(parent)
         services = desk.services
@@ -35,5 +36,5 @@ class SettingsDialog(QDialog):
         self.tabs.addTab(self.general, tr("General"))
         self.setLayout(column(self.tabs, margins=(MARGIN, GAP, MARGIN, MARGIN)))
         self.setWindowTitle(tr("Settings"))
-        self.resize(780, 600)
+        self.resize(780, 640)
         self.models.changed.connect(lambda: desk.jobs.start(desk.read_settings()))

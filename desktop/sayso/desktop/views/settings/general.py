@@ -5,16 +5,26 @@ from functools import partial
 
 from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QDoubleSpinBox, QFormLayout, QProgressBar, QSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QLayout,
+    QProgressBar,
+    QSpinBox,
+    QWidget,
+)
 
 from sayso.core.language import byte_size, tr
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.theme import GAP, MARGIN
 from sayso.desktop.translation import LANGUAGES
+from sayso.desktop.views.sections import page, section
 from sayso.desktop.views.settings.local_only import LocalOnlyFolders
-from sayso.desktop.views.widgets import STRETCH, Button, Choices, Label, column, row, scrolling
+from sayso.desktop.views.widgets import STRETCH, Button, Choices, Label, row
 
+_LABEL_WIDTH, _NUMBER_WIDTH = 250, 130
 _THEMES = ("system", "light", "dark")
 _LANGUAGES = ("system", *LANGUAGES)
 
@@ -31,28 +41,22 @@ class GeneralPage(QWidget):
         self.language.activated.connect(lambda index: self._save("appearance", "language", _LANGUAGES[index]))
         self.language.setAccessibleDescription(when := tr("Applies from the next start."))
         self.limits: dict[str, QSpinBox] = {}
-        form = QFormLayout(horizontalSpacing=MARGIN, verticalSpacing=GAP)
-        form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.FieldsStayAtSizeHint)
-        form.addRow(Label(tr("Colours")), self.theme)
-        form.addRow(Label(tr("Language")), row(self.language, Label(when, "muted"), STRETCH))
-        for key, name, unit in (
-            ("max_calls", tr("Calls before a new task asks to go on"), ""),
-            ("memory_mb", tr("Memory for each sandboxed process"), " MB"),
-            ("processes", tr("Processes in the sandbox"), ""),
-            ("disk_mb", tr("What one sandboxed call may write"), " MB"),
-            ("undo_mb", tr("Undo storage"), " MB"),
-        ):
-            box = self.limits[key] = QSpinBox(minimum=1, maximum=100_000_000, suffix=unit)
-            box.setKeyboardTracking(False)
-            box.setAccessibleName(name)
-            box.valueChanged.connect(partial(self._save, "limits", key))
-            form.addRow(Label(name), box)
         self.spending = QDoubleSpinBox(maximum=1_000_000, prefix="$")
         self.spending.setSpecialValueText(tr("No limit"))
-        self.spending.setKeyboardTracking(False)
-        self.spending.setAccessibleName(name := tr("Cost before a task asks to go on"))
         self.spending.valueChanged.connect(partial(self._save, "limits", "spend_usd"))
-        form.insertRow(3, Label(name), self.spending)
+        appearance = _form(
+            {tr("Colours"): self.theme, tr("Language"): row(self.language, Label(when, "muted"), STRETCH)}
+        )
+        limits = _form(
+            {
+                tr("Calls before a new task asks to go on"): self._limit("max_calls"),
+                tr("Cost before a task asks to go on"): self.spending,
+                tr("Memory for each sandboxed process"): self._limit("memory_mb", " MB"),
+                tr("Processes in the sandbox"): self._limit("processes"),
+                tr("What one sandboxed call may write"): self._limit("disk_mb", " MB"),
+                tr("Undo storage"): self._limit("undo_mb", " MB"),
+            }
+        )
         self.usage, self._bar = Label(), QProgressBar(maximum=1000, textVisible=False)
         self._bar.setAccessibleName(tr("Undo storage in use"))
         tidy = Button(
@@ -62,26 +66,24 @@ class GeneralPage(QWidget):
             "Each file's earlier contents are kept once, and never removed unasked. When there is no room,"
             " a card says that its change cannot be undone. Deleting a task frees what it held."
         )
-        storage = column(row(self.usage, STRETCH, tidy), self._bar, Label(note, "muted", wrap=True))
         self.setLayout(
-            column(
-                scrolling(
-                    column(
-                        self._problem,
-                        form,
-                        storage,
-                        LocalOnlyFolders(desk),
-                        STRETCH,
-                        spacing=MARGIN,
-                        margins=(0, MARGIN, 0, 0),
-                    )
-                )
+            page(
+                self._problem,
+                section(tr("Appearance"), appearance),
+                section(tr("Limits"), limits),
+                section(tr("Undo storage in use"), row(self.usage, STRETCH, tidy), self._bar, about=note),
+                LocalOnlyFolders(desk),
             )
         )
         self._problem.hide()
 
     def showEvent(self, event: QShowEvent) -> None:
         self._jobs.start(self._load())
+
+    def _limit(self, key: str, unit: str = "") -> QSpinBox:
+        box = self.limits[key] = QSpinBox(minimum=1, maximum=100_000_000, suffix=unit)
+        box.valueChanged.connect(partial(self._save, "limits", key))
+        return box
 
     def _save(self, table: str, key: str, value: object) -> None:
         async def save() -> None:
@@ -108,3 +110,17 @@ class GeneralPage(QWidget):
             tr("Undo holds {used} of {limit}.").format(used=byte_size(used), limit=byte_size(contents.limit))
         )
         self._bar.setValue(min(1000 * used // max(contents.limit, 1), 1000))
+
+
+def _form(fields: dict[str, QWidget | QLayout]) -> QFormLayout:
+    form = QFormLayout(horizontalSpacing=MARGIN, verticalSpacing=GAP)
+    form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.FieldsStayAtSizeHint)
+    for name, field in fields.items():
+        label = Label(name)
+        label.setMinimumWidth(_LABEL_WIDTH)
+        form.addRow(label, field)
+        if isinstance(field, QAbstractSpinBox):
+            field.setAccessibleName(name)
+            field.setKeyboardTracking(False)
+            field.setFixedWidth(_NUMBER_WIDTH)
+    return form

@@ -1,8 +1,10 @@
 """The helpers: who they are, what they may use, and on which model."""
 
 import asyncio
+from typing import NamedTuple
 
 from pydantic import ValidationError
+from PySide6.QtCore import QSignalBlocker
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QFormLayout, QListWidget, QPlainTextEdit, QSpinBox, QWidget
 
@@ -12,11 +14,21 @@ from sayso.core.language import tr
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.words import several
-from sayso.desktop.theme import GAP, MARGIN
+from sayso.desktop.theme import GAP, MARGIN, TIGHT
 from sayso.desktop.views.inputs import LineInput
-from sayso.desktop.views.widgets import STRETCH, Button, Choices, Label, column, row
+from sayso.desktop.views.sections import PAGE_MARGINS, section
+from sayso.desktop.views.widgets import STRETCH, Button, Choices, Frame, Label, column, row
 
 _LIST_WIDTH = 170
+
+
+class _Fields(NamedTuple):
+    name: str
+    description: str
+    tools: str
+    model: str
+    budget: int
+    instructions: str
 
 
 class HelpersPage(QWidget):
@@ -24,6 +36,11 @@ class HelpersPage(QWidget):
         super().__init__()
         self._desk, self._roster = desk, Roster(desk.services.home.helpers)
         self._helpers: dict[str, Helper] = {}
+        self._drafts: dict[str, _Fields] = {}
+        """What is typed and not saved, by helper. A new one has no name yet."""
+        self._chosen = ""
+        self._stored: _Fields | None = None
+        """The chosen helper as its file has it. None while the form is being filled."""
         self.problem, self._saved = Label(role="banner", tone="bad"), Label(role="muted")
         self._jobs = Jobs(self, self.problem.say)
         self.names = QListWidget()
@@ -39,6 +56,7 @@ class HelpersPage(QWidget):
         self.instructions.setProperty("role", "input")
         self.instructions.setAccessibleName(tr("Instructions"))
         self.remove = Button("", lambda: self._jobs.start(self._remove()))
+        self.discard = Button(tr("Discard changes"), self._discard)
         form = QFormLayout(horizontalSpacing=MARGIN, verticalSpacing=GAP)
         form.addRow(Label(tr("Name")), self.name)
         form.addRow(Label(tr("Good for")), self.description)
@@ -50,22 +68,37 @@ class HelpersPage(QWidget):
             "The agent can give a step to a helper, which starts afresh and asks you as the agent does."
             " Each is a Markdown file in {folder}."
         ).format(folder=self._roster.folder)
-        left = column((self.names, 1), Button(tr("New helper"), self._begin_new))
-        right = column((form, 1), row(save, self.remove, self._saved, STRETCH))
-        parts = Label(note, "muted", wrap=True), self.problem, (row(left, (right, 1), spacing=MARGIN), 1)
-        self.setLayout(column(*parts, margins=(0, MARGIN, 0, 0)))
+        right = column((form, 1), row(save, self.discard, self.remove, self._saved, STRETCH))
+        parts = (
+            self.problem,
+            (row(Frame("box", column(self.names, margins=TIGHT)), (right, 1), spacing=MARGIN), 1),
+        )
+        new = Button(tr("New helper"), self._begin_new)
+        self.setLayout(
+            column(section(tr("Helpers"), *parts, about=note, actions=[new]), margins=PAGE_MARGINS)
+        )
         self.problem.hide()
+        self.discard.hide()
+        for box in (self.name, self.description, self.tools, self.instructions):
+            box.textChanged.connect(self._keep_draft)
+        self.model.currentIndexChanged.connect(self._keep_draft)
+        self.budget.valueChanged.connect(self._keep_draft)
 
     def showEvent(self, event: QShowEvent) -> None:
         if not event.spontaneous():
-            self._jobs.start(self._load(self.name.text()))
+            self._jobs.start(self._load())
 
-    async def _load(self, chosen: str) -> None:
+    async def _load(self, chosen: str | None = None) -> None:
         self._helpers, faults = await asyncio.to_thread(self._roster.read)
         self.problem.say(several(faults))
-        self.names.clear()
-        self.names.addItems(names := list(self._helpers))
-        self.names.setCurrentRow(names.index(chosen) if chosen in names else 0)
+        names, chosen = list(self._helpers), chosen or self._chosen
+        if chosen not in names and (chosen or chosen not in self._drafts):
+            chosen = next(iter(names), "")
+        with QSignalBlocker(self.names):
+            self.names.clear()
+            self.names.addItems(names)
+            self.names.setCurrentRow(names.index(chosen) if chosen else -1)
+        self._show(chosen)
 
     def _begin_new(self) -> None:
         self.names.setCurrentRow(-1)
@@ -73,20 +106,53 @@ class HelpersPage(QWidget):
 
     def _show(self, name: str) -> None:
         helper = self._helpers.get(name) or Helper("", Head.model_construct(description=""), "")
-        self.name.setText(helper.name)
+        head, budget = helper.head, min(helper.head.max_calls, self.budget.maximum())
+        self._chosen, self._stored = name, None
+        self._fill(
+            _Fields(
+                helper.name, helper.good_for, ", ".join(head.tools), head.model, budget, helper.instructions
+            )
+        )
+        stored = self._read()  # as the widgets give it back, so that an untouched form compares equal
+        if draft := self._drafts.get(name):
+            self._fill(draft)
+        self._stored = stored
         self.name.setReadOnly(bool(name))
-        self.description.setText(helper.good_for)
-        self.tools.setText(", ".join(helper.head.tools))
-        self.tools.setCursorPosition(0)
-        self.budget.setValue(min(helper.head.max_calls, self.budget.maximum()))
-        self.instructions.setPlainText(helper.instructions)
-        self.model.clear()
-        models = {"": tr("The task’s own")} | self._desk.models
-        for profile, label in ({helper.head.model: helper.head.model} | models).items():
-            self.model.addItem(label, profile)
         self.remove.setText(tr("Restore the original") if helper.shipped else tr("Delete"))
         self.remove.setVisible(helper.own)
-        self._saved.clear()
+        self._keep_draft()
+
+    def _fill(self, fields: _Fields) -> None:
+        for box, text in (
+            (self.name, fields.name),
+            (self.description, fields.description),
+            (self.tools, fields.tools),
+        ):
+            box.setText(text)
+            box.setCursorPosition(0)
+        self.budget.setValue(fields.budget)
+        self.instructions.setPlainText(fields.instructions)
+        self.model.clear()
+        models = {"": tr("The task’s own")} | self._desk.models
+        for profile, label in ({fields.model: fields.model} | models).items():
+            self.model.addItem(label, profile)
+
+    def _read(self) -> _Fields:
+        texts = self.name.text(), self.description.text(), self.tools.text()
+        return _Fields(*texts, self.model.currentData(), self.budget.value(), self.instructions.toPlainText())
+
+    def _keep_draft(self) -> None:
+        if self._stored is None:
+            return
+        self._drafts.pop(self._chosen, None)
+        if unsaved := (typed := self._read()) != self._stored:
+            self._drafts[self._chosen] = typed
+        self._saved.setText(tr("Not saved yet") if unsaved else "")
+        self.discard.setVisible(unsaved)
+
+    def _discard(self) -> None:
+        self._drafts.pop(self._chosen, None)
+        self._show(self._chosen)
 
     async def _save(self) -> None:
         name = name_of(self.name.text())
@@ -100,9 +166,11 @@ class HelpersPage(QWidget):
         except ValidationError:
             raise SaysoError(tr("Say what it is good for, in at most 500 characters.")) from None
         await asyncio.to_thread(self._roster.save, Helper(name, head, self.instructions.toPlainText()))
+        self._drafts.pop(self._chosen, None)
         await self._load(name)
         self._saved.setText(tr("Saved"))
 
     async def _remove(self) -> None:
         await asyncio.to_thread(self._roster.remove, self.name.text())
-        await self._load(self.name.text())
+        self._drafts.pop(self._chosen, None)
+        await self._load()

@@ -16,12 +16,11 @@ from sayso.core.knowledge.terms import LONGEST_QUERY, excerpt
 from sayso.core.language import tr
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.jobs import Jobs
-from sayso.desktop.theme import GAP, MARGIN
 from sayso.desktop.views.inputs import LineInput
 from sayso.desktop.views.opening import open_file, pick_folder, short_path
+from sayso.desktop.views.sections import page, section
 from sayso.desktop.views.settings.shelf import ShelfRow
 from sayso.desktop.views.widgets import (
-    STRETCH,
     Button,
     ElidedLabel,
     Frame,
@@ -30,7 +29,6 @@ from sayso.desktop.views.widgets import (
     clear,
     column,
     row,
-    scrolling,
     tooltip,
 )
 
@@ -59,22 +57,12 @@ class KnowledgePage(QWidget):
             "The agent can search the PDF, Word, Excel, CSV, text, Markdown and HTML files in these folders"
             " without asking. They are indexed on this computer. What the agent finds goes to its model."
         )
-        self._trial = Frame(
-            "clear",
-            column(
-                Label(tr("Try a search"), "title"),
-                row((self.query, 1), Button(tr("Search"), self._search)),
-                self._results,
-                margins=(0, GAP, 0, 0),
-            ),
+        asking = row((self.query, 1), Button(tr("Search"), self._search))
+        self._trial = Frame("clear", section(tr("Try a search"), asking, self._results))
+        listed = self._problem, Frame("box", self._folders), row((self.status, 1), self._toggle), self.bar
+        self.setLayout(
+            page(section(tr("Knowledge folders"), *listed, about=about, actions=[add]), self._trial)
         )
-        body = column(
-            *(self._problem, Label(tr("Knowledge folders"), "title"), Label(about, "muted", wrap=True)),
-            *(Frame("box", self._folders), row(add, (self.status, 1), self._toggle), self.bar),
-            *(self._trial, STRETCH),
-            margins=(0, MARGIN, 0, 0),
-        )
-        self.setLayout(column(scrolling(body)))
         for part in (self._problem, self._trial, self._toggle, self.bar):
             part.hide()
         self.query.committed.connect(self._search)

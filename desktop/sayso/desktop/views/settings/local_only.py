@@ -9,24 +9,20 @@ from sayso.core.compare.visible import visible_line
 from sayso.core.language import tr
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.jobs import Jobs
-from sayso.desktop.theme import TIGHT
 from sayso.desktop.views.opening import pick_folder
-from sayso.desktop.views.widgets import STRETCH, Button, ElidedLabel, Label, clear, column, row
+from sayso.desktop.views.sections import section
+from sayso.desktop.views.widgets import Button, ElidedLabel, Frame, Label, clear, column, row
 
 
 class LocalOnlyFolders(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self._desk, self._problem = desk, Label(role="banner", tone="bad")
-        self._jobs, self._rows = Jobs(self, self._problem.say), column(spacing=0)
-        add = Button(
-            tr("Add a folder…"), lambda: pick_folder(self, partial(self._mark, local_only=True)), "link"
-        )
+        self._jobs, self._rows = Jobs(self, self._problem.say), column(margins=12)
+        add = Button(tr("Add a folder…"), lambda: pick_folder(self, partial(self._mark, local_only=True)))
         note = tr("No hosted model, search, site or MCP server gets the data in these folders.")
-        heading = row(Label(tr("Local-only folders"), "title"), STRETCH, add)
-        self.setLayout(
-            column(heading, Label(note, "muted", wrap=True), self._rows, self._problem, spacing=TIGHT)
-        )
+        listed = Frame("box", self._rows), self._problem
+        self.setLayout(section(tr("Local-only folders"), *listed, about=note, actions=[add]))
         self._problem.hide()
         desk.settings_changed.connect(self._refresh)
         self._refresh()
@@ -40,3 +36,5 @@ class LocalOnlyFolders(QWidget):
             remove = Button(tr("Remove"), partial(self._mark, Path(folder), local_only=False), "link")
             remove.setAccessibleName(tr("Stop keeping {folder} local").format(folder=folder))
             self._rows.addLayout(row((ElidedLabel(visible_line(folder)), 1), remove))
+        if not self._rows.count():
+            self._rows.addWidget(Label(tr("None."), "muted"))

@@ -16,11 +16,11 @@ from sayso.core.memory.memories import Memories, Memory
 from sayso.core.memory.skills import Skill, find_skills, own_skills_folder
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.jobs import Jobs
-from sayso.desktop.theme import GAP, MARGIN, TIGHT
+from sayso.desktop.theme import GAP, TIGHT
 from sayso.desktop.views.inputs import LineInput
 from sayso.desktop.views.opening import open_folder, short_path
+from sayso.desktop.views.sections import page, section
 from sayso.desktop.views.widgets import (
-    STRETCH,
     Button,
     Choices,
     ElidedLabel,
@@ -28,8 +28,8 @@ from sayso.desktop.views.widgets import (
     Label,
     clear,
     column,
+    reveal,
     row,
-    scrolling,
 )
 
 _MOST_SHOWN = 200
@@ -58,15 +58,14 @@ class MemoryPage(QWidget):
             " in {folder} or in a workspace's .agents/skills."
         ).format(folder=short_path(own_skills_folder()))
         files = Button(tr("Open the files"), partial(self._change, self._store.create, self._open), "link")
-        body = column(
-            row(Label(tr("Memories"), "title"), STRETCH, self._undo, files),
-            *(Label(about, "muted", wrap=True), Frame("box", self._memories)),
-            column(Label(tr("Skills"), "title"), margins=(0, MARGIN, 0, 0)),
-            *(Label(skills, "muted", wrap=True), Frame("box", self._skills), STRETCH),
-            margins=(0, GAP, 0, 0),
-        )
         entry = row((self.text, 1), self.scope, self._add, self._cancel)
-        self.setLayout(column(entry, self._problem, scrolling(body), margins=(0, MARGIN, 0, 0)))
+        listed = entry, self._problem, Frame("box", self._memories)
+        self.setLayout(
+            page(
+                section(tr("Memories"), *listed, about=about, actions=(self._undo, files)),
+                section(tr("Skills"), Frame("box", self._skills), about=skills),
+            )
+        )
         for part in (self._problem, self._cancel, self._undo):
             part.hide()
         self.text.committed.connect(self._commit)
@@ -145,6 +144,7 @@ class MemoryPage(QWidget):
         self._editing = memory
         self.text.setText(editable(memory.text) if memory else "")
         self.text.setFocus()
+        reveal(self.text)
         if memory:
             self.scope.setCurrentIndex(self.scope.findData(str(memory.folder or "")))
         self._add.setText(tr("Save") if memory else tr("Add"))

@@ -16,11 +16,11 @@ from sayso.core.settings import RuleKind
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.live_task import LiveTask
-from sayso.desktop.theme import GAP, MARGIN, code_font
+from sayso.desktop.theme import GAP, code_font
 from sayso.desktop.views.inputs import LineInput
 from sayso.desktop.views.opening import short_path
+from sayso.desktop.views.sections import page, section
 from sayso.desktop.views.widgets import (
-    STRETCH,
     Button,
     Choices,
     ElidedLabel,
@@ -29,7 +29,6 @@ from sayso.desktop.views.widgets import (
     clear,
     column,
     row,
-    scrolling,
 )
 
 _KINDS: tuple[RuleKind, ...] = ("allow_commands", "allow_tools", "protect")
@@ -50,17 +49,16 @@ class RulesPage(QWidget):
         )
         tools = tr("These do not ask, whatever their arguments, until their definition or server changes.")
         protected = tr("No tool may change these paths, even with your approval.")
-        body = column(
-            *(self._problem, Label(tr("Allowed commands"), "title"), Label(allowed, "muted", wrap=True)),
-            Frame("box", self._lists["allow_commands"]),
-            column(Label(tr("Allowed MCP tools"), "title"), margins=(0, MARGIN, 0, 0)),
-            *(Label(tools, "muted", wrap=True), Frame("box", self._lists["allow_tools"])),
-            column(Label(tr("Protected paths"), "title"), margins=(0, MARGIN, 0, 0)),
-            *(Label(protected, "muted", wrap=True), Frame("box", self._lists["protect"])),
-            *(row((self.pattern, 1), self.scope, self.protect), STRETCH),
-            margins=(0, MARGIN, 0, 0),
+        boxes = {kind: Frame("box", layout) for kind, layout in self._lists.items()}
+        adding = row((self.pattern, 1), self.scope, self.protect)
+        self.setLayout(
+            page(
+                self._problem,
+                section(tr("Allowed commands"), boxes["allow_commands"], about=allowed),
+                section(tr("Allowed MCP tools"), boxes["allow_tools"], about=tools),
+                section(tr("Protected paths"), boxes["protect"], adding, about=protected),
+            )
         )
-        self.setLayout(column(scrolling(body)))
         self._problem.hide()
         self.pattern.committed.connect(self._protect)
         desk.settings_changed.connect(self._refresh)

@@ -14,6 +14,7 @@ from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.mcp_servers import McpServers
 from sayso.desktop.theme import GAP, MARGIN
 from sayso.desktop.views.code import CodeEditor, CodeView
+from sayso.desktop.views.sections import PAGE_MARGINS, section
 from sayso.desktop.views.widgets import STRETCH, Button, Frame, Label, clear, column, row, scrolling
 
 _EXAMPLE = '{"mcpServers": {"time": {"command": "uvx", "args": ["mcp-server-time"]}}}'
@@ -31,6 +32,7 @@ class ServerAdding(QWidget):
         self.snippet = CodeEditor("", "json")
         self.snippet.setAccessibleName(tr("The server's JSON snippet"))
         self.snippet.setPlaceholderText(_EXAMPLE)
+        self.snippet.setTabChangesFocus(True)
         self.reveal = QCheckBox(tr("Show secrets"))
         self.start = Button("", lambda: self._jobs.start(self._add()), "primary")
         self._back = Button(tr("Back"), self._edit)
@@ -54,10 +56,8 @@ class ServerAdding(QWidget):
                 row(self.start, self._back, STRETCH, self.reveal),
             ),
         )
-        heading = Label(tr("Add MCP servers"), "headline")
-        self.setLayout(
-            column(heading, self.problem, (self._pasting, 1), (self._confirming, 1), margins=MARGIN)
-        )
+        body = section(tr("Add MCP servers"), self.problem, (self._pasting, 1), (self._confirming, 1))
+        self.setLayout(column(body, margins=PAGE_MARGINS))
         self.setFocusProxy(self.snippet)
         self.problem.hide()
         self._confirming.hide()

@@ -13,9 +13,10 @@ from sayso.core.mcp.server import Server
 from sayso.core.mcp.status import Definition, Status
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.mcp_servers import McpServers, standing
-from sayso.desktop.theme import GAP, MARGIN
+from sayso.desktop.theme import GAP
 from sayso.desktop.views.code import CodeView
 from sayso.desktop.views.inputs import LineInput
+from sayso.desktop.views.sections import PAGE_MARGINS
 from sayso.desktop.views.widgets import STRETCH, Button, ElidedLabel, Frame, Label, column, row, tooltip
 
 _NAME_WIDTH = 230
@@ -85,7 +86,7 @@ class ServerDetail(QWidget):
         command.show_code(spelled_out(server), "text")
         back = Button(tr("‹ All servers"), self.left.emit, "link")
         self.restart = Button(tr("Restart"), lambda: self._jobs.start(servers.restart(server.name)))
-        heading = row((ElidedLabel(visible_line(server.name), "headline"), 1), self._mark, self.restart)
+        heading = row((ElidedLabel(visible_line(server.name), "title"), 1), self._mark, self.restart)
         names = (
             *secrets.wanted(server),
             *(status.missing if (status := servers.hub.status(server.name)) else ()),
@@ -108,7 +109,7 @@ class ServerDetail(QWidget):
             heading,
             Frame("box", column(command, margins=1)),
             self.problem,
-            margins=(MARGIN, GAP, MARGIN, 0),
+            margins=PAGE_MARGINS,
         )
         for name, field in self.secrets.items():
             save = Button(tr("Save"), self._save_secrets)

@@ -15,12 +15,12 @@ from sayso.core.mcp.status import Status
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.mcp_servers import McpServers, standing
-from sayso.desktop.theme import GAP, MARGIN, TIGHT
+from sayso.desktop.theme import MARGIN, TIGHT
 from sayso.desktop.views.opening import open_file
+from sayso.desktop.views.sections import PAGE_MARGINS, page, section
 from sayso.desktop.views.settings.server_adding import ServerAdding
 from sayso.desktop.views.settings.server_detail import ServerDetail
 from sayso.desktop.views.widgets import (
-    STRETCH,
     Button,
     ElidedLabel,
     Frame,
@@ -28,7 +28,6 @@ from sayso.desktop.views.widgets import (
     clear,
     column,
     row,
-    scrolling,
 )
 
 
@@ -96,18 +95,12 @@ class ToolsPage(QWidget):
             "An MCP server gives the agent more tools. They run outside the sandbox and cannot be undone,"
             " so each call asks until you allow that tool."
         )
-        overview = column(
-            row(Label(tr("MCP servers"), "headline"), STRETCH, self._file, self._add),
-            *(Label(about, "muted", wrap=True), self._problem, self._fault),
-            (scrolling(column(self._list, STRETCH, margins=(0, GAP, 0, 0))), 1),
-            margins=MARGIN,
-        )
+        listed = self._problem, self._fault, self._list
+        overview = page(section(tr("MCP servers"), *listed, about=about, actions=(self._file, self._add)))
         self._pages = QStackedLayout()
         self._pages.addWidget(Frame("clear", overview))
         no_keyring = tr("There is no keyring, so the secret lasts until Sayso closes. It is written nowhere.")
-        self._unkept = Frame(
-            "clear", column(Label(no_keyring, "banner", "warn"), margins=(MARGIN, GAP, MARGIN, 0))
-        )
+        self._unkept = Frame("clear", column(Label(no_keyring, "banner", "warn"), margins=PAGE_MARGINS))
         self.setLayout(column(self._unkept, (self._pages, 1), spacing=0))
         for part in (self._problem, self._fault, self._unkept):
             part.hide()
@@ -137,9 +130,10 @@ class ToolsPage(QWidget):
             clear(self._list)
             self.rows = {name: self._row(name) for name in (*statuses, *broken)}
             if not self.rows:
-                self._list.addWidget(
-                    Label(tr("No server yet. Choose “Add servers…” and paste its JSON."), wrap=True)
+                hint = Label(
+                    tr("No server yet. Choose “Add servers…” and paste its JSON."), "muted", wrap=True
                 )
+                self._list.addWidget(Frame("box", column(hint, margins=12)))
         for name, status in statuses.items():
             self.rows[name].show_status(status)
         for name, cause in broken.items():
@@ -165,17 +159,17 @@ class ToolsPage(QWidget):
         if status := self._servers.hub.status(name):
             self._open(ServerDetail(self._servers, status.server))
 
-    def _open(self, page: ServerAdding | ServerDetail) -> None:
-        self.opened = page
-        self._pages.setCurrentIndex(self._pages.addWidget(page))
-        page.left.connect(self._go_back)
-        page.setFocus()
+    def _open(self, view: ServerAdding | ServerDetail) -> None:
+        self.opened = view
+        self._pages.setCurrentIndex(self._pages.addWidget(view))
+        view.left.connect(self._go_back)
+        view.setFocus()
 
     def _go_back(self) -> None:
-        if page := self.opened:
+        if view := self.opened:
             self.opened = None
-            self._pages.removeWidget(page)
-            page.hide()
-            page.deleteLater()
+            self._pages.removeWidget(view)
+            view.hide()
+            view.deleteLater()
             self._refresh()
             self._add.setFocus()

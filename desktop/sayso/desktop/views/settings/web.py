@@ -9,7 +9,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QFileDialog, QFormLayout, QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QFormLayout, QLayout, QLineEdit, QWidget
 
 from sayso.core.errors import SaysoError
 from sayso.core.language import count, sentences, tr
@@ -19,7 +19,9 @@ from sayso.core.search.results import Query
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.theme import GAP, MARGIN
-from sayso.desktop.views.widgets import STRETCH, Button, Choices, Label, column, row, scrolling
+from sayso.desktop.views.opening import pick_file
+from sayso.desktop.views.sections import page, section
+from sayso.desktop.views.widgets import STRETCH, Button, Choices, Label, row
 
 _ENGINES = tuple(NAMES)
 _LABEL_WIDTH = 116
@@ -30,8 +32,7 @@ class WebPage(QWidget):
     def __init__(self, desk: Desk) -> None:
         super().__init__()
         self.search, self.packages, self.browser = _Search(desk), _Packages(desk), _Browser(desk)
-        sections = column(self.search, self.packages, self.browser, STRETCH, margins=(0, MARGIN, GAP, 0))
-        self.setLayout(column(scrolling(sections)))
+        self.setLayout(page(self.search, self.packages, self.browser))
 
 
 class _Section(QWidget):
@@ -42,9 +43,9 @@ class _Section(QWidget):
         self._desk, self._turn = desk, asyncio.Lock()
         self.status = Label(role="banner")
         self._jobs = Jobs(self, lambda problem: self.status.say(problem, "bad"))
-        self._form = QFormLayout(horizontalSpacing=GAP, verticalSpacing=GAP)
+        self._form = QFormLayout(horizontalSpacing=MARGIN, verticalSpacing=GAP)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
-        self.setLayout(column(Label(title, "title"), self._form, self.status, margins=(0, 0, 0, GAP)))
+        self.setLayout(section(title, self._form, self.status))
         self.status.hide()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -205,13 +206,10 @@ class _Browser(_Section):
         self._add(tr("Program"), row(self.program, Button(tr("Choose…"), self._browse)))
 
     def _browse(self) -> None:
-        dialog = QFileDialog(self, tr("Choose a browser"), fileMode=QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(self._take)
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
+        pick_file(self, tr("Choose a browser"), self._take)
 
-    def _take(self, path: str) -> None:
-        self.program.setText(path)
+    def _take(self, path: Path) -> None:
+        self.program.setText(str(path))
         self._change(self._keep_program)
 
     async def _keep_program(self) -> None:
