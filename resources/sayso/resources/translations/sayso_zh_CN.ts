@@ -208,6 +208,10 @@ Prepared for: (your name here)
         <translation>约 {cost}</translation>
     </message>
     <message>
+        <source>About {cost}, plus tokens with no known price</source>
+        <translation>约 {cost}，另有价格未知的 token 未计入</translation>
+    </message>
+    <message>
         <source>Accept</source>
         <translation>接受</translation>
     </message>
@@ -400,6 +404,10 @@ Prepared for: (your name here)
         <translation>AppArmor 似乎拦截了 bubblewrap，Ubuntu 24.04 上就是如此（{fault}）。Sayso 附带一份配置文件，可让本机的所有用户都能运行它。加载方法：{command}</translation>
     </message>
     <message>
+        <source>Appearance</source>
+        <translation>外观</translation>
+    </message>
+    <message>
         <source>Append</source>
         <translation>追加</translation>
     </message>
@@ -468,6 +476,10 @@ Prepared for: (your name here)
         <translation>批准后，各项检查的命令也将获准运行：它们在沙箱中隔离运行，产生的更改会被丢弃。</translation>
     </message>
     <message>
+        <source>Arguments</source>
+        <translation>参数</translation>
+    </message>
+    <message>
         <source>Ask first</source>
         <translation>先询问</translation>
     </message>
@@ -522,6 +534,10 @@ Prepared for: (your name here)
     <message>
         <source>Background ({n})</source>
         <translation>后台（{n}）</translation>
+    </message>
+    <message>
+        <source>Background commands that use the network were stopped: this task is now local-only.</source>
+        <translation>此任务现已设为仅限本地，因此已停止使用网络的后台命令。</translation>
     </message>
     <message>
         <source>Before</source>
@@ -643,10 +659,6 @@ Prepared for: (your name here)
     <message>
         <source>Carried on</source>
         <translation>继续</translation>
-    </message>
-    <message>
-        <source>Carry on?</source>
-        <translation>要继续吗？</translation>
     </message>
     <message>
         <source>Change</source>
@@ -852,7 +864,7 @@ Prepared for: (your name here)
     </message>
     <message>
         <source>Colours</source>
-        <translation>外观</translation>
+        <translation>配色</translation>
     </message>
     <message>
         <source>Columns</source>
@@ -1007,6 +1019,10 @@ Prepared for: (your name here)
         <translation>详情</translation>
     </message>
     <message>
+        <source>Discard changes</source>
+        <translation>放弃修改</translation>
+    </message>
+    <message>
         <source>Discard the draft</source>
         <translation>丢弃草稿</translation>
     </message>
@@ -1040,8 +1056,8 @@ Prepared for: (your name here)
         <translation>已完成，尚未检查</translation>
     </message>
     <message>
-        <source>Double-click a step to rename it, or drag it. Its two buttons set its check, and remove it.</source>
-        <translation>双击步骤可重命名，拖动可调整顺序。步骤上的两个按钮分别用于设置检查和移除步骤。</translation>
+        <source>Double-click a step to rename it, or drag it. Right-click it to set its check, or remove it.</source>
+        <translation>双击步骤可重命名，拖动可调整顺序。右键单击可设置检查或移除步骤。</translation>
     </message>
     <message>
         <source>Download</source>
@@ -1350,10 +1366,6 @@ Prepared for: (your name here)
     <message>
         <source>Hand back</source>
         <translation>交还</translation>
-    </message>
-    <message>
-        <source>Has a question</source>
-        <translation>有问题要问你</translation>
     </message>
     <message>
         <source>Have the model mend it</source>
@@ -2028,6 +2040,10 @@ Prepared for: (your name here)
         <translation>浅色</translation>
     </message>
     <message>
+        <source>Limits</source>
+        <translation>上限</translation>
+    </message>
+    <message>
         <source>Line endings change from {old} to {new}.</source>
         <translation>换行符从 {old} 变为 {new}。</translation>
     </message>
@@ -2288,6 +2304,10 @@ Prepared for: (your name here)
         <translation>三分钟内没有收到回复。请重试，或选择更小的模型。</translation>
     </message>
     <message>
+        <source>No arguments</source>
+        <translation>无参数</translation>
+    </message>
+    <message>
         <source>No background command is running.</source>
         <translation>没有正在运行的后台命令。</translation>
     </message>
@@ -2506,6 +2526,10 @@ Prepared for: (your name here)
     <message>
         <source>Not sandboxed</source>
         <translation>未使用沙箱</translation>
+    </message>
+    <message>
+        <source>Not saved yet</source>
+        <translation>尚未保存</translation>
     </message>
     <message>
         <source>Not search results</source>
@@ -3785,6 +3809,10 @@ Prepared for: (your name here)
         <translation>智能体已调用 {n} 次，达到上限。你可以回复让它继续，或让它停止。</translation>
     </message>
     <message>
+        <source>The agent is going round in a circle</source>
+        <translation>智能体在原地打转</translation>
+    </message>
+    <message>
         <source>The agent is no longer connected.</source>
         <translation>智能体已断开连接。</translation>
     </message>
@@ -3853,6 +3881,10 @@ Prepared for: (your name here)
         <translation>第 {n} 步的检查</translation>
     </message>
     <message>
+        <source>The check of “{title}” fails. {why}</source>
+        <translation>“{title}”的检查未通过。{why}</translation>
+    </message>
+    <message>
         <source>The check will be run again.</source>
         <translation>将重新运行这项检查。</translation>
     </message>
@@ -3907,6 +3939,10 @@ Prepared for: (your name here)
     <message>
         <source>The draft is kept. Review it when you like.</source>
         <translation>草稿已保留，可随时审阅。</translation>
+    </message>
+    <message>
+        <source>The draft was discarded, so the playbook went no further.</source>
+        <translation>草稿已丢弃，因此工作流没有继续执行。</translation>
     </message>
     <message>
         <source>The draft was discarded.</source>
@@ -4063,6 +4099,10 @@ Prepared for: (your name here)
     <message>
         <source>The model says: “{purpose}”</source>
         <translation>模型的说法：“{purpose}”</translation>
+    </message>
+    <message>
+        <source>The model wrote a tool call that cannot be read, so nothing was run. If it recurs, check the server’s tool-call parser and chat template, or choose another model.</source>
+        <translation type="unfinished"></translation>
     </message>
     <message>
         <source>The model&apos;s answer</source>
@@ -4307,6 +4347,14 @@ Prepared for: (your name here)
     <message>
         <source>The system’s proxy setting is not an HTTP or SOCKS5 address. Correct it, then try again.</source>
         <translation>系统的代理设置不是 HTTP 或 SOCKS5 地址。请更正后重试。</translation>
+    </message>
+    <message>
+        <source>The task has reached its limit on calls</source>
+        <translation>任务已达到调用次数上限</translation>
+    </message>
+    <message>
+        <source>The task has reached its spending limit</source>
+        <translation>任务已达到花费上限</translation>
     </message>
     <message>
         <source>The task is not running.</source>
@@ -5091,6 +5139,10 @@ Prepared for: (your name here)
     <message>
         <source>You changed the model to {model}</source>
         <translation>你将模型改为 {model}</translation>
+    </message>
+    <message>
+        <source>You chose not to run its check.</source>
+        <translation>你选择了不运行它的检查。</translation>
     </message>
     <message>
         <source>You discarded the draft</source>
