@@ -1,15 +1,17 @@
 """One widget for each kind of entry in the transcript. Each has `refresh`, to catch up with its entry."""
 
+import asyncio
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QPushButton, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QVBoxLayout, QWidget
 
 from sayso.core import commands as c
 from sayso.core.approval import summary
 from sayso.core.compare.visible import visible, visible_line
 from sayso.core.language import tr
 from sayso.core.values import to_json
+from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.state.previews import report_first
 from sayso.desktop.state.transcript import Answer, CallLine, Ending, Entry, Message, Note
@@ -191,13 +193,16 @@ class EndingView(EntryView):
         if tally := summary.tally(ending.finished.tally):
             layout.addWidget(Label(tally, "muted", wrap=True))
         if ending.finished.files:
-            layout.addLayout(
-                file_links(task.workspace, sorted(ending.finished.files, key=report_first), _MOST_LINKS)
-            )
+            self._jobs = Jobs(self, self.setToolTip)
+            self._jobs.start(self._link_files(layout))
 
     def refresh(self) -> None:
         task, latest = self._task, self._task.state.finished is self._ending.finished
         self.resume.setVisible(latest and task.state.halted and not task.task.deserted)
+
+    async def _link_files(self, layout: QVBoxLayout) -> None:
+        files = await asyncio.to_thread(sorted, self._ending.finished.files, key=report_first)
+        layout.addLayout(file_links(self._task.workspace, files, _MOST_LINKS))
 
 
 def summary_text(outcome: str, text: str) -> Prose:
