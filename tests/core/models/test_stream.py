@@ -148,12 +148,17 @@ UNCHANGED = [
     "Models write <think>this</think>\nfirst.",
     "It ends with `</think>`.",
     f"Like so:\n```\n<tool_call>{SAVE}</tool_call>\n```",
+    "Qwen puts its calls between <tool_call> and </tool_call>.",
+]
+UNREADABLE = [
     f"<tool_call>{SAVE}",
     f"<tool_call>{SAVE[:-1]}</tool_call>",
     f"<tool_call>{SAVE}{SAVE}</tool_call>",
     f"<tool_call>[{SAVE}, 3]</tool_call>",
     f"<tool_call>{SAVE}</tool_call><tool_call>{{</tool_call>",
     '<tool_call>{"name": "save", "path": "a"}</tool_call>',
+    "Saving.\n<tool_call>\n<function=save>\n<parameter=path>\na\n</parameter>\n</function>\n</tool_call>",
+    "<tool_call>save\n<arg_key>path</arg_key>\n<arg_value>a</arg_value>\n</tool_call>",
 ]
 TAGGED = [
     ("\n<think>a < b</think>\n\nHi", "a < b", "Hi", []),
@@ -173,6 +178,15 @@ TAGGED = [
 def test_tags_are_read_wherever_the_chunks_break(content, reasoning, text, expected, size):
     reply = assemble(*(chunk(content=content[at : at + size]) for at in range(0, len(content), size)))
     assert (reply.reasoning, reply.text, calls(reply)) == (reasoning, text, expected)
+
+
+@pytest.mark.parametrize("content", UNREADABLE)
+def test_a_tagged_call_that_cannot_be_read_is_neither_run_nor_taken_for_an_answer(content):
+    with pytest.raises(ModelError, match="tool call that cannot be read") as raised:
+        assemble(chunk(content=content))
+    assert raised.value.passing
+    assert assemble(chunk(content=content), finish="length").cut
+    assert calls(assemble(chunk(content=content), piece("save", B, **X))) == [("save", B)]
 
 
 def test_tagged_text_streams_as_what_it_is():

@@ -15,7 +15,7 @@ from sayso.core.limits import LONGEST_REPLY
 from sayso.core.models.complaints import filtered
 from sayso.core.models.meter import endless
 from sayso.core.models.model import Call, Fragment, ModelError, Reply, Usage
-from sayso.core.models.tags import TagSplitter, leaked_calls, split_unopened_thought
+from sayso.core.models.tags import TagSplitter, attempts_call, leaked_calls, split_unopened_thought
 from sayso.core.values import Value
 
 Ending = Literal["whole", "cut", "filtered", "broken"]
@@ -27,6 +27,15 @@ _CACHED = AliasChoices(
     AliasPath("input_tokens_details", "cached_tokens"),
     "prompt_cache_hit_tokens",
 )
+
+
+class UnreadableCall(ModelError):
+    def __init__(self) -> None:
+        message = tr(
+            "The model wrote a tool call that cannot be read, so nothing was run. If it recurs, check the"
+            " server’s tool-call parser and chat template, or choose another model."
+        )
+        super().__init__(message, passing=True)
 
 
 class Assembly(Protocol):
@@ -104,6 +113,8 @@ class Arrival:
             reasoning, text = split_unopened_thought(text)
         leaked, around = leaked_calls(self.written("call"))
         calls = calls or [(tool, arguments, {}) for tool, arguments in leaked]
+        if ending == "whole" and not calls and attempts_call(around):
+            raise UnreadableCall  # as a reply with no call, it would end the task as a success
         return Reply(
             text=(text + around).rstrip(),
             reasoning=reasoning.strip(),

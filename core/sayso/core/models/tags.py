@@ -7,6 +7,8 @@ from sayso.core.models.model import Fragment
 
 _THINK, _END_THINK, _CALL = "<think>", "</think>", "<tool_call>"
 _CALL_START, _CALL_END = re.compile(r"<tool_call>\s*"), re.compile(r"\s*</tool_call>")
+_ATTEMPT = re.compile(r"<tool_call>\s*(?:[{\[]|<function=|[\w-]+\s*<arg_key>)")
+"""How a call begins as JSON, and in the forms of Qwen and GLM."""
 
 
 class TagSplitter:
@@ -94,6 +96,11 @@ def leaked_calls(text: str) -> tuple[list[tuple[str, str]], str]:
         around.append(text[position : start.start()])
         position = end.end()
     return calls, "".join(around) + text[position:]
+
+
+def attempts_call(text: str) -> bool:
+    """Whether the model set out to call a tool here, as against naming the tag."""
+    return bool(_ATTEMPT.search(text))
 
 
 def _call(item: object) -> tuple[str, str] | None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from sayso.core.language import sentences, tr
+from sayso.core.models.arrival import UnreadableCall
 from sayso.core.models.client import ModelClient
 from sayso.core.models.complaints import PicturesRefused
 from sayso.core.models.history import Shown, wire_arguments
@@ -50,6 +51,8 @@ async def try_model(model: Model) -> Verdict:
             await model.reply([_REQUEST, reply, *results], [_TOOL], lambda _: None)
     except Overflow:
         return Verdict("cramped", tr("The model’s context is too small even for this test. Raise it."))
+    except UnreadableCall as error:
+        return Verdict("no_tools", str(error))
     except ModelError as error:
         return Verdict("failed", str(error))
     except TimeoutError:
