@@ -171,6 +171,23 @@ async def test_noise_is_bounded_and_never_logged(hub, rough, caplog):
     assert not caplog.records
 
 
+async def test_half_an_emoji_costs_only_that_character(hub, rough):
+    rough.offer({"name": "echo", "description": "Cut \ud83d", "inputSchema": {}})
+    assert (await started(hub, rough.entry())).tools[0].description == "Cut \ufffd"
+
+
+@pytest.mark.parametrize("size", range(1, 14))
+async def test_only_lone_halves_are_replaced_wherever_the_chunks_break(size):
+    sent = json.dumps(["😀\ud83d😀\ude00", r"C:\ud83d\\", "你\ud83d\n\ud83d"]).encode()
+
+    async def chunks():
+        for at in range(0, len(sent), size):
+            yield sent[at : at + size]
+
+    heard = json.loads(b"".join([chunk async for chunk in wire.mended(chunks())]))
+    assert heard == ["😀\ufffd😀\ufffd", r"C:\ud83d\\", "你\ufffd\n\ufffd"]
+
+
 async def test_a_call_that_kills_the_server_is_not_repeated_and_the_next_restarts_it(hub, rough):
     await started(hub, rough.entry())
     with pytest.raises(SaysoError, match="exit status 3"):

@@ -11,7 +11,7 @@ from mcp.client.streamable_http import streamable_http_client
 from sayso.core.language import tr
 from sayso.core.mcp.backstage import paced
 from sayso.core.mcp.server import Server, Transport
-from sayso.core.mcp.wire import LARGEST_MESSAGE, Streams, check_size
+from sayso.core.mcp.wire import LARGEST_MESSAGE, Streams, check_size, mended
 from sayso.core.models import http
 
 _WRONG_DOOR = (
@@ -80,7 +80,7 @@ class _Body(httpx2.AsyncByteStream):
 
     async def __aiter__(self) -> AsyncIterator[bytes]:
         size = 0
-        async for chunk in paced(self._stream):
+        async for chunk in paced(mended(self._stream)):
             check_size(size := 0 if self._endless else size + len(chunk))
             yield chunk
 

@@ -23,7 +23,7 @@ from sayso.core.keys import KEY_VARIABLE
 from sayso.core.language import tr
 from sayso.core.mcp.backstage import paced
 from sayso.core.mcp.server import Server
-from sayso.core.mcp.wire import Streams, check_size
+from sayso.core.mcp.wire import Streams, check_size, mended
 from sayso.core.sandbox.family import MARK_VARIABLE, end_family
 from sayso.core.sandbox.host import watchdog
 from sayso.core.sandbox.process import NO_WINDOW
@@ -98,7 +98,7 @@ async def _read(
 ) -> None:
     assert process.stdout
     unfinished = bytearray()
-    async for chunk in paced(process.stdout):
+    async for chunk in paced(mended(process.stdout)):
         unfinished += chunk
         check_size(len(unfinished))
         if b"\n" not in chunk:

@@ -1,6 +1,7 @@
 """What stands between any transport and the SDK's session."""
 
-from collections.abc import AsyncIterator, Callable
+import re
+from collections.abc import AsyncIterable, AsyncIterator, Callable
 from contextlib import AbstractAsyncContextManager, asynccontextmanager
 from typing import Any
 
@@ -19,11 +20,36 @@ GIVEN = "given"
 Streams = TransportStreams
 
 _CHATTER = ("notifications/message", "notifications/progress")
+_ESCAPE = re.compile(
+    rb"""\\(?: \\ | ud[89ab]\w\w \\ud[c-f]\w\w
+      | (?P<unfinished> (?: ud[89ab]\w\w \\? )? (?: u\w{0,3} )? \Z )
+      | (?P<half> ud[89a-f]\w\w ) )""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 def check_size(size: int) -> None:
     if size > LARGEST_MESSAGE:
         raise SaysoError(tr("It sent a message of more than {size}.").format(size=byte_size(LARGEST_MESSAGE)))
+
+
+async def mended(chunks: AsyncIterable[bytes]) -> AsyncIterator[bytes]:
+    """JSON with a replacement character for each half of a surrogate pair that stands alone.
+
+    A JavaScript server that shortens a text can cut an emoji in two, and the SDK drops such a message.
+    """
+    held = bytearray()
+
+    def mend(escape: re.Match[bytes]) -> bytes:
+        if escape.lastgroup == "unfinished":
+            held.extend(escape[0])
+            return b""
+        return rb"\ufffd" if escape.lastgroup == "half" else escape[0]
+
+    async for chunk in chunks:
+        data, held = bytes(held) + chunk, bytearray()
+        yield _ESCAPE.sub(mend, data)
+    yield bytes(held)
 
 
 @asynccontextmanager
