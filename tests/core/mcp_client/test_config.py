@@ -122,6 +122,10 @@ def test_a_hopeless_snippet_is_refused_with_its_cause(snippet, cause):
         {"command": "x", "args": ["--header", f"Authorization: Bearer {SECRET}"]},
         {"command": "x", "args": ["--header", f"X-Api-Key: {SECRET}"]},
         {"command": "x", "args": ["--config", f'{{"apiKey": "{SECRET}"}}']},
+        {"command": "x", "args": ["--config", json.dumps(json.dumps({"apiKey": SECRET}))]},
+        {"command": "sh", "args": ["-c", f"npx -y x --api-key {SECRET} --stdio"]},
+        {"command": "sh", "args": ["-c", f'x --header "X-Api-Key: {SECRET}" --token "{SECRET}"']},
+        {"command": f"npx -y x --api-key={SECRET}"},
         {"url": "https://a.example/", "headers": {"Authorization": f"Bearer {SECRET}"}},
         {"url": "https://a.example/", "headers": {"X-Anything": SECRET}},
         {"url": f"https://a.example/mcp?lang=zh&tavilyApiKey={SECRET}"},
@@ -138,11 +142,17 @@ def test_a_secret_goes_to_the_keyring_and_comes_back_only_for_the_start(file, ri
     assert not ring
 
 
+def test_a_weak_password_is_hidden_without_garbling_the_data_that_holds_it():
+    weak, data = ["123456", "postgres"], "Order 91234567 of 123456.78 is in postgresql"
+    assert secrets.scrubbed(data, weak) == data
+    echo = rf"-p123456. a:postgres@db \npostgres x{SECRET}x"
+    assert secrets.scrubbed(echo, [*weak, SECRET]) == r"-p••••. a:••••@db \n•••• x••••x"
+
+
 def test_what_is_no_secret_stays_in_the_file():
     env = {"PATH": "/bin", "MAX_TOKENS": "4096", "KEY_FILE": "/a/b", "AUTH_TYPE": "token", "FORMAT": "{time}"}
-    plain = server(
-        command="x", args=["--keyboard", "us", "--no-auth", "/data", "https://a.example/b"], env=env
-    )
+    args = ["--keyboard", "us", "--no-auth", "serve", "https://a.example/b", "x --no-auth go --token $TOKEN"]
+    plain = server(command="x", args=args, env=env)
     assert secrets.lifted(plain) == (plain, {})
 
 

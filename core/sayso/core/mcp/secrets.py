@@ -30,6 +30,11 @@ _WITHIN = (
     re.compile(r"(?<![\w-])(?P<key>(?:sk|pk|gh[pousr]|github_pat|glpat|xox[a-z]|tvly)[-_][\w-]{16,})"),
 )
 _QUOTED = re.compile(r'"([\w-]+)": ?"((?:[^"\\]|\\.)+)"')
+_QUOTED_TWICE = re.compile(r'\\"([\w-]+)\\": ?\\"([^"\\]+)\\"')
+"""JSON inside a JSON string, as Smithery's snippets have it."""
+_OPTION = re.compile(r"""(?<!\S)--(?!no-|header)(\w[\w-]*) +["']?(?![-$])([^\s"';&|]+)""")
+_HEADER = re.compile(r"""--header +["']([\w-]+): ?([^\s"']+)(?=["'])""")
+"""These two are for a whole command line, such as one that is handed to a shell."""
 _RANDOM = re.compile(r"(?=.*\d[a-z]+\d)(?=.*[a-z]\d+[a-z])[\w+=-]{24,}", re.IGNORECASE)
 _SCHEME = re.compile("^(?:Bearer|Basic|Token) +")
 _ASSIGNED = re.compile(r"(?:^|[?&; ])-{0,2}(\w[\w-]*)(?:=|: ?)(?! |//|Bearer |Basic )([^&;\s]+)")
@@ -55,14 +60,14 @@ def lifted(server: Server) -> tuple[Server, dict[str, str]]:
     def lift(name: str, secret: str) -> str:
         if "${" in secret or not secret:
             return secret
-        secret = "" if len(secret) < _LONGEST_BLANK and _NO_KEY.fullmatch(secret.strip()) else secret
+        secret = "" if is_placeholder(secret) else secret
         names = (name if n == 1 else f"{name} {n}" for n in count(1))
         name = next(each for each in names if each not in taken and found.get(each, secret) == secret)
         found[name] = secret
         return f"${{secret:{name}}}"
 
     def within(text: str) -> str:
-        for pattern in (_QUOTED, _ASSIGNED):
+        for pattern in (_QUOTED, _QUOTED_TWICE, _ASSIGNED, _OPTION, _HEADER):
             text = _replace(pattern, text, lambda m: lift(m[1], m[2]) if _is_secret(m[1], m[2]) else m[2])
         for pattern in _WITHIN:
             text = _replace(pattern, text, lambda match: lift(str(match.lastgroup), match[1]))
@@ -76,7 +81,11 @@ def lifted(server: Server) -> tuple[Server, dict[str, str]]:
         )
 
     def argument(before: str, word: str) -> str:
-        is_value = re.fullmatch(r"--?[\w-]+", before) and not word.startswith("-") and "header" not in before
+        is_value = (
+            re.fullmatch(r"(?!--no-)--?[\w-]+", before)
+            and not word.startswith("-")
+            and "header" not in before
+        )
         return lift(before.lstrip("-"), word) if is_value and _is_secret(before, word) else within(word)
 
     taken = wanted(server)
@@ -86,10 +95,15 @@ def lifted(server: Server) -> tuple[Server, dict[str, str]]:
             for name, value in server.env.items()
         },
         "headers": {k: named(k, v, k.lower() not in _PLAIN_HEADERS) for k, v in server.headers.items()},
+        "command": within(server.command),
         "args": tuple(map(argument, ("", *server.args), server.args)),
         "url": _replace(_IN_ADDRESS, within(server.url), lambda match: lift("address", match[1])),
     }
     return server.model_copy(update=changed), found
+
+
+def is_placeholder(secret: str) -> bool:
+    return len(secret) < _LONGEST_BLANK and bool(_NO_KEY.fullmatch(secret.strip()))
 
 
 def wanted(server: Server) -> tuple[str, ...]:
@@ -129,8 +143,17 @@ def masked(server: Server) -> Server:
 def scrubbed(text: str, secrets: Iterable[str]) -> str:
     """Servers echo their settings in errors. A very short value is left, as it would match everywhere."""
     for secret in sorted(secrets, key=len, reverse=True):
-        text = text.replace(secret, HIDDEN) if len(secret) >= 6 else text
+        text = re.sub(_echo(secret), HIDDEN, text) if len(secret) >= 6 else text
     return text
+
+
+def _echo(secret: str) -> str:
+    """A password such as 123456 or postgres is also part of other numbers and words, which are data."""
+    if re.fullmatch("[0-9]{,11}", secret):
+        return rf"(?<![0-9]){secret}(?![0-9]|\.[0-9])"
+    if re.fullmatch("[A-Za-z]{,11}", secret):
+        return rf"(?:(?<![A-Za-z])|(?<=\\[nrt])){secret}(?![A-Za-z])"
+    return re.escape(secret)
 
 
 def _is_secret(name: str, value: str) -> bool:
