@@ -145,6 +145,9 @@ def test_the_main_key_is_not_handed_to_another_server(tmp_path, ring):
         "你的密钥",
         "<key>",
         "${KEY}",
+        "REPLACE_ME",
+        "API_KEY_HERE",
+        "YourApiKey",
     ],
 )
 def test_a_placeholder_is_no_key(tmp_path, ring, key):
@@ -156,6 +159,19 @@ def test_a_placeholder_is_no_key(tmp_path, ring, key):
 def test_a_local_server_needs_no_key(tmp_path, ring):
     told = bring(openmanus(tmp_path, llm(base_url="http://localhost:11434/v1", api_key="ollama"), {}))
     assert (ring.held, "key" in told["[llm]"]) == ({}, False)
+
+
+@pytest.mark.parametrize(
+    ("url", "key", "taken"),
+    [
+        ("http://host.docker.internal:11434/v1", "ollama", True),
+        ("http://gpu01:8000/v1", "EMPTY", True),
+        ("https://api.openai.com/v1", "dummy", False),
+    ],
+)
+def test_a_server_of_ones_own_that_takes_no_key_is_no_leftover_example(tmp_path, ring, url, key, taken):
+    told = bring(openmanus(tmp_path, f'[llm.own]\nmodel = "m"\nbase_url = "{url}"\napi_key = "{key}"\n', {}))
+    assert ("own" in saved().llm, "key" not in told["[llm.own]"], ring.held) == (taken, taken, {})
 
 
 @pytest.mark.parametrize(

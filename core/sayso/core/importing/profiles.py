@@ -11,8 +11,10 @@ from sayso.core.importing.item import Item
 from sayso.core.importing.source import Table, plain_keys
 from sayso.core.keys import Keys
 from sayso.core.language import sentences, tr
+from sayso.core.mcp.secrets import is_placeholder
 from sayso.core.models.address import Address
 from sayso.core.models.http import is_local
+from sayso.core.models.presets import preset_for
 from sayso.core.settings import DEFAULT_PROFILE, Profile, Settings, profile_edits
 
 READ = ("model", "base_url", "api_key", "api_type", "api_version", "max_tokens")
@@ -21,9 +23,9 @@ _VISION = "vision"
 _OF_THE_SERVER = ("api_key", "api_type", "api_version")
 """OpenManus lets a table inherit these even when it names another server."""
 _BLANK = r"(?<![a-z0-9])your(?![a-z0-9])|[{}<>]|\.\.\.|…|\s"
-_NO_KEY = (
-    rf"{_BLANK}|x{{4}}|\*{{3}}|^\$|^(sk-)?$|^(ollama|lm-?studio|empty|none|dummy|not-needed|(\w+_)?api.?key)$"
-)
+_NO_KEY = rf"{_BLANK}|x{{4}}|\*{{3}}|^\$|^(sk-)?$|^(\w+_)?api.?key$"
+_FILLER = re.compile("ollama|lm-?studio|empty|none|dummy|not-needed", re.IGNORECASE)
+"""What people write for a server that takes no key, since OpenManus demands one."""
 
 
 class _Unusable(Exception):
@@ -50,11 +52,11 @@ class ProfileFinder:
 
     def _item(self, subject: str, name: str, own: Table, table: Table) -> Item:
         address, profile = _profile(table)
-        key, stored = _text(table, "api_key"), self._keys.recall(address.server)
-        if not key.isascii() or not key.isprintable() or re.search(_NO_KEY, key, re.IGNORECASE):
-            key = ""
+        written, stored = _text(table, "api_key"), self._keys.recall(address.server)
+        key = written if _is_key(written) else ""
+        is_open = _FILLER.fullmatch(written) and not preset_for(address.root).key_page
         known = stored or self._new_keys.get(address.server, "")
-        lacks_key = not (key or known or is_local(address.root))
+        lacks_key = not (key or known or is_open or is_local(address.root))
         if lacks_key and "api_key" in own and name != DEFAULT_PROFILE:
             raise _Unusable(tr("Its key is a placeholder, so it looks like an example that was left in."))
         item = self._placed(subject, name, profile, address)
@@ -92,6 +94,11 @@ class ProfileFinder:
             text = tr("{model} at {url} becomes the profile “{free}”, since “{name}” is in use.")
         text = text.format(model=profile.model, url=address.public, free=free, name=name)
         return Item(subject, text, edits=tuple(profile_edits(free, profile)))
+
+
+def _is_key(text: str) -> bool:
+    stands_in = _FILLER.fullmatch(text) or is_placeholder(text) or re.search(_NO_KEY, text, re.IGNORECASE)
+    return text.isascii() and text.isprintable() and not stands_in
 
 
 def _inherited(own: Table, main: Table) -> Table:
