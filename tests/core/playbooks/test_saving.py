@@ -69,6 +69,12 @@ async def test_a_sound_playbook_takes_one_request_and_is_tried_on_the_folder_as_
     assert "their checks hold" in trial.text
 
 
+async def test_the_playbook_is_found_among_other_fences(reported):
+    script = SCRIPT + 'print("""\n```\n""")\n'
+    result = await written(reported, Turn(answer(script).text + "\nRun it:\n```sh\nsayso playbook list\n```"))
+    assert (result.playbook.steps[0].python, len(reported.model.requests)) == (script, 1)
+
+
 @pytest.mark.parametrize(
     ("wrong", "said"),
     [

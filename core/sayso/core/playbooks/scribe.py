@@ -26,8 +26,10 @@ _MOST_ANSWERS = 4
 _MOST_TOLD, _LEAST_TOLD = 24_000, 400
 """Tokens of the task's account."""
 _FENCED = re.compile(
-    r"^[ \t]*```+[ \t]*(?:toml)?[ \t]*\r?\n(.*)^[ \t]*```", re.DOTALL | re.MULTILINE | re.IGNORECASE
+    r"^[ \t]*```+[ \t]*(?:toml)?[ \t]*\r?\n((?>'''.*?'''|\"{3}.*?\"{3}|.)*?)^[ \t]*```",
+    re.DOTALL | re.MULTILINE | re.IGNORECASE,
 )
+"""The first block. A fence inside a script does not end it."""
 
 
 @dataclass(frozen=True)
