@@ -1,30 +1,39 @@
 """Speed figures, each as a ratio to a baseline measured in the same run, against a model with no latency.
 
-Arguments name the parts to run, out of the modules in `measures`. With none, all are run.
+Arguments name the parts to run, which are modules in `measures`. With none, all are run.
 """
 
 import asyncio
+import compileall
 import importlib
 import os
-import pkgutil
 import sys
 import tempfile
+import time
 from pathlib import Path
 
-import measures
+import sayso
 from sayso.core.keys import KEY_VARIABLE
+
+PARTS = (
+    "launch", "sending", "shell", "footprint", "stalls", "opening", "long_task", "pages", "mcp", "knowledge",
+)  # fmt: skip
 
 
 def main(wanted: list[str]) -> None:
-    parts = [
-        module.name for module in pkgutil.iter_modules(measures.__path__) if not module.name.endswith("rig")
-    ]
-    if strays := set(wanted) - set(parts):
-        sys.exit(f"There is no part called {strays.pop()}. Choose from: {', '.join(parts)}.")
+    if strays := set(wanted) - set(PARTS):
+        sys.exit(f"There is no part called {strays.pop()}. Choose from: {', '.join(PARTS)}.")
     os.environ[KEY_VARIABLE] = "none"  # which keeps the user's keyring out of it
-    for part in wanted or parts:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")
+    # pip has done this for the baselines, even where Python is told to keep no bytecode.
+    for folder in sayso.__path__:
+        compileall.compile_dir(folder, quiet=1)
+    for part in wanted or PARTS:
+        began = time.monotonic()
         with tempfile.TemporaryDirectory() as folder:
             asyncio.run(importlib.import_module(f"measures.{part}").measure(Path(folder).resolve()))
+        print(f"({part} took {time.monotonic() - began:.0f} s)\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,13 +1,14 @@
 """From a launch to a usable window, and to the first request."""
 
+import json
 import statistics
 import sys
 from pathlib import Path
 
 from measures.process_rig import PEER, PUPPET, SAYSO, site
-from measures.rig import report
+from measures.rig import report, verdict
 
-STARTS = 11
+STARTS = 9
 _MOST_BYTES = 10_000
 _EMPTY_WINDOW = """
 from PySide6.QtCore import QTimer
@@ -21,6 +22,14 @@ application, window = QApplication([]), Window()
 window.show()
 application.exec()
 """
+_LIBRARIES = """
+import asyncio, gc, sqlite3, tomllib
+gc.disable()
+import pydantic, qasync
+
+class Settings(pydantic.BaseModel):
+    theme: str
+"""
 
 
 async def measure(base: Path) -> None:
@@ -29,16 +38,18 @@ async def measure(base: Path) -> None:
             (
                 await here.until_a_line(PUPPET),
                 await here.until_a_line([sys.executable, "-c", _EMPTY_WINDOW]),
+                await here.until_a_line([sys.executable, "-c", _LIBRARIES + _EMPTY_WINDOW]),
                 await here.until_a_request([*SAYSO, "run", "Benchmark", "--json"]),
                 await here.until_a_line([sys.executable, "-c", "import openai; print(flush=True)"]),
             )
             for _ in range(STARTS)
         ]
-        window, empty, run, sdk = map(statistics.median, zip(*rounds, strict=True))
+        window, empty, floor, run, sdk = map(statistics.median, zip(*rounds, strict=True))
         report("Launch to a usable window", window, "an empty QMainWindow", empty, goal=2)
+        print(f"    The empty one, with only Sayso's libraries loaded: {floor / empty:.2f}x.")
         report("`sayso run` to its first request", run, "`import openai`", sdk, goal=1.5)
-        size = len(here.model.request)
-        print(f"The first request: {size:,} bytes. Goal 10 kB: {'met' if size <= _MOST_BYTES else 'missed'}.")
+        size, tools = len(here.model.request), len(json.loads(here.model.request)["tools"])
+        print(f"The first request: {size:,} bytes, {tools} tools. Goal 10 kB: {verdict(size, _MOST_BYTES)}.")
         if PEER:
             peer = statistics.median([await here.until_a_request(*here.peer()) for _ in range(3)])
             print(f"mini-swe-agent: {peer * 1000:.0f} ms to a request of {len(here.model.request):,} bytes.")

@@ -18,10 +18,9 @@ from sayso.core.mcp import names
 from sayso.core.mcp.hub import Hub
 from sayso.core.settings import SettingsFile
 
-STARTS = 31
+STARTS = 15
 TOOL = "mcp_bench0_echo"
 
-_HEADLESS = {"QT_QPA_PLATFORM": "offscreen", "QT_LOGGING_RULES": "default.warning=false"}
 _SERVER = """
 from mcp.server.mcpserver import MCPServer
 
@@ -58,7 +57,7 @@ def configured(folder: Path, servers: int) -> Home:
 
 
 def first_paint(home: Home) -> float:
-    environment = _HEADLESS | os.environ | {"SAYSO_HOME": str(home.config)}
+    environment = os.environ | {"SAYSO_HOME": str(home.config)}
     began = time.perf_counter()
     with subprocess.Popen([sys.executable, "-c", _WINDOW], env=environment, stdout=subprocess.PIPE) as window:
         if not (window.stdout and window.stdout.readline()):

@@ -9,21 +9,24 @@ from itertools import count
 from pathlib import Path
 
 from measures.rig import report
-from measures.window_rig import Turn, call, in_a_window, scripted_model, start_task, until
+from measures.window_rig import Turn, call, calling, in_a_window, scripted_model, until
 from sayso.core import commands as c
 from sayso.core import events as e
+from sayso.core.catalog import create_task
+from sayso.core.store.log import Setup
+from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.views.conversation.entries import AnswerView
 from sayso.desktop.views.window import MainWindow
 
-SHORT, LONG, ROUNDS = 1_000, 10_000, 5
+SHORT, LONG, ROUNDS = 1_000, 10_000, 3
 
-_STEPS_A_TURN = 20
-_SETTLING_SECONDS = 2
+_REPLIES_A_TURN = 5
+_SETTLING_SECONDS = 3
 """Between the launch and the click."""
 
 
 async def measure(base: Path) -> None:
-    """Both tasks are really run, in the window, and then opened in turn."""
+    """Both tasks are really run, though with no page to draw, and then opened in turn."""
     folders = [base / str(events) for events in (SHORT, LONG)]
     for folder, events in zip(folders, (SHORT, LONG), strict=True):
         async with scripted_model(folder, _script()):
@@ -38,20 +41,25 @@ async def measure(base: Path) -> None:
 
 
 def _script() -> Iterator[Turn]:
-    """Of four steps, one makes a file, one reads it, one edits it and one runs a command."""
+    """Each reply makes a file, reads it, edits it and runs a command."""
     for n in count():
         path, saying = f"notes/{n % 50}.md", f"Now for **part {n}**: 先整理这一部分的数据，再核对合计。"
         lines = "".join(f"Line {line} of part {n}: 收入 {line * n}\n" for line in range(30))
-        yield call("file_saver", saying, file_path=path, content=lines)
-        yield call("str_replace_editor", command="view", path=path)
-        yield call("str_replace_editor", command="str_replace", path=path, old_str="Line 7 ", new_str="第七行 ")
-        yield call("bash", saying, command=f"head -20 {path}")
-        if (n + 1) * 4 % _STEPS_A_TURN == 0:
+        yield calling(
+            call("file_saver", file_path=path, content=lines),
+            call("str_replace_editor", command="view", path=path),
+            call("str_replace_editor", command="str_replace", path=path, old_str="Line 7 ", new_str="七 "),
+            call("bash", command=f"head -20 {path}"),
+            saying=saying,
+        )
+        if (n + 1) % _REPLIES_A_TURN == 0:
             yield f"Parts up to {n} are *done*."
 
 
 async def _work(events: int, window: MainWindow) -> None:
-    task, stored = (await start_task(window)).task, 0
+    services, stored = window.desk.services, 0
+    setup = Setup(workspace=str(services.home.data.with_name("work")))
+    task = LiveTask(await create_task(services, "Benchmark", setup), services, window)
 
     def hear(event: e.Event) -> None:
         nonlocal stored
@@ -63,10 +71,10 @@ async def _work(events: int, window: MainWindow) -> None:
                 task.send(c.Say(text="Go on. 请继续。"))
 
     task.heard.connect(hear)
-    for request_id in task.state.requests:
-        task.send(c.Approve(request_id=request_id))
+    task.send(c.Say(text="Benchmark"))
     await until(lambda: (end := task.state.finished) and (stored >= events or end.outcome != "success"))
     assert stored >= events, task.state.finished
+    await task.close()
 
 
 async def _open(window: MainWindow) -> float:

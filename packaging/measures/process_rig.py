@@ -31,8 +31,7 @@ class Site:
     async def process(
         self, command: Sequence[str], more: Mapping[str, str] = {}
     ) -> AsyncIterator[asyncio.subprocess.Process]:
-        quiet = {"QT_QPA_PLATFORM": "offscreen", "QT_LOGGING_RULES": "default.warning=false"}
-        environment = {**quiet, **os.environ, "SAYSO_HOME": str(self.home), **more}
+        environment = {**os.environ, "SAYSO_HOME": str(self.home), **more}
         pipe = asyncio.subprocess.PIPE
         process = await asyncio.create_subprocess_exec(
             *command, cwd=self.workspace, env=environment, stdin=pipe, stdout=pipe, limit=2**24

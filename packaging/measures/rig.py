@@ -17,6 +17,8 @@ from sayso.core.values import to_json
 
 ROUNDS = 40
 
+_PATIENCE_SECONDS = 120
+
 
 class Stopwatch:
     """A model's server that makes one call when told to, and notes how long it is until it is asked again."""
@@ -46,7 +48,8 @@ class Stopwatch:
                 writer.write(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s" % (len(reply), reply))
 
     async def ready(self) -> float:
-        return await self._asked.get()
+        """When the next request arrived."""
+        return await asyncio.wait_for(self._asked.get(), _PATIENCE_SECONDS)
 
     async def step(self, tool: str, **arguments: object) -> float:
         """Seconds from the model's reply until the whole of the next request has arrived."""
@@ -97,5 +100,9 @@ def report(name: str, seconds: float, baseline_name: str, baseline: float, *, go
     ratio = seconds / baseline
     print(
         f"{name}: {seconds * 1000:.1f} ms, {ratio:.2f}x {baseline_name} ({baseline * 1000:.1f} ms)."
-        f" Goal {goal}x: {'met' if ratio <= goal else 'missed'}."
+        f" Goal {goal}x: {verdict(ratio, goal)}."
     )
+
+
+def verdict(figure: float, most: float) -> str:
+    return "met" if figure <= most else "missed"

@@ -12,7 +12,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QWidget
 
 from measures.rig import report
-from measures.window_rig import Turn, call, in_a_window, scripted_model, start_task, until
+from measures.window_rig import Turn, call, calling, in_a_window, scripted_model, start_task, until
 from sayso.core import commands as c
 from sayso.desktop.views.cards.approval import ApprovalCard
 from sayso.desktop.views.cards.undo import UndoCard
@@ -72,9 +72,9 @@ def loads() -> dict[str, tuple[Load, Turn]]:
     files = f"mkdir {{0..19}}; for n in {{1..{FILES}}}; do echo Record $n > $((n % 20))/$n.txt; done"
     return {
         "1,000 tokens a second": (_answer, "".join(_long_answer())),
-        "50 MB of output": (_output, call("bash", command=flood)),
-        "a 50,000-line diff": (_diff, call("bash", command=edit)),
-        "a 10,000-file change set": (_change_set, call("bash", command=files)),
+        "50 MB of output": (_output, calling(call("bash", command=flood))),
+        "a 50,000-line diff": (_diff, calling(call("bash", command=edit))),
+        "a 10,000-file change set": (_change_set, calling(call("bash", command=files))),
     }
 
 

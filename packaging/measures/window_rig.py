@@ -1,7 +1,6 @@
 """The real window, in a process of its own, and a scripted model that takes none of its time."""
 
 import asyncio
-import os
 import re
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterable
@@ -23,8 +22,9 @@ from sayso.desktop.views.window import MainWindow
 
 TOKENS_A_SECOND = 1000
 
+Call = dict[str, str]
 Turn = str | dict[str, object]
-"""An answer, which is streamed token by token, or a `call`, which comes at once."""
+"""An answer, which is streamed token by token, or calls, which come at once."""
 
 _TOKEN = re.compile(r"[\x00-\x7f]{1,4}|.", re.DOTALL)
 _PATIENCE_SECONDS = 900
@@ -32,9 +32,13 @@ _PATIENCE_SECONDS = 900
 _Found = TypeVar("_Found")
 
 
-def call(tool: str, saying: str = "", /, **arguments: object) -> Turn:
-    function = {"name": tool, "arguments": to_json(arguments)}
-    return {"content": saying, "tool_calls": [{"index": 0, "id": "call", "function": function}]}
+def call(tool: str, /, **arguments: object) -> Call:
+    return {"name": tool, "arguments": to_json(arguments)}
+
+
+def calling(*calls: Call, saying: str = "") -> Turn:
+    numbered = [{"index": n, "id": f"call_{n}", "function": each} for n, each in enumerate(calls)]
+    return {"content": saying, "tool_calls": numbered}
 
 
 @asynccontextmanager
@@ -82,7 +86,6 @@ def _services(base: Path) -> Services:
 
 
 def _launch(base: Path, use: Callable[[MainWindow], Awaitable[_Found]]) -> _Found:
-    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     services, found = _services(base), []
 
     async def life(theme: Theme) -> None:
