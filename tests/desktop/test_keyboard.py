@@ -58,6 +58,6 @@ async def test_tab_leaves_the_box_for_a_servers_json(user):
 
 async def test_a_message_box_grows_to_hold_lines_of_chinese(qtbot):
     box = framed(qtbot, MessageInput("Message"), 300, 400)
-    box.setPlainText("整理三月的订单\n" * 5 + "好")
+    box.setPlainText("整理三月的订单\n" * 3 + "整理三月的订单" * 4 + "好")
     await until(lambda: box.verticalScrollBar().maximum() == 0)
     assert box.viewport().rect().contains(box.cursorRect(box.document().find("好")))

@@ -268,3 +268,11 @@ async def test_a_task_that_is_slow_to_start_looks_started_and_can_be_stopped(use
     finally:
         ready.set()
     assert (await user.finished()).outcome == "stopped"
+
+
+async def test_the_window_fits_a_full_hd_screen_at_twice_the_scale(user):
+    await user.launch(with_model=False)
+    await user.click("Take the tour")
+    await user.card()
+    least = user.window.minimumSizeHint()
+    assert (least.width() <= 960, least.height() <= 500) == (True, True), least

@@ -9,7 +9,7 @@ from sayso.core.home import Home
 from sayso.core.services import Services
 from sayso.core.settings import profile_edits
 from sayso.desktop.app import open_window
-from sayso.desktop.views.tab_order import Dialog
+from sayso.desktop.views.dialog import Dialog
 from sayso.desktop.views.widgets import column
 from support import until
 from support.driving import Workspace

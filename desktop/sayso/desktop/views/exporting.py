@@ -12,8 +12,8 @@ from sayso.core.language import tr
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.theme import MARGIN
+from sayso.desktop.views.dialog import Dialog
 from sayso.desktop.views.opening import open_file, open_folder, pick_new_file, short_path
-from sayso.desktop.views.tab_order import Dialog
 from sayso.desktop.views.widgets import STRETCH, Button, Label, column, row
 
 if TYPE_CHECKING:

@@ -3,7 +3,7 @@
 from math import ceil
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QDragEnterEvent, QFocusEvent, QInputMethodEvent, QKeyEvent
+from PySide6.QtGui import QDragEnterEvent, QFocusEvent, QInputMethodEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
 from sayso.desktop.theme import GAP
@@ -94,10 +94,15 @@ class MessageInput(QPlainTextEdit):
         else:
             super().dragEnterEvent(event)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event.size().width() != event.oldSize().width():
+            self._fit()
+
     def _fit(self) -> None:
         """Lines are measured, since those with Chinese in them are taller than the font says."""
         line = self.fontMetrics().lineSpacing() + 1
         blocks = map(self.document().findBlockByNumber, range(min(self.blockCount(), _MOST_LINES)))
-        needed = ceil(sum(block.layout().boundingRect().height() for block in blocks))
+        needed = ceil(sum(self.blockBoundingRect(block).height() for block in blocks))
         needed = max(needed, max(int(self.document().size().height()), self._lines) * line)
         self.setFixedHeight(min(needed, _MOST_LINES * line) + 3 * GAP)

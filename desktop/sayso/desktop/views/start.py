@@ -22,7 +22,17 @@ from sayso.desktop.views.attachments import Attachments
 from sayso.desktop.views.inputs import MessageInput
 from sayso.desktop.views.opening import pick_folder, short_path
 from sayso.desktop.views.playbooks import PlaybookShelf
-from sayso.desktop.views.widgets import STRETCH, Button, Choices, ElidedLabel, Frame, Label, column, row
+from sayso.desktop.views.widgets import (
+    STRETCH,
+    Button,
+    Choices,
+    ElidedLabel,
+    Frame,
+    Label,
+    column,
+    row,
+    scrolling,
+)
 
 _WIDTH = 680
 
@@ -65,7 +75,8 @@ class StartPage(Frame):
             ),
         )
         form.setFixedWidth(_WIDTH)
-        self.setLayout(column(STRETCH, row(STRETCH, form, STRETCH), STRETCH, STRETCH, margins=MARGIN))
+        placed = column(STRETCH, row(STRETCH, form, STRETCH), STRETCH, STRETCH, margins=MARGIN)
+        self.setLayout(column(scrolling(placed)))  # or its height would be the least of every page
         self.setFocusProxy(self.box)
         self.box.committed.connect(self.start.click)
         self.box.textChanged.connect(self._refresh)

@@ -6,14 +6,9 @@ Qt's own order is that of creation, which in a page that keeps changing jumps be
 from collections.abc import Iterator
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from sayso.desktop.views.widgets import reveal
-
-
-class Dialog(QDialog):
-    def focusNextPrevChild(self, forwards: bool) -> bool:
-        return move_focus(self, forwards)
 
 
 def move_focus(window: QWidget, forwards: bool) -> bool:

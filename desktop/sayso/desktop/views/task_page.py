@@ -44,7 +44,7 @@ class TaskPage(QSplitter):
         middle = Frame("surface", column((self.history, 1), refusal, self.remember, self.composer, spacing=0))
         side = Frame("panel", column(self.tabs, margins=(MARGIN, TIGHT, MARGIN, MARGIN)))
         self.refusal.hide()
-        for index, (pane, least, share) in enumerate(((self.plan, 200, 0), (middle, 320, 2), (side, 480, 3))):
+        for index, (pane, least, share) in enumerate(((self.plan, 190, 0), (middle, 300, 2), (side, 450, 3))):
             self.addWidget(pane)
             pane.setMinimumWidth(least)
             self.setStretchFactor(index, share)

@@ -8,7 +8,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import (
     QCloseEvent,
     QDragEnterEvent,
@@ -29,6 +29,7 @@ from sayso.desktop.preloading import preload
 from sayso.desktop.state.desk import Desk, Start
 from sayso.desktop.state.words import question_headline
 from sayso.desktop.views.attachments import local_paths
+from sayso.desktop.views.dialog import size_within_screen
 from sayso.desktop.views.footer import Footer
 from sayso.desktop.views.header import Header
 from sayso.desktop.views.notices import Notices
@@ -46,8 +47,6 @@ if TYPE_CHECKING:
     from sayso.desktop.views.task_page import TaskPage
 
 _DRAWER_WIDTH = 380
-_FRAME = QSize(0, 40)
-"""Room for the title bar, whose size is not known until the window is shown."""
 
 
 class MainWindow(QMainWindow):
@@ -83,7 +82,7 @@ class MainWindow(QMainWindow):
         self.drawer.hide()
         self._problem_strip.hide()
         self.setWindowIcon(QIcon(str(resources.FOLDER / "icons" / "sayso.svg")))
-        self.resize((self.screen().availableSize() - _FRAME).boundedTo(QSize(1440, 860)))
+        size_within_screen(self, 1440, 860)
         self.setAcceptDrops(True)
         self._connect()
         self._show_current()

@@ -4102,7 +4102,7 @@ Prepared for: (your name here)
     </message>
     <message>
         <source>The model wrote a tool call that cannot be read, so nothing was run. If it recurs, check the server’s tool-call parser and chat template, or choose another model.</source>
-        <translation type="unfinished"></translation>
+        <translation>模型写出的工具调用无法解析，因此没有执行任何操作。如果再次出现，请检查服务器的工具调用解析器和对话模板，或换一个模型。</translation>
     </message>
     <message>
         <source>The model&apos;s answer</source>
@@ -6357,6 +6357,10 @@ Prepared for: (your name here)
     <message>
         <source>{variable} is set, and is used in place of any key entered here.</source>
         <translation>已设置 {variable}，将优先使用它，而不是这里输入的密钥。</translation>
+    </message>
+    <message>
+        <source>{verb}: {effects}</source>
+        <translation>{verb}：{effects}</translation>
     </message>
     <message>
         <source>— Page {n} —</source>

@@ -50,7 +50,8 @@ class UndoCard(Card):
         self.retry.setVisible(any(conflict.cause == "in_use" for conflict in reversal.conflicts))
         self.confirm.setEnabled(bool(changes))
         if changes:
-            self.headline.setText(f"{self._verb}: {summary.effects(changes).lower()}")
+            text = tr("{verb}: {effects}").format(verb=self._verb, effects=summary.effects(changes).lower())
+            self.headline.setText(text)
             self.terms.setText(
                 tr("Nothing that you changed yourself is overwritten, and this can be taken back too.")
             )

@@ -15,7 +15,7 @@ from sayso.desktop.views.models.builtin_form import BuiltinForm
 from sayso.desktop.views.models.endpoint_form import EndpointForm
 from sayso.desktop.views.models.form import ProfileForm
 from sayso.desktop.views.models.importing import ImportForm
-from sayso.desktop.views.widgets import STRETCH, Button, Frame, Label, clear, column, row
+from sayso.desktop.views.widgets import STRETCH, Button, Frame, Label, clear, column, row, scrolling
 
 _OFFERS_WIDTH = 940
 _FORM_SIZE = (720, 660)
@@ -136,4 +136,4 @@ def _card(tag: str, tone: Tone, title: str, text: str, button: Button) -> tuple[
 
 
 def _centred(widget: QWidget) -> QWidget:
-    return Frame("clear", column(STRETCH, row(widget), STRETCH, margins=MARGIN))
+    return scrolling(column(STRETCH, row(widget), STRETCH, margins=MARGIN))

@@ -19,9 +19,9 @@ from sayso.desktop.state.desk import Desk, Start
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.words import mode_meaning
 from sayso.desktop.theme import MARGIN, TIGHT
+from sayso.desktop.views.dialog import Dialog, size_within_screen
 from sayso.desktop.views.inputs import LineInput
 from sayso.desktop.views.opening import pick_file, pick_folder, short_path
-from sayso.desktop.views.tab_order import Dialog
 from sayso.desktop.views.widgets import STRETCH, Button, ElidedLabel, Frame, Label, column, row, scrolling
 
 _WIDTH, _TALLEST = 600, 620
@@ -55,7 +55,7 @@ class RunDialog(Dialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.choose_folder(self.folder)
         self._list_steps()
-        self.resize(_WIDTH, min(form.heightForWidth(_WIDTH - 2 * MARGIN) + 160, _TALLEST))
+        size_within_screen(self, _WIDTH, min(form.heightForWidth(_WIDTH - 2 * MARGIN) + 160, _TALLEST))
         next(iter(self.inputs.values()), self.run).setFocus()
 
     def choose_folder(self, folder: Path | None) -> None:

@@ -20,8 +20,8 @@ from sayso.desktop.state.desk import Desk
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.theme import MARGIN, Tone
+from sayso.desktop.views.dialog import Dialog, size_within_screen
 from sayso.desktop.views.playbooks.sheet import Sheet
-from sayso.desktop.views.tab_order import Dialog
 from sayso.desktop.views.widgets import STRETCH, Button, Label, clear, column, row, scrolling
 
 _TALLEST_NEWS = 150
@@ -49,7 +49,7 @@ class SaveDialog(Dialog):
         self.setLayout(column(head, self._news_area, (self._body, 1), buttons, spacing=12, margins=MARGIN))
         self.setWindowTitle(tr("Save as a playbook"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.resize(860, 640)
+        size_within_screen(self, 860, 640)
         self._saved = False
         self._work(self._write())
 

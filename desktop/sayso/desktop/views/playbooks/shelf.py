@@ -50,8 +50,8 @@ class PlaybookShelf(QWidget):
         )
         browse = Button(tr("Open a playbook…"), self._browse, "link")
         self._title = Label(tr("PLAYBOOKS"), "section")
-        head = row(self._title, STRETCH, *self._for_chosen, browse, spacing=TIGHT)
-        self.setLayout(column(head, self._box, self._hint, self.problem, spacing=TIGHT))
+        self._head = row(self._title, STRETCH, *self._for_chosen, browse, STRETCH, spacing=TIGHT)
+        self.setLayout(column(self._head, self._box, self._hint, self.problem, spacing=TIGHT))
         for part in (self._box, self._hint, self.problem, *self._for_chosen):
             part.hide()
         self.list.itemActivated.connect(lambda: self._with_chosen(self.run))
@@ -88,7 +88,8 @@ class PlaybookShelf(QWidget):
         self.list.setCurrentRow(min(max(chosen, 0), len(rows) - 1))
         for part in (self._box, *self._for_chosen):
             part.setVisible(bool(rows))
-        self._title.setVisible(self._advises or bool(rows))
+        self._title.setVisible(titled := self._advises or bool(rows))
+        self._head.setStretch(self._head.count() - 1, int(not titled))  # a link that is alone is centred
         self._hint.setVisible(self._advises and not rows)
         height = max(self.list.sizeHintForRow(0), 0)
         self.list.setMinimumHeight(height)

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from sayso.core.language import tr
 from sayso.desktop.state.desk import Desk
 from sayso.desktop.theme import GAP, MARGIN
+from sayso.desktop.views.dialog import Dialog, size_within_screen
 from sayso.desktop.views.models import ModelsPage
 from sayso.desktop.views.settings.general import GeneralPage
 from sayso.desktop.views.settings.helpers import HelpersPage
@@ -13,7 +14,6 @@ from sayso.desktop.views.settings.memory import MemoryPage
 from sayso.desktop.views.settings.rules import RulesPage
 from sayso.desktop.views.settings.tools import ToolsPage
 from sayso.desktop.views.settings.web import WebPage
-from sayso.desktop.views.tab_order import Dialog
 from sayso.desktop.views.widgets import column
 
 
@@ -36,5 +36,5 @@ class SettingsDialog(Dialog):
         self.tabs.addTab(self.general, tr("General"))
         self.setLayout(column(self.tabs, margins=(MARGIN, GAP, MARGIN, MARGIN)))
         self.setWindowTitle(tr("Settings"))
-        self.resize(780, 640)
+        size_within_screen(self, 780, 640)
         self.models.changed.connect(lambda: desk.jobs.start(desk.read_settings()))
