@@ -129,10 +129,17 @@ def test_a_folder_that_vanishes_is_named_and_not_made_again(ordeal, calm, seed):
     [
         (False, Mishap("kill", "committed task_started")),
         (False, Mishap("kill", "committing changes_applied", 3)),
+        (False, Mishap("full", "printing output_streamed", disk="data")),
         (True, Mishap("kill", "os.rename workspace")),
         (True, Mishap("vanish", "os.utime contents", 2)),
     ],
-    ids=["before its words", "after a command", "with a read-only folder open", "while planning"],
+    ids=[
+        "before its words",
+        "after a command",
+        "during a command",
+        "with a read-only folder open",
+        "while planning",
+    ],
 )
 def test_the_narrowest_moments(ordeal, calm, in_undo, mishap):
     trial = Trial("host", "ask", in_undo, mishap, calm("host", "ask"))

@@ -104,7 +104,7 @@ class Host:
 
 @contextmanager
 def watchdog(mark: str, notes: list[Path]) -> Iterator[Callable[[int], object]]:
-    """Ends the marked job if Sayso dies meanwhile, and makes the `notes` to say when.
+    """Ends the marked job if Sayso dies meanwhile, and touches the `notes` to say when.
 
     Yields the way to tell it the job's process id.
     """

@@ -29,7 +29,7 @@ class Snapshot:
         self._folder = folder
         self._manifest = folder / "manifest.json"
         self.end_note = folder / "ended"
-        """Made when the job ends, or by its watchdog when Sayso dies."""
+        """Made before the job, and touched when it ends, or by its watchdog when Sayso dies."""
         self._copies = folder / "copies"
         self._contents = contents
         self.rewritten: tuple[str, ...] = ()
@@ -42,6 +42,7 @@ class Snapshot:
         settle(stamps.values())
         self._copy(stamps, abandoned)
         require_folder(self._workspace)
+        self.end_note.touch()  # now, since the job may leave no room for a new file
         with (staged := self._folder / "manifest.new").open("w", encoding="ascii") as file:
             file.write(json.dumps(stamps))
             file.flush()
