@@ -18,7 +18,7 @@ async def planned(user, *script):
     await user.start(plan("A", "B", "C"), *script)
     await user.card()
     await user.click("Approve the plan")
-    await until(lambda: len(user.model.requests) == 2)
+    await until(lambda: len(user.model.requests) == 2 and user.page.plan.steps.count())
     return user.page.plan.steps
 
 

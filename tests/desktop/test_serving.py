@@ -122,7 +122,7 @@ async def test_a_correction_is_not_offered_as_a_memory_since_the_client_would_ne
         user.type("Not that")
         user.press("Return")
         assert "Not that" in await text(result)
-        await agent.asks("touch b")
+        result = await agent.asks("touch b")
         assert not user.page.remember.isVisible()
         await user.click("Approve")
-        await until(user.tree)
+        await result
