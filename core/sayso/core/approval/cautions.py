@@ -6,7 +6,6 @@ from pathlib import Path
 
 from sayso.core.events import Caution
 from sayso.core.language import byte_size, count, tr
-from sayso.core.workspace.changes import ChangeSet
 from sayso.core.workspace.contents import Contents
 from sayso.core.workspace.listing import Change, in_git_store
 
@@ -31,16 +30,6 @@ def cautions(changes: Sequence[Change], root: Path, contents: Contents) -> tuple
             text = tr("{path} is hard-linked. Its other names will keep the old contents.")
             found.append(Caution(kind="hard_link", path=change.path, text=text.format(path=change.path)))
     return tuple(found)
-
-
-def protected_paths(change_set: ChangeSet, patterns: Sequence[str]) -> list[str]:
-    """Letter case is ignored, as it is by the file systems of Windows and macOS."""
-    if not patterns:
-        return []
-    from pathspec import GitIgnoreSpec
-
-    spec = GitIgnoreSpec.from_lines(p.casefold().replace("\\", "/").removeprefix("./") for p in patterns)
-    return [delta.path for delta in change_set.deltas if spec.match_file(delta.path.casefold())]
 
 
 def _losses(change: Change, contents: Contents) -> Iterator[Caution]:

@@ -5,7 +5,7 @@ import asyncio
 from sayso.core import events as e
 from sayso.core.agent import wording
 from sayso.core.agent.writer import Writer
-from sayso.core.approval.cautions import protected_paths
+from sayso.core.approval.protection import protected_paths
 from sayso.core.approval.rules import Rulebook
 from sayso.core.commands import Undo
 from sayso.core.errors import CallError, SaysoError
@@ -89,7 +89,10 @@ class Keeper:
     async def protected(self, change_set: ChangeSet) -> list[str]:
         if not change_set:
             return []
-        return await asyncio.to_thread(lambda: protected_paths(change_set, self._rulebook.read().protect))
+        book = self._rulebook
+        return await asyncio.to_thread(
+            lambda: protected_paths(change_set.by_path, book.read().protect, book.workspace)
+        )
 
     async def _refuse_protected(self, change_set: ChangeSet) -> None:
         if paths := await self.protected(change_set):
