@@ -57,6 +57,8 @@ def test_typing_into_the_diff_gives_a_call_with_exactly_that_result(before, afte
         (editor("create", "new"), "needs file_text"),
         (editor("move", "a", new_path="d"), "already exists"),
         (editor("move", "d", new_path="d/e"), "into itself"),
+        (editor("move", "a", new_path="archive/"), "names a folder"),
+        (editor("create", "archive/", file_text=""), "names a folder"),
         (editor("delete", "."), "the workspace itself"),
         (editor("undo_edit", "a"), "no edit"),
         (save("a/b", ""), "a is a file"),

@@ -9,7 +9,7 @@ from sayso.core.events import Caution, Effects
 from sayso.core.language import tr
 from sayso.core.tools.scene import Scene
 from sayso.core.tools.tool import Action
-from sayso.core.workspace.changes import ChangeSet, Delta, Entry, ancestors, same
+from sayso.core.workspace.changes import ChangeSet, Delta, Entry, ancestors, is_folder, same
 from sayso.core.workspace.listing import read_text
 from sayso.core.workspace.text import MAX_TEXT_BYTES, Text
 from sayso.core.workspace.tree import new_mode
@@ -25,7 +25,7 @@ class Writing:
         self, name: str, change: Callable[[Text], str], *, exists: bool | None, whole: bool = False
     ) -> Action:
         """Change a file's text. `exists` is what the call demands; a `whole` new text needs no old one."""
-        tree, path = self._scene.tree, self._inside(name)
+        tree, path = self._scene.tree, self._inside(_file_name(name))
         seen = tree.glance(path)
         if seen and seen.kind != "file":
             raise CallError(f"{name} is a {seen.kind}, not a file.")
@@ -52,7 +52,7 @@ class Writing:
         """Put these bytes at these names, whatever is there now. For what a call has fetched."""
         tree, deltas = self._scene.tree, list[Delta]()
         for name, data in files.items():
-            before = tree.entry(path := self._inside(name))
+            before = tree.entry(path := self._inside(_file_name(name)))
             if before and before.kind != "file":
                 raise CallError(f"{name} is a {before.kind}, not a file.")
             after = tree.contents.put(data, before.mode if before else new_mode(0o666))
@@ -63,6 +63,8 @@ class Writing:
         tree, source, target = self._scene.tree, self._existing(name), self._inside(new_name, follow=False)
         if tree.glance(target):
             raise CallError(f"{new_name} already exists. new_path is the whole new name.")
+        if not is_folder(tree.glance(source)):
+            _file_name(new_name)
         if source in ancestors(target):
             raise CallError("A folder cannot be moved into itself.")
         deltas = tree.missing_folders(target)
@@ -125,3 +127,10 @@ class Writing:
         secrets = (d.path for d in change_set.deltas if d.before and self._scene.is_guarded_secret(d.path))
         cautions = tuple(Caution(kind="secret", path=path, text=text.format(path=path)) for path in secrets)
         return Action.ready("write", Effects(output="", change_set=change_set), cautions)
+
+
+def _file_name(name: str) -> str:
+    """Resolving a path drops its last slash, which would leave a file under the name of the folder meant."""
+    if name.endswith(("/", os.sep)):
+        raise CallError(f"{name} names a folder. Add the file's own name; missing folders are made.")
+    return name
