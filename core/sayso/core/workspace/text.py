@@ -11,6 +11,8 @@ MAX_TEXT_BYTES = 32_000_000
 # A short file fits many encodings equally well, so the likelier ones come first.
 _ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252", "big5", "cp932", "cp949", "cp1251", "latin_1"]
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
+_LONE_BYTE = re.compile(rb"(?<![\x80-\xff])[\x80-\xff](?![\x80-\xff])")
+_ASCII = bytes(range(128))
 _MARK = "\ufeff"
 
 
@@ -54,7 +56,10 @@ def _likeliest_encoding(data: bytes) -> str:
 
     matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False)
     garbled = {name: match.chaos > 0.2 for match in matches for name in match.could_be_from_charset}
-    encoding = min(garbled, key=lambda e: (garbled[e], _ENCODINGS.index(e)), default="utf_8")
+    # "Müller" is valid GBK too, but the bytes of real Chinese seldom stand alone among ASCII.
+    western = 2 * len(_LONE_BYTE.findall(data)) > len(data.translate(None, _ASCII))
+    order = sorted(_ENCODINGS, key=lambda e: western and e == "gb18030")
+    encoding = min(garbled, key=lambda e: (garbled[e], order.index(e)), default="utf_8")
     if encoding == "utf_16":
         return encoding + ("_be" if data.startswith(codecs.BOM_UTF16_BE) else "_le")
     return encoding
