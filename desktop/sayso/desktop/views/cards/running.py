@@ -10,11 +10,14 @@ from sayso.desktop.theme import GAP, TIGHT
 from sayso.desktop.views.conversation.entries import OutputView
 from sayso.desktop.views.widgets import STRETCH, ElidedLabel, Frame, Label, column
 
+_SCREENFUL = 150
+"""Lines. The box is measured line by line each time that output arrives."""
+
 
 class RunningCall(QWidget):
     def __init__(self, line: CallLine) -> None:
         super().__init__()
-        self.line, self.output = line, OutputView(line, max_lines=1000)
+        self.line, self.output = line, OutputView(line, _SCREENFUL)
         subject = ElidedLabel(visible(" ".join(summary.subject(line.tool, line.arguments))[:500]), "muted")
         self._box = Frame("box", column(self.output, margins=(0, TIGHT, 0, TIGHT)))
         self._quiet = Label(tr("No output yet."), "muted")

@@ -63,16 +63,18 @@ class CodeView(CodeBox):
         self.updateGeometry()
 
     def sizeHint(self) -> QSize:
-        height = sum(islice(self._line_heights(), self._max_lines))
-        return QSize(super().sizeHint().width(), height + self._padding())
+        return QSize(super().sizeHint().width(), self._height_of(self._max_lines))
 
     def minimumSizeHint(self) -> QSize:
         three_lines = 3 * self.fontMetrics().lineSpacing() + self._padding()
-        return QSize(0, min(self.sizeHint().height(), three_lines))
+        return QSize(0, min(self._height_of(min(self._max_lines, 3)), three_lines))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self.updateGeometry()
+
+    def _height_of(self, lines: int) -> int:
+        return sum(islice(self._line_heights(), lines)) + self._padding()
 
     def _line_heights(self) -> Iterator[int]:
         """Of the lines as wrapped. One with Chinese in it is taller."""
