@@ -1,5 +1,6 @@
 """The folders of documents that the agent can search: how each stands, and a box to try them."""
 
+import asyncio
 from collections.abc import Coroutine
 from functools import partial
 from itertools import count
@@ -46,6 +47,7 @@ class KnowledgePage(QWidget):
         self._busy = False
         self._rows: dict[Path, ShelfRow] = {}
         self._polls = count(1)
+        self._loading = asyncio.Lock()
         self._folders, self._results = column(spacing=12, margins=12), column(spacing=12)
         self.status, self.bar = ElidedLabel(role="muted"), QProgressBar(textVisible=False)
         self.bar.setAccessibleName(tr("Documents read"))
@@ -112,7 +114,8 @@ class KnowledgePage(QWidget):
             self.status.setText(tr("Looking for changes…"))
 
     async def _load(self) -> None:
-        shelves = await self._library.shelves()
+        async with self._loading:  # or an earlier count could arrive after a later one
+            shelves = await self._library.shelves()
         if [shelf.folder for shelf in shelves] != list(self._rows) or not self._folders.count():
             clear(self._folders)
             self._rows = {s.folder: ShelfRow(s.folder, partial(self._remove, s.folder)) for s in shelves}
