@@ -19,4 +19,5 @@ PLAIN_ROWS = "id,name\n" + "".join(f"{n},Smith\n" for n in range(300))
 )
 def test_a_few_letters_beyond_ascii_read_as_they_were_saved(above, text, encoding):
     file = Text.decode((above + text).encode(encoding))
-    assert file and file.text == above + text
+    assert file
+    assert file.text == above + text
