@@ -51,7 +51,7 @@ class Session:
         """`ending` is given all that must be undone, even if this fails."""
         self._scripts = await asyncio.to_thread(_read_scripts)
         folder = await asyncio.to_thread(tempfile.mkdtemp, prefix="sayso-downloads-")
-        ending.push_async_callback(asyncio.to_thread, shutil.rmtree, folder, ignore_errors=True)
+        ending.push_async_callback(lambda: asyncio.to_thread(shutil.rmtree, folder, ignore_errors=True))
         await self.proxy.start()
         ending.push_async_callback(self.proxy.close)
         self.downloads = Downloads(Path(folder))
