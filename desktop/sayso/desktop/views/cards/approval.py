@@ -54,6 +54,10 @@ class ApprovalCard(Card):
             self._way_back(),
         )
         self._offer(self._deciding)
+        for button in (self.rehearse, self.edit, self.discard):
+            if button.parent() is None:  # with no owner it would outlive the card, and keep it in memory
+                button.setParent(self)
+                button.hide()
 
         self.reason.committed.connect(self._reject)
         self.reason.cancelled.connect(self._go_back)

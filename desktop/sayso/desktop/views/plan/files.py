@@ -1,5 +1,6 @@
 """The files that a task has changed, each one click from its undo."""
 
+import asyncio
 from collections.abc import Sequence
 from functools import partial
 from heapq import nsmallest
@@ -18,6 +19,7 @@ from sayso.desktop.views.widgets import STRETCH, Button, ElidedLabel, Label, cle
 
 _MOST_ROWS = 30
 """First the files that were there before, then new ones near the top. Results lists them all."""
+_ROWS_AT_ONCE = 6
 _LETTERS: dict[str, tuple[str, Tone]] = {
     "add": ("A", "good"),
     "modify": ("M", "warn"),
@@ -46,14 +48,14 @@ class ChangedFiles(QWidget):
         applied, drafted = await task.changed_files()
         clear(self._rows)
         if drafted:
-            self._section(
+            await self._section(
                 tr("IN THE DRAFT"), Button(tr("Review"), partial(task.send, c.Review()), "link"), drafted
             )
         if applied:
             undo_all = Button(tr("Undo all"), partial(task.undo_wanted.emit, c.Undo()), "link")
-            self._section(tr("FILES CHANGED"), undo_all, applied, undoable=True)
+            await self._section(tr("FILES CHANGED"), undo_all, applied, undoable=True)
 
-    def _section(
+    async def _section(
         self, title: str, action: Button, changes: Sequence[Change], *, undoable: bool = False
     ) -> None:
         self._rows.addLayout(row(Label(title, "section"), STRETCH, action, margins=(0, MARGIN, 0, 0)))
@@ -61,8 +63,10 @@ class ChangedFiles(QWidget):
         shown = nsmallest(
             _MOST_ROWS, listed, key=lambda change: (change.kind == "add", change.path.count("/"))
         )
-        for change in shown:
+        for number, change in enumerate(shown, 1):
             self._rows.addLayout(self._row(change, undoable))
+            if number % _ROWS_AT_ONCE == 0:
+                await asyncio.sleep(0.001)
         if rest := len(changes) - len(shown):
             self._rows.addWidget(Label(tr("…and {n:,} more.").format(n=rest), "muted"))
 
