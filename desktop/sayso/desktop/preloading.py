@@ -28,4 +28,6 @@ async def preload(services: Services) -> None:
     with suppress(SaysoError):  # the window says what is wrong with the settings
         await warm_up(services)
     gc.freeze()  # or each full collection would walk all that was imported, and stall the window
-    await asyncio.gather(services.mcp.warm_up(), services.knowledge.warm_up())
+    if not services.knowledge.interrupted:  # a quick user has stopped it already
+        services.knowledge.start()
+    await services.mcp.warm_up()
