@@ -105,3 +105,16 @@ def test_short_password_is_hidden_only_as_a_word_and_while_it_is_there():
 def test_small_models_have_room_for_the_tool():
     schema = json.dumps(simplify(BrowserArguments.model_json_schema()))
     assert len(BrowserUse.description) + len(schema) < 1700
+
+
+async def test_extracted_cells_stay_under_their_headings(surfer, serve):
+    page = """<table><tr><th>Region<th>City<th>Title<th>Heat
+<tr><td rowspan=2>East<td>上海<td rowspan=3>热点|晚报<td>1<tr hidden><td>Hidden
+<tr><td>杭州<td>2<tr><td colspan=2>Rest<td>a|b-c3</table><input type=password value="a|b-c3">"""
+    await surfer.does("go_to_url", url=serve({"/": page}).url)
+    text = (await surfer.freely("extract_content")).output
+    assert [line for line in text.splitlines() if line.startswith("|")][2:] == [
+        "| East | 上海 | 热点\\|晚报 | 1 |",
+        "|  | 杭州 |  | 2 |",
+        "| Rest | |  | [password] |",
+    ]

@@ -35,6 +35,7 @@ def _forms(value: str) -> set[str]:
     data = value.encode(errors="replace")
     return {
         value,
+        value.replace("|", "\\|"),
         " ".join(re.sub("[\u200b\xad]", "", value).split()) or value,
         json.dumps(value, ensure_ascii=False)[1:-1],
         html.escape(value, quote=False),

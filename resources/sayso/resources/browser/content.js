@@ -28,6 +28,24 @@
     return assigned?.length ? assigned : [...(element.shadowRoot ?? element).childNodes];
   };
 
+  // Markdown has no merged cells. Without an empty one in their place, the rows below would shift left.
+  const gaps = new Map();
+  const findGaps = (table) => {
+    const shown = (element) => getComputedStyle(element).display !== "none";
+    for (const section of table.children) {
+      const freeFrom = [];
+      [...(section.rows ?? [])].filter(shown).forEach((row, number) => {
+        let column = 0;
+        for (const cell of [...row.cells].filter(shown)) {
+          const first = column;
+          while (freeFrom[column] > number) column++;
+          gaps.set(cell, column - first);
+          for (let n = 0; n < cell.colSpan; n++) freeFrom[column++] = number + (cell.rowSpan || Infinity);
+        }
+      });
+    }
+  };
+
   const write = (node, depth, inline, table) => {
     if (node.nodeType === Node.TEXT_NODE) return escape(node.data);
     if (node.nodeType !== Node.ELEMENT_NODE || node.matches(SKIPPED) || (whole && isMenu(node))) return "";
@@ -37,6 +55,7 @@
     if (name === "img") return picture(node);
     if (name === "br" || name === "hr") return `<${name}>`;
     if (name === "table") table = !node.querySelector("table"); // one that holds another is only layout
+    if (name === "table" && table) findGaps(node);
     const link = name === "a" && absolute(node.getAttribute("href"));
     const block = !/^(inline|contents|ruby)/.test(style.display);
     const kept = KEPT.test(name) && (table || !/^t/.test(name)) && !(inline && /^(h\d|p)$/.test(name));
@@ -47,10 +66,13 @@
     const pieces = children.map((child) => write(child, depth + Boolean(name), inline || link || row, table));
     // Neighbouring elements are set apart by style alone, and "Top 10" must not run into "5万".
     const apart = (index) => children[index].localName && children[index - 1]?.localName && !node.closest("pre, code");
-    const inner = pieces.map((piece, index) => (apart(index) ? " " : "") + piece).join("");
+    const joined = pieces.map((piece, index) => (apart(index) ? " " : "") + piece).join("");
+    const isCell = name === "td" || name === "th";
+    const inner = isCell ? joined.replaceAll("|", "\\|") : joined;
+    const gap = isCell ? `<${name}></${name}>`.repeat(gaps.get(node) ?? 0) : "";
     const spans = ["colspan", "start"].filter((key) => /^\d{1,3}$/.test(node.getAttribute(key)));
     const attributes = link ? ` href="${link}"` : spans.map((key) => ` ${key}="${node.getAttribute(key)}"`).join("");
-    const html = name ? `<${name}${attributes}>${inner}</${name}>` : block ? ` ${inner} ` : inner;
+    const html = name ? `${gap}<${name}${attributes}>${inner}</${name}>` : block ? ` ${inner} ` : inner;
     return node === start && !node.closest("li, td, a") ? `<p>\uE000</p>${html}` : html;
   };
   return write(root, 0, false, true);
