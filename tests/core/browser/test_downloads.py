@@ -36,6 +36,9 @@ async def test_downloads_are_change_sets_with_a_limit(surfer, serve, driver, mon
     await surfer.does("download", url=f"{site.url}/file", save_to="mine.csv")
     names = ["downloads/表.csv", *(f"downloads/表-{n}.csv" for n in (2, 3, 4)), "mine.csv"]
     assert [driver.read(name) for name in names] == ["id=7"] * 5
+    await surfer.does("click_element", ref=surfer.ref("File"), save_to="data/")
+    assert driver.read("data/表.csv") == "id=7"
+    assert "names a folder" in (await surfer.freely("execute_js", script="1", save_to="data/")).output
 
     for action, arguments in (
         ("download", {"url": f"{site.url}/huge"}),

@@ -79,8 +79,9 @@ class Report:
             self.quote(f"The download failed. {download}")
             return
         tree = self.scene.tree
-        if path is None or path in self.files:
-            path = free_path("downloads", download.name, lambda path: path in self.files or tree.glance(path))
+        folder = path if path and path.endswith("/") else "downloads"
+        if path is None or path.endswith("/") or path in self.files:
+            path = free_path(folder, download.name, lambda path: path in self.files or tree.glance(path))
         self.files[path] = download.data
         self.gist = byte_size(len(download.data))
         self.say(f"[Downloaded {len(download.data):,} bytes.]")

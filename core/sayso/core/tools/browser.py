@@ -68,7 +68,8 @@ class BrowserUse(Tool[BrowserArguments]):
     def _check_destination(self, arguments: BrowserArguments) -> None:
         """So that nobody approves a call whose result could not be saved."""
         if path := arguments.save_to:
-            is_folder = arguments.action == "download_images"
+            site_names_it = arguments.action in ("download", "click_element") and path.endswith("/")
+            is_folder = site_names_it or arguments.action == "download_images"
             Writing(self._scene).files({f"{path}/{pictures.SOURCES}" if is_folder else path: b""})
 
     def _visiting(self, progress: Progress, sites: list[Site]) -> Action:
