@@ -35,3 +35,13 @@ def test_a_choice_of_hunks_is_taken_or_refused_with_cause(tmp_path, old, new, ti
         assert outcome in ("part", "other encoding")
     else:
         assert outcome == ("all" if set(ticked) == shown else "no such hunk")
+
+
+def test_a_file_is_not_emptied_when_its_only_copy_is_left_out(tmp_path):
+    contents = Contents(tmp_path / "contents", 0)
+    full, empty = contents.put(b"entries\n", 0o644), contents.put(b"", 0o644)
+    rotation = ChangeSet.of(
+        [Delta(path="log", before=full, after=empty), Delta(path="log.1", before=None, after=full)]
+    )
+    assert not choose(rotation, {"log": True}, contents)
+    assert [*choose(rotation, {"log.1": True}, contents).by_path] == ["log.1"]

@@ -97,7 +97,7 @@ def choose(change_set: ChangeSet, only: Choice, contents: Contents) -> ChangeSet
 def leave_out(change_set: ChangeSet, paths: Sequence[str]) -> ChangeSet:
     """Like `ChangeSet.without`, but a move is never cut in half, and no folder is made just to stay empty.
 
-    Nor is a file deleted whose contents would have lived on only in what is left out.
+    Nor is a file deleted or emptied whose contents would have lived on only in what is left out.
     """
     moves = [(change.path, change.source) for change in outline(change_set) if change.source]
     kept = change_set.without(paths)
@@ -130,7 +130,8 @@ def _results(change_set: ChangeSet) -> set[str]:
 
 def _torn(kept: ChangeSet, moves: Sequence[tuple[str, str]], lost: set[str]) -> list[str]:
     halves = [end for a, b in moves if (a in kept.by_path) != (b in kept.by_path) for end in (a, b)]
-    return halves + [d.path for d in kept.deltas if d.before and not d.after and d.before.digest in lost]
+    gone = (delta for delta in kept.deltas if not (delta.after and delta.after.size))
+    return halves + [delta.path for delta in gone if delta.before and delta.before.digest in lost]
 
 
 def _name(path: str) -> str:
