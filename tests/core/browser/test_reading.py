@@ -9,6 +9,7 @@ from sayso.core.browser.arguments import BrowserArguments
 from sayso.core.browser.passwords import Passwords
 from sayso.core.models.schema import simplify
 from sayso.core.tools.browser import BrowserUse
+from support.endpoint import Turn
 from support.sites import HOT_LIST, hot_list
 
 MIXED = """<nav><a href=/>Menu</a></nav><div>Banner</div><h1>Article</h1><p>One <b>bold</b> claim.
@@ -54,7 +55,15 @@ async def test_what_scripts_draw_is_outlined_and_extracted(surfer, serve, driver
     assert (driver.folder / "page.png").read_bytes().startswith(b"\x89PNG")
 
 
-async def test_long_pages_come_in_parts_and_tabs_keep_their_own(surfer, serve):
+async def test_long_pages_come_in_parts_and_tabs_keep_their_own(surfer, serve, driver, monkeypatch):
+    scripted = driver.model.answer
+
+    def answer(request, headers):
+        """So small a context gets summarised, which must not use up the turn held for the next call."""
+        is_summary = not request.get("tools") or request.get("tool_choice") == "none"
+        return Turn("Read a long page.") if is_summary else scripted(request, headers)
+
+    monkeypatch.setattr(driver.model, "answer", answer)
     await surfer.start(context_tokens=4000)
     more = "<script>onscroll = () => document.title = 'Scrolled'</script>"
     site = serve(
