@@ -38,7 +38,13 @@ def test_a_folders_rules_add_to_the_general_ones(file, tmp_path):
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("[llm]\nmodel = \n", "line 2"), ("[limits]\nmax_calls = 0", "limits.max_calls"), ("llm = 3", "llm")],
+    [
+        ("[llm]\nmodel = \n", "line 2"),
+        ("[limits]\nmax_calls = 0", "limits.max_calls"),
+        ("llm = 3", "llm"),
+        ('[rules]\nprotected = ["a"]', "rules.protected"),
+        ('[rules]\nprotect = "a"', "should be a list"),
+    ],
 )
 def test_a_broken_file_is_named_with_its_cause_and_never_overwritten(file, text, cause):
     file.path.write_text(text)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from filelock import FileLock
-from pydantic import AfterValidator, Field, ValidationError, field_validator
+from pydantic import AfterValidator, ConfigDict, Field, ValidationError, field_validator
 
 from sayso.core.errors import SaysoError, explain
 from sayso.core.language import tr
@@ -51,6 +51,8 @@ class Profile(Value):
 
 
 class Rules(Value):
+    model_config = ConfigDict(extra="forbid")  # a misspelt `protect` must not pass for protection
+
     allow_commands: tuple[str, ...] = Field((), description="Leading words of commands that need no approval")
     allow_tools: tuple[str, ...] = Field(
         (), description="MCP tools that need no approval, each with the fingerprint of its definition"

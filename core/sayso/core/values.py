@@ -43,8 +43,12 @@ def new_id() -> str:
 
 def faults(error: ValidationError) -> str:
     """What was wrong, field by field, for a person or a model to read."""
+    plainer = {"tuple_type": "Input should be a list"}
     described = (
-        (".".join(map(str, fault["loc"])), fault["msg"].removeprefix("Value error, "))
+        (
+            ".".join(map(str, fault["loc"])),
+            plainer.get(fault["type"], fault["msg"]).removeprefix("Value error, "),
+        )
         for fault in error.errors()
     )
     return "; ".join(f"{field}: {message}" if field else message for field, message in described)

@@ -15,7 +15,6 @@ from sayso.core.errors import CallError
 from sayso.core.home import Home
 from sayso.core.settings import Settings
 from sayso.core.tools.preview import PreviewPage
-from sayso.core.tools.tool import Toolbox
 from sayso.core.workspace.changes import NO_CHANGES
 from sayso.core.workspace.contents import Contents
 from sayso.core.workspace.tree import Tree
@@ -211,5 +210,5 @@ async def test_a_wrong_path_is_explained(driver):
 
 
 def test_the_tool_is_cheap_to_offer():
-    (spec,) = Toolbox([PreviewPage(None)]).specs
-    assert len(spec.description + json.dumps(spec.parameters)) < 450
+    tool = PreviewPage(None)
+    assert len(tool.description + json.dumps(tool.schema())) < 450
