@@ -17,8 +17,8 @@ _INTRODUCTION = """\
 <!-- Written by packaging/reference.py from the schema in core/sayso/core/settings.py. -->
 
 Settings are in `config.toml`, which the Settings window edits without disturbing your comments.
-`sayso doctor` prints where it is. Unknown keys are ignored, except among rules. A broken file is named with its
-line or key, and is never overwritten. Keys for services are in the system's keyring, never here.
+`sayso doctor` prints where it is. Unknown keys are ignored, except among rules. A broken file is named
+with its line or key, and is never overwritten. Keys for services are in the system's keyring, never here.
 
 | Variable | Effect |
 |---|---|

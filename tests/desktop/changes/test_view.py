@@ -45,7 +45,7 @@ def press(qtbot, view, text):
 
 async def test_the_ticked_files_and_hunks_are_what_lands(qtbot, show, contents):
     view, heard = show(FILES), []
-    view.choice_changed.connect(lambda: heard.append(view.ticked_count()))
+    view.choice_changed.connect(lambda: heard.append(len(view.choice())))
     lines = await shown(view, LinesView)
     assert view.choice() is None
     click_tick(qtbot, lines, 0)
@@ -75,7 +75,7 @@ async def test_everything_works_by_keyboard_and_has_a_name(qtbot, show):
     type_keys(Key.Key_Tab, Key.Key_Space)
     assert view.choice() is None
     type_keys(Key.Key_Down, Key.Key_Space)
-    assert (view.current().path, view.ticked_count()) == ("b.txt", 2)
+    assert (view.current().path, len(view.choice())) == ("b.txt", 2)
 
 
 async def test_one_file_has_the_whole_width_and_its_own_tick(qtbot, show):
@@ -137,7 +137,7 @@ async def test_many_files_fold_with_counts_and_three_state_ticks(qtbot, show, co
     assert rows(files) == [".git/hooks/x", "data/raw/", "z", "Git’s own records"]
     assert rows(files, role=Qt.ItemDataRole.AccessibleDescriptionRole)[1] == "1,200 new"
     click_tick(qtbot, files, 1)
-    assert (view.ticked_count(), view.current()) == (4, None)
+    assert (len(view.choice()), view.current()) == (4, None)
     view.show_path("data/raw/0700.txt")
     qtbot.keyClick(files, Key.Key_Space)
     assert files.currentIndex().parent().data() == "0500.txt – 0999.txt"
@@ -200,4 +200,4 @@ async def test_only_the_last_file_chosen_is_shown(show):
 
 async def test_no_changes_is_no_choice(show):
     view = show({})
-    assert (view.choice(), view.current(), view.ticked_count()) == (None, None, 0)
+    assert (view.choice(), view.current()) == (None, None)

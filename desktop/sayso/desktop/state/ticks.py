@@ -26,10 +26,6 @@ class Ticks(QObject):
             if path not in self._left_out
         }
 
-    def count(self) -> int:
-        """The files with anything ticked."""
-        return len(self._paths) - len(self._left_out)
-
     def state(self, paths: Collection[str]) -> Qt.CheckState:
         if len(self._left_out) >= len(paths) and self._left_out.issuperset(paths):
             return Qt.CheckState.Unchecked

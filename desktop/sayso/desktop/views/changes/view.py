@@ -43,9 +43,6 @@ class ChangesView(RoundedBox):
         """The `only` of an approval, or None while everything is ticked."""
         return self._ticks.choice()
 
-    def ticked_count(self) -> int:
-        return self._ticks.count()
-
     def current(self) -> Change | None:
         """None while a folder is chosen."""
         return self._current
