@@ -26,8 +26,8 @@ class Planning(Tool[PlanningArguments]):
     name = "planning"
     description = (
         "Create or update the user's plan, or mark a step. New steps get ids s1, s2... A check has one of"
-        " file, table, page (HTML), command. Sayso runs it when you complete the step, and tells you if it"
-        " fails. A file that you did not write fails, unless existing."
+        " file, table (CSV, XLSX), page (HTML), command. Sayso runs it when you complete the step, and tells"
+        " you if it fails. A file that you did not write fails, unless existing."
     )
     arguments = PlanningArguments
 
