@@ -40,12 +40,11 @@ class Compactor:
         files = await asyncio.to_thread(self._shelve, messages, glimpses)
         summary = preface = ""
         if dropped:
-            old, summary = (
-                messages[1 if context.summary else 0 : dropped],
-                _within(context.summary, allowance),
-            )
+            old = messages[1 if context.summary else 0 : dropped]
             if any(isinstance(message, Reply) for message in old):
                 summary = await self._summarise(context.summary, old, room * 2 // 3, allowance)
+            else:
+                summary = _within(context.summary, allowance)
             preface = self._preface(dropped, room, summary)
         shortened = {call_id: _POINTER.format(glimpses[call_id], file) for call_id, file in files.items()}
         self._journal.record(

@@ -1,12 +1,13 @@
 """What the tools of one task share."""
 
 import asyncio
+import os
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from sayso.core.events import UserTold
 from sayso.core.home import Home
-from sayso.core.keys import server_of
+from sayso.core.keys import KEY_VARIABLE, server_of
 from sayso.core.models.access import context_size, display_name
 from sayso.core.models.model import Model
 from sayso.core.models.prices import context_window, is_hosted
@@ -84,10 +85,12 @@ class Scene:
         """The only way from a task to a model."""
         if is_hosted(profile):
             await asyncio.to_thread(self.seclusion.check_model, profile)
+        aside = KEY_VARIABLE in os.environ and not await self._is_on_own_server(profile)
+        return await self.services.models.open(profile, aside=aside)
+
+    async def _is_on_own_server(self, profile: Profile) -> bool:
         own = await self.services.profile(self.journal.state.own_seat.profile or self.setup.profile)
-        return await self.services.models.open(
-            profile, aside=server_of(profile.base_url) != server_of(own.base_url)
-        )
+        return server_of(profile.base_url) == server_of(own.base_url)
 
     @property
     def readable(self) -> tuple[Path, ...]:
