@@ -63,6 +63,7 @@ PROGRAMS = {"bubblewrap": ["bwrap"], "fontconfig": ["fc-list"]}
 TEST_PROGRAMS = {
     "chromium": ["chromium", "chromium-browser", "google-chrome"],
     "git": ["git"],
+    **{f"libreoffice-{part}": [f"lo{part}"] for part in ("calc", "impress", "writer")},
     "xdotool": ["xdotool"],
     "xvfb": ["Xvfb"],
 }

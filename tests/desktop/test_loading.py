@@ -21,4 +21,6 @@ def test_heavy_libraries_are_not_imported_with_the_tools():
     script = "import sys, sayso.core.app.tasks, sayso.core.facade.previews; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
     assert "sayso.core.tools.registry" in loaded.split()
-    assert set(loaded.split()).isdisjoint({"playwright", "mcp", "ddgs", "openpyxl", "pypdf", "python_socks"})
+    assert set(loaded.split()).isdisjoint(
+        {"playwright", "mcp", "ddgs", "openpyxl", "pypdf", "pypdfium2", "lxml", "python_socks"}
+    )

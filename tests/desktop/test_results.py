@@ -11,12 +11,15 @@ from PySide6.QtWidgets import QApplication
 from sayso.core.base.home import Home
 from sayso.core.task import commands as c
 from sayso.core.task import events as e
-from sayso.desktop.state.previews import MAX_CHARACTERS, report_first
+from sayso.desktop.state.documents import MAX_CHARACTERS
+from sayso.desktop.state.previews import report_first
 from sayso.desktop.views.code import CodeView
-from sayso.desktop.views.results.preview import ArticleView, Canvas
+from sayso.desktop.views.results.preview import Canvas
 from sayso.desktop.views.results.sheets import SheetsView
+from sayso.desktop.views.widgets.article import ArticleView
+from sayso.desktop.views.widgets.pages import PagesView
 from support import until
-from support.documents import pdf, word, xlsx
+from support.documents import pdf, xlsx
 from support.driving import bash, editor, save
 from support.endpoint import call
 from support.window import words
@@ -138,13 +141,15 @@ async def test_tables_documents_pictures_and_text_are_previewed(user):
     results = await make(user, {
         "a.csv": ("排名;话题\n" + "".join(f"{n};热点话题\n" for n in range(50_000))).encode("gbk"),
         "a.xlsx": xlsx({"一": [["a"]], "二": [[1, "=A1"]]}),
-        "a.docx": word("你好"),
         "a.pdf": pdf("one", "two"),
         "a.png": png("red"),
         "a.log": "line\n" * MAX_CHARACTERS,
     })  # fmt: skip
-    assert (await shown(results, CodeView)).toPlainText() == "你好"
-    assert "— Page 2 —\ntwo" in (await shown(results, CodeView, "a.pdf")).toPlainText()
+    pages = await until(lambda: results.findChild(PagesView))
+    await until(lambda: 1 in pages.images)
+    await user.reads("2 pages", results)
+    await user.click("Show the text")
+    await user.reads("Page 2\ntwo", results)
 
     grid = (await shown(results, SheetsView, "a.csv")).grid
     await user.reads("50,001 rows · 2 columns", results)

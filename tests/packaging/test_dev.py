@@ -118,7 +118,13 @@ def test_the_quick_tier_checks_types_for_this_system_only(machine, capfd):
 def test_only_tests_need_the_test_programs(machine):
     machine.add("bwrap", "google-chrome", "git")
     to_run, to_test = (set(machine.dev.missing_packages(for_tests=flag)) for flag in (False, True))
-    assert to_test - to_run == {"xdotool", "xvfb"}
+    assert to_test - to_run == {
+        "xdotool",
+        "xvfb",
+        "libreoffice-calc",
+        "libreoffice-impress",
+        "libreoffice-writer",
+    }
     assert "fonts-noto-cjk" in to_run
     assert "bubblewrap" not in to_run
 

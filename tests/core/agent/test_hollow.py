@@ -168,4 +168,4 @@ async def test_requests_of_two_tasks_differ_only_after_the_prompt_and_tools(driv
     await driver.run(workspace=str(other))
     first, second = model.requests
     assert (first["tools"], first["messages"][0]) == (second["tools"], second["messages"][0])
-    assert len(json.dumps(first, ensure_ascii=False, separators=(",", ":")).encode()) < 12_000
+    assert len(json.dumps(first, ensure_ascii=False, separators=(",", ":")).encode()) < 14_000

@@ -6,9 +6,8 @@ import pytest
 
 from sayso.core.diff.comparison import compare
 from sayso.core.documents.limits import MAX_CELLS, MAX_UNPACKED_BYTES
-from sayso.core.documents.pages import read_pages
 from sayso.core.workspace.changes import Entry
-from support.documents import listing, pdf, word, xlsx
+from support.documents import ledger, listing, pdf, run, word, word_from, xlsx
 
 
 @pytest.fixture
@@ -70,7 +69,7 @@ def test_a_csv_is_a_table_only_where_that_reads_well(compared):
 
 
 def test_a_csv_with_too_many_cells_is_still_shown_as_text(compared):
-    comparison = compared("a.csv", "a,b\n", "a,b\n" + ("," * 999 + "\n") * (MAX_CELLS // 1000))
+    comparison = compared("a.csv", "a,b\n", "a,b\n" + ("," * 999 + "1\n") * (MAX_CELLS // 1000))
     assert comparison.lines
     assert comparison.notes[-1] == f"After this change: It has more than {MAX_CELLS:,} cells."
 
@@ -78,21 +77,16 @@ def test_a_csv_with_too_many_cells_is_still_shown_as_text(compared):
 def test_a_word_document_is_compared_as_text(compared):
     old, new = (word("合同", table=("期限", days), footer="v1") for days in ("30 天", "60 天"))
     comparison = compared("a.DOCX", old, new)
-    assert shown(comparison) == ["Paragraph 2", " 合同", "-期限 | 30 天", "+期限 | 60 天", " ", " v1"]
+    assert shown(comparison) == [
+        "Paragraph 2",
+        " 合同",
+        "-| 期限 | 30 天 |",
+        "+| 期限 | 60 天 |",
+        " |---|---|",
+        " [Footer]",
+        " v1",
+    ]
     assert not comparison.divisible
-
-
-def test_tracked_changes_read_as_accepted():
-    body = "<p><r><t>Pay </t></r><del><r><delText>30</delText></r></del><ins><r><t>60</t></r></ins></p>"
-    assert read_pages("a.docx", archive("word/document.xml", f"<document>{body}</document>")) == ["Pay 60"]
-
-
-def test_plain_text_has_no_markdown_and_includes_cells_in_content_controls():
-    heading = '<p><pPr><outlineLvl val="0"/></pPr><r><t>Terms</t><footnoteReference id="1"/><blip/></r></p>'
-    cell = "<tc><p><r><t>{}</t></r></p></tc>".format
-    row = f"<tr>{cell('a|b')}<sdt><sdtContent>{cell('60')}</sdtContent></sdt></tr>"
-    data = archive("word/document.xml", f"<document>{heading}<p/><tbl>{row}</tbl></document>")
-    assert read_pages("a.docx", data) == ["Terms\n\na|b | 60"]
 
 
 def test_a_pdf_is_compared_by_page(compared):
@@ -103,11 +97,10 @@ def test_a_pdf_is_compared_by_page(compared):
 @pytest.mark.parametrize(
     ("name", "make", "reason"),
     [
-        ("a.pdf", lambda: pdf(""), "probably a scan"),
         ("a.pdf", lambda: pdf("x", password="secret"), "protected by a password"),
         ("a.pdf", lambda: b"%PDF-1.7 and no more", "damaged"),
         ("a.docx", lambda: xlsx({"S": []}), "not the kind of file"),
-        ("a.xlsx", lambda: b"\xd0\xcf\x11\xe0" + bytes(99), "old Office format"),
+        ("a.docx", lambda: b"\xd0\xcf\x11\xe0" + bytes(99), "old Office format"),
         ("a.xlsx", lambda: archive("xl/workbook.xml", bytes(MAX_UNPACKED_BYTES + 1)), "unpacks to more than"),
         ("a.xlsx", lambda: xlsx({"S": [[1] * 2001]}), "more than 2,000 columns"),
         ("a.bin", lambda: b"\0\1", "not text"),
@@ -134,3 +127,31 @@ def test_a_file_that_the_change_breaks_says_so(compared):
     assert (
         compared("a.xlsx", xlsx({"S": [[1]]}), "1\n").notes[1].startswith("After this change: It is damaged")
     )
+
+
+def test_a_struck_clause_is_a_change(compared):
+    old, new = (word_from(f"<w:p>{run('No refunds', look)}</w:p>") for look in ("", "<w:strike/>"))
+    assert shown(compared("a.docx", old, new))[1:] == ["-No refunds", "+~~No refunds~~"]
+
+
+def test_the_rest_is_called_intact_only_if_it_is(compared):
+    def body(first, look):
+        return word_from(f"<w:p>{run(first)}</w:p><w:p>{run('Stays', look)}</w:p>")
+
+    assert compared("a.docx", body("a", ""), body("b", "")).is_rest_intact
+    restyled = compared("a.docx", body("a", ""), body("b", '<w:sz w:val="8"/>'))
+    assert (restyled.is_rest_intact, restyled.notes) == (False, ("Also changed: the formatting of text.",))
+
+
+def test_a_note_or_a_hidden_row_is_a_change_to_a_workbook(compared):
+    comparison = compared(
+        "a.xlsx", ledger(), ledger(lambda _, sheet: sheet.set_row(2, options={"hidden": True}))
+    )
+    assert "+[Hidden rows: 3]" in shown(comparison)
+
+
+def test_formulas_that_only_move_with_their_rows_are_no_change(compared):
+    def book(*numbers):
+        return xlsx({"S": [["n", "twice"], *([n, f"=A{row}*2"] for row, n in enumerate(numbers, 2))]})
+
+    assert compared("a.xlsx", book(1, 2, 3), book(9, 1, 2, 3)).tables[0].counts == ["1 row added"]

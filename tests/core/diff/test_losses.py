@@ -1,7 +1,7 @@
 import pytest
 
 from sayso.core.diff.losses import losses
-from support.documents import listing, xlsx
+from support.documents import altered, listing, run, word_from, xlsx
 
 SALES = [["item", "n", "double"], ["a", 1, "=B2*2"], ["b", 2, "=B3*2"], ["total", "=SUM(B2:B3)"]]
 ID = "110101199003071234"
@@ -9,7 +9,9 @@ ID = "110101199003071234"
 
 @pytest.fixture
 def lost(contents):
-    return lambda name, old, new: losses(listing(contents, {name: (old, new)})[0], contents)
+    return lambda name, old, new: [
+        each.text for each in losses(listing(contents, {name: (old, new)})[0], contents)
+    ]
 
 
 def test_leading_zeros_are_noticed_even_after_sorting(lost):
@@ -36,16 +38,17 @@ def test_a_workbook_written_out_as_plain_values(lost):
     old = xlsx({"Sales": SALES, "备注": [["keep"]]}, chart=True)
     new = xlsx({"Sheet1": [SALES[0], ["a", 1, 2], ["b", 2, 4]]})
     assert lost("a.xlsx", old, new) == [
+        "a.xlsx loses charts (1).",
         "a.xlsx loses the sheet “备注”.",
         "a.xlsx has 2 formulas replaced by fixed values.",
         "a.xlsx loses 1 formula.",
-        "a.xlsx loses 1 chart.",
     ]
 
 
 def test_workbook_text_that_became_numbers(lost):
     old = xlsx({"S": [["code", "id"], [7, ID]]}, formats={"A2": "000"})
     assert lost("a.xlsx", old, xlsx({"S": [["code", "id"], [7, int(ID)]]})) == [
+        "a.xlsx loses formatting in 1 cell.",
         "a.xlsx loses leading zeros in “code”: 007 becomes 7.",
         f"a.xlsx loses digits of a long number in “id”: {ID} becomes 1.10101199003071e+17.",
     ]
@@ -91,9 +94,28 @@ def test_a_file_that_cannot_be_checked_says_so(lost, contents):
     for name, old, new, reason in [
         ("a.xlsx", book, book[:900], "damaged"),
         ("a.xlsx", missing, book, "no copy"),
-        ("a.csv", ("," * 999 + "\n") * 1001, "7", "more than 1,000,000 cells"),
+        ("a.csv", ("," * 999 + "1\n") * 1001, "7", "more than 1,000,000 cells"),
         ("a.csv", "007", bytes(32_000_001), "larger than 32 MB"),
     ]:
         (sentence,) = lost(name, old, new)
         assert sentence.startswith(f"{name} could not be checked")
         assert reason in sentence
+
+
+def test_a_paragraph_that_a_script_flattens_is_named(lost):
+    old = word_from(f"<w:p>{run('Pay in ')}{run('30', '<w:b/>')}</w:p>")
+    assert lost("a.docx", old, word_from(f"<w:p>{run('Pay in 60')}</w:p>")) == [
+        "a.docx loses bold, italic or coloured passages (1)."
+    ]
+
+
+def test_a_part_that_sayso_has_no_word_for_is_named(lost):
+    stated = '<Override PartName="/xl/model.bin" ContentType="application/vnd.x.model"/></Types>'
+    changes = {"xl/model.bin": b"x", "[Content_Types].xml": lambda part: part.replace("</Types>", stated)}
+    assert lost("a.xlsx", altered(book := xlsx({"S": [[1]]}), changes), book) == [
+        "a.xlsx loses xl/model.bin."
+    ]
+
+
+def test_an_error_in_a_new_workbook_is_named(lost):
+    assert lost("a.xlsx", None, xlsx({"S": [[0, "=1/A1"]]})) == ["a.xlsx gains the error #DIV/0! in S!B1."]

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sayso.core.diff.tables import compare_workbooks
-from sayso.core.documents.sheets import Formula, Sheet, Workbook, read_workbook
+from sayso.core.documents.reading import read_workbook
+from sayso.core.documents.sheets import Formula, Sheet, Workbook
 from support.documents import xlsx
 
 ORDERS = "id,name,total\n1,张三,10\n2,李四,20\n3,王五,30\n"

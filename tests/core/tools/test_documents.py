@@ -1,8 +1,9 @@
 import datetime
 import io
+import json
 import re
+import sys
 import threading
-import zipfile
 
 import docx
 import pypdf
@@ -11,13 +12,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from sayso.core.documents import workbook
+from sayso.core.documents import sheets
 from sayso.core.documents.paging import PagedText, numbered
+from sayso.core.documents.pdf import Page, Pdf
 from sayso.core.task import commands as c
 from sayso.core.task import events as e
+from sayso.core.tools.files import viewing
 from support import until
-from support.documents import pdf, picture, word, xlsx
-from support.driving import editor, view
+from support.documents import altered, pdf, picture, word, xlsx
+from support.driving import bash, editor, view
 
 SMALL = 4096
 W = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
@@ -43,18 +46,6 @@ def viewed(driver):
 def next_range(output):
     found = re.search(r"Go on with view_range \[(\d+), (\d+)\]", output)
     return found and [int(found[1]), int(found[2])]
-
-
-def altered(data, changes):
-    """An Office file with some parts rewritten by a function, or added."""
-    with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(out := io.BytesIO(), "w") as new:
-        for name in {*old.namelist(), *changes}:
-            change = changes.get(name, lambda part: part)
-            new.writestr(
-                name,
-                change(old.read(name).decode("latin-1")).encode("latin-1") if callable(change) else change,
-            )
-    return out.getvalue()
 
 
 ITEMS = [f"item{n:03}" for n in range(300)]
@@ -133,7 +124,8 @@ async def test_a_scan_says_so_and_a_page_of_it_is_shown_as_a_picture(viewed, mod
         ("a.pdf", lambda: pdf("x")[:300], "damaged"),
         ("a.docx", lambda: xlsx({"S": []}), "not the kind of file"),
         ("a.xlsx", lambda: COMPOUND + "EncryptedPackage".encode("utf-16-le"), "protected by a password"),
-        ("a.XLS", lambda: COMPOUND, "old Office format"),
+        ("a.XLS", lambda: COMPOUND, "damaged"),
+        ("a.xls", lambda: "<html><table>", "web page"),
         ("a.doc", lambda: COMPOUND, "old Office format"),
         ("a.csv", lambda: xlsx({"S": []}), "not a text file"),
         ("a.png", lambda: "<html>", "damaged"),
@@ -168,7 +160,7 @@ async def test_a_word_document_keeps_headings_lists_and_tables(viewed):
     document.save(out := io.BytesIO())
     assert (await viewed("a.docx", out.getvalue())).splitlines()[1:-1] == [
         "## 概述", "1. point", "2. point", "- point",
-        "| wide |  | c |", "|---|---|---|", "|  |  | a\\|b more |",
+        "| wide | [merged] | c |", "|---|---|---|", "|  |  | a\\|b more |",
         "[Picture]", "[Footer]", "Confidential",
     ]  # fmt: skip
 
@@ -195,10 +187,10 @@ async def test_clause_numbers_notes_and_tracked_changes_are_spelled_out(viewed):
         "word/footnotes.xml": f'<w:footnotes {W}><w:footnote w:id="2"><w:p><w:r><w:t>Days</w:t></w:r></w:p>'
         "</w:footnote></w:footnotes>",
     }
+    link = '<Relationship Id="n" Type="x/footnotes" Target="footnotes.xml"/></Relationships>'
+    parts["word/_rels/document.xml.rels"] = lambda part: part.replace("</Relationships>", link)
     output = await viewed("a.docx", altered(word(), parts))
-    assert (
-        "第十九条 x\n  (iii) x\n  (iv) x\n第二十条 x\n  (iii) 60[^2]\n[The text above has tracked" in output
-    )
+    assert "第十九条 x\n  (iii) x\n  (iv) x\n第二十条 x\n  (iii) {--30--}{++60++}[^2]\n" in output
     assert "[^2]: Days" in output
 
 
@@ -230,10 +222,13 @@ async def test_a_formula_shows_its_stored_result_or_else_itself(viewed):
     def store(part):
         return re.sub(r"<f>(40|0)\+0</f><v ?(/>|></v>)", r"<f>\1+0</f><v>\1</v>", part)
 
-    book = altered(xlsx({"S": [["=40+0", "=A1*2", "=0+0"]]}), {"xl/worksheets/sheet1.xml": store})
-    assert "1\t40 | =A1*2 | =0+0" in await viewed("a.xlsx", book)
-    calculated = altered(book, {"xl/workbook.xml": lambda part: part.replace('fullCalcOnLoad="1"', "")})
-    assert "1\t40 | =A1*2 | 0" in await viewed("a.xlsx", calculated)
+    def stored(*formulas):
+        return altered(xlsx({"S": [formulas]}), {"xl/worksheets/sheet1.xml": store})
+
+    assert "1\t=0+0\n" in await viewed("a.xlsx", stored("=0+0"))  # as XlsxWriter stores any formula
+    output = await viewed("a.xlsx", stored("=40+0", "=A1*2", "=0+0"))
+    assert "1\t40 | =A1*2 | 0\n[Formulas: A1 =40+0; C1 =0+0]" in output
+    assert "their results may be old" in output
 
 
 async def test_sheets_are_listed_and_a_later_part_repeats_the_header(viewed):
@@ -248,9 +243,9 @@ async def test_sheets_are_listed_and_a_later_part_repeats_the_header(viewed):
 
 
 async def test_a_sheet_past_its_share_is_cut_and_the_others_are_still_reached(viewed, monkeypatch):
-    monkeypatch.setattr(workbook, "MAX_CELLS", 20)
+    monkeypatch.setattr(sheets, "MAX_CELLS", 20)
     output = await viewed("a.xlsx", xlsx({"Big": [[n, n] for n in range(50)], "Small": [["reached"]]}))
-    assert "only its first 5 rows x 2 columns (A1:B5), of about 50 rows" in output
+    assert "only its first 9 rows x 2 columns (A1:B9)" in output
     assert 'Read the rest with Python.]\n[Sheet "Small"]\n1\treached' in output
 
 
@@ -301,12 +296,12 @@ async def test_a_document_in_the_draft_is_read_by_its_name(driver, model):
 async def test_a_page_is_parsed_once_and_stop_does_not_wait_for_it(driver, monkeypatch):
     parsed, slow = [], threading.Event()
 
-    def extract_text(page):
-        parsed.append(page.page_number)
-        return "text" if page.page_number == 0 or slow.wait() else ""
+    def read(_, number):
+        parsed.append(number - 1)
+        return Page(["text" if number == 1 or slow.wait() else ""])
 
-    monkeypatch.setattr(pypdf.PageObject, "extract_text", extract_text)
-    driver.write({"a.pdf": pdf("One", "Two", "Three")})
+    monkeypatch.setattr(Pdf, "_read", read)
+    driver.write({"a.pdf": pdf("One", "Two", "Three, and only here")})
     try:
         await driver.start(view("a.pdf", view_range=[1, 1]), view("a.pdf"))
         await until(lambda: 1 in parsed)
@@ -316,3 +311,54 @@ async def test_a_page_is_parsed_once_and_stop_does_not_wait_for_it(driver, monke
         slow.set()
     await driver.run(view("a.pdf", view_range=[2, 2]))
     assert parsed == [0, 1]
+
+
+async def test_find_gives_the_places_in_a_long_document(viewed):
+    pages = pdf("One", "the Notice period", "Three")
+    assert (await viewed("a.pdf", pages, find="notice  PERIOD")).startswith("Page 2: the Notice period\n")
+    assert (await viewed("a.docx", word(*ITEMS, "违约金为１０％"), find="10%")).startswith(
+        "Line 301: 违约金为10%"
+    )
+    assert "Nothing matches" in await viewed("a.docx", find="(")
+
+
+async def test_a_guessed_encoding_is_called_a_guess_and_can_be_overridden(viewed, driver):
+    polish = "Zażółć gęślą\n".encode("cp1250")
+    assert "which is a guess" in await viewed("a.txt", polish)
+    assert "Zażółć" in await viewed("a.txt", encoding="windows-1250")
+    await driver.run(editor("str_replace", "a.txt", old_str="gęślą", new_str="jaźń", encoding="cp1250"))
+    assert (driver.folder / "a.txt").read_bytes() == "Zażółć jaźń\n".encode("cp1250")
+    assert "Köln \ufffd" in await viewed("b.txt", "Köln ".encode() + b"\xe9", encoding="utf-8")
+    assert "is no encoding" in await viewed("b.txt", encoding="rot13")
+
+
+async def test_output_in_another_encoding_is_read_and_can_be_overridden(driver):
+    driver.write({"a.txt": "地区,金额\n华东,120\n华北,95\n".encode("gbk"), "b.txt": "żółć".encode("cp1250")})
+    await driver.run(bash("echo 标题; cat a.txt"), bash("cat b.txt", encoding="cp1250"))
+    guessed, given = (each.output for each in driver.seen(e.CallFinished))
+    assert guessed.startswith("标题\n地区,金额\n华东,120")
+    assert "gb18030, which is a guess" in guessed
+    assert given == "żółć"
+
+
+@pytest.mark.parametrize(
+    ("there", "asked", "named"),
+    [
+        ("Shot 9\u202fAM.txt", "Shot 9 AM.txt", "U+202F narrow no-break space"),
+        ("cafe\u0301/a.txt", "café/a.txt", "U+0301"),
+        ("报告（1）.txt", "报告(1).txt", "U+FF08"),
+    ],
+)
+async def test_a_name_that_only_looks_the_same_is_pointed_out(viewed, driver, there, asked, named):
+    driver.write({there: "x"})
+    assert named in await viewed(asked)
+
+
+async def test_a_scan_is_read_by_ocr_once_that_is_installed(viewed, monkeypatch):
+    """The program here stands in for RapidOCR, which takes 400 MB."""
+    scan = picture((60, 80), "PDF")
+    assert '"@ocr"' in await viewed("a.pdf", scan)
+    words = [["Total", 10, 10, 60, 30], ["742.10", 300, 11, 360, 31]]
+    program = f"import sys\nfor _ in sys.stdin: print({json.dumps(words)!r}, flush=True)"
+    monkeypatch.setattr(viewing, "ocr_command", lambda _: [sys.executable, "-c", program])
+    assert "[Read by OCR, which can misread a figure.]\nTotal | 742.10" in await viewed("a.pdf")

@@ -136,7 +136,7 @@ class Task:
     def _dispatch(self, command: c.Command) -> None:
         journal = self._journal
         match command:
-            case c.Approve() | c.Edit() | c.Reject() | c.Rehearse() | c.Answer():
+            case c.Approve() | c.Edit() | c.Reject() | c.Rehearse() | c.KeepCells() | c.Answer():
                 self._requests.deliver(command)
                 if not self._busy and command.request_id in self.state.requests:
                     self._runs.start()  # a fault ended the last run, and left the card

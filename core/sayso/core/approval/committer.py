@@ -14,9 +14,11 @@ from sayso.core.task import events as e
 from sayso.core.task import wording
 from sayso.core.task.commands import Undo
 from sayso.core.toolkit.tool import Action
-from sayso.core.workspace.changes import ChangeSet
+from sayso.core.workspace.changes import ChangeSet, Delta
 from sayso.core.workspace.disk import flush
 from sayso.core.workspace.listing import Change, ChosenParts, choose
+
+_MAX_LOSSES_TOLD = 10
 
 
 class Committer:
@@ -41,6 +43,24 @@ class Committer:
             choose, card.effects.change_set, card.changes or (), only, self._writer.contents
         )
 
+    async def with_only_cells(self, card: e.ApprovalRequested, path: str) -> ChangeSet:
+        """The card's change set, with one workbook rebuilt from its old self and the changed cells."""
+        if not (card.effects and any(each.remedy and each.path == path for each in card.warnings)):
+            raise SaysoError(tr("This card does not offer to keep only the cells of that file."))
+        whole, contents = card.effects.change_set, self._writer.contents
+
+        def rebuilt(delta: Delta) -> Delta:
+            from sayso.core.diff.cell_changes import with_only_cell_changes
+
+            assert delta.before
+            assert delta.after
+            data = with_only_cell_changes(path, contents.read(delta.before), contents.read(delta.after))
+            return Delta(path=path, before=delta.before, after=contents.put(data, delta.before.mode))
+
+        new = await asyncio.to_thread(rebuilt, whole.by_path[path])
+        others = [delta for delta in whole.deltas if delta.path != path]
+        return whole.having(ChangeSet.of([*others, new]).deltas)
+
     async def commit(self, card: e.ApprovalRequested, only: ChosenParts | None) -> e.Effects | None:
         """Returns the effects as the model should hear of them. Raises `ConflictError`.
 
@@ -62,7 +82,7 @@ class Committer:
                     entry = e.ApplyStarted(change_set=kept, call_id=card.call_id)
                     await self._writer.apply(entry, card.changes if only is None else None)
             await asyncio.to_thread(self._boundary.follow, kept)
-        return await _with_file_notes(card.effects, kept)
+        return _with_losses(await _with_file_notes(card.effects, kept), card.warnings, kept)
 
     async def perform(self, call_id: str, action: Action) -> e.Effects:
         """Changes that land by themselves are logged at once. Others wait for `commit`."""
@@ -91,7 +111,9 @@ class Committer:
         self._boundary.release()
         if applied is None:
             return effects
-        effects = await _with_file_notes(effects, effects.change_set)
+        effects = _with_losses(
+            await _with_file_notes(effects, effects.change_set), applied.warnings, effects.change_set
+        )
         if not (paths := await self.protected(effects.change_set)):
             return effects
         reversal = await self._writer.undo(Undo(change_id=applied.change_id), paths)
@@ -136,6 +158,12 @@ async def _with_file_notes(effects: e.Effects, kept: ChangeSet) -> e.Effects:
         return _with_notes(effects, files, wording.left_out(effects.change_set, kept))
 
     return await asyncio.to_thread(work) if effects.change_set else effects
+
+
+def _with_losses(effects: e.Effects, warnings: Iterable[e.CardWarning], kept: ChangeSet) -> e.Effects:
+    """The model cannot see what its change did to the inside of a file, unless it is told."""
+    lost = [each.text for each in warnings if each.kind == "detail_loss" and each.path in kept.by_path]
+    return _with_notes(effects, *(f"[{wording.inert(text)}]" for text in lost[:_MAX_LOSSES_TOLD]))
 
 
 def _with_notes(effects: e.Effects, *more: str) -> e.Effects:

@@ -21,7 +21,7 @@ from sayso.core.llm.model import Call
 from sayso.core.store.journal import Journal
 from sayso.core.task import events as e
 from sayso.core.task import wording
-from sayso.core.task.commands import Answer, Approve, Decision, Edit, Rehearse, Reject
+from sayso.core.task.commands import Answer, Approve, Decision, Edit, KeepCells, Rehearse, Reject
 from sayso.core.toolkit.tool import AskAgain, Toolbox
 from sayso.core.workspace.changes import ChangeSet
 from sayso.core.workspace.conflicts import ConflictError
@@ -137,6 +137,8 @@ class Gate:
                 return e.Effects(status="rejected", output=wording.rejection(reason, acted=acted))
             case Edit():
                 return await self._propose(call)
+            case KeepCells(path=path):
+                return await self._with_only_cells(card, path)
             case Approve() if card.effects:
                 return await self._commit(call, card, decision.only)
             case Approve() | Rehearse():
@@ -148,6 +150,20 @@ class Gate:
                 self._rulebook.permit(proposal.action.earns)
                 return await self._perform(call, proposal, "user")
         return self._cancelled(call, "the user removed its step from the plan")
+
+    async def _with_only_cells(self, card: Card, path: str) -> Card:
+        assert card.effects
+        change_set = await self._committer.with_only_cells(card, path)
+        changes, warnings = await self._committer.inspect_changes(change_set)
+        output = f"{card.effects.output}\n[{wording.only_cells_kept(path)}]"
+        update = {
+            "effects": card.effects.model_copy(update={"change_set": change_set, "output": output}),
+            "changes": changes,
+            "warnings": tuple(
+                each for each in card.warnings if each.path not in card.effects.change_set.by_path
+            ),
+        }
+        return reissued(card.model_copy(update=update), warnings)
 
     def _raise_if_recalled(self, call_id: str) -> None:
         if why := self._recalled.get(call_id):
@@ -221,6 +237,8 @@ class Gate:
                 raise SaysoError(tr("This is not a question: approve, edit or reject it."))
             case Rehearse() if card.risk != "sealed":
                 raise SaysoError(tr("Only code that stays inside the sandbox can be rehearsed."))
+            case KeepCells():
+                await self._committer.with_only_cells(card, decision.path)
             case Approve() if decision.always and not card.rules:
                 raise SaysoError(tr("Only plain, literal commands can be allowed for good."))
             case Approve() if set(decision.permits) - {offer.key for offer in card.offers}:

@@ -11,10 +11,11 @@ from sayso.core.base.language import sentences, tr
 from sayso.core.store.journal import Journal
 from sayso.core.task import events as e
 from sayso.core.task import wording
-from sayso.core.task.commands import Approve, Decision, Reject
+from sayso.core.task.commands import Approve, Decision, KeepCells, Reject
 from sayso.core.task.plan import Plan
 from sayso.core.workspace.changes import ChangeSet
 from sayso.core.workspace.conflicts import Conflict, ConflictError
+from sayso.core.workspace.disk import flush
 from sayso.core.workspace.listing import list_changes
 from sayso.core.workspace.undo import explained
 from sayso.core.workspace.units import leave_out
@@ -49,6 +50,13 @@ class DraftReview:
                 match await self._requests.ask(card, partial(self._validate, card)):
                     case Approve(only=only):
                         await self._apply(await self._committer.chosen(card, only))
+                    case KeepCells(path=path):
+                        draft = await self._committer.with_only_cells(card, path)
+                        await asyncio.to_thread(
+                            flush, [self._writer.contents.path(d) for d in draft.digests()]
+                        )
+                        told = e.ModelTold(text=wording.only_cells_kept(path), lasting=True)
+                        self._journal.record(e.DraftReplaced(change_set=draft), told)
                     case Reject(reason=str(comment)) if comment.strip():
                         text = (
                             "The user sent your changes back with the comment below. They are still in place."
@@ -79,7 +87,9 @@ class DraftReview:
         return protected + await self._writer.conflicts(change_set)
 
     async def _validate(self, card: e.ApprovalRequested, decision: Decision) -> None:
-        if not isinstance(decision, Approve | Reject):
+        if isinstance(decision, KeepCells):
+            await self._committer.with_only_cells(card, decision.path)
+        elif not isinstance(decision, Approve | Reject):
             raise SaysoError(tr("A draft can be applied, sent back or discarded."))
         if isinstance(decision, Approve):
             await self._committer.chosen(card, decision.only)

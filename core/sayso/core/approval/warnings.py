@@ -7,8 +7,10 @@ from contextlib import suppress
 from functools import cache, cached_property, partial
 from itertools import islice
 from pathlib import Path
+from typing import Literal
 
 from sayso.core.base.language import byte_size, count, tr
+from sayso.core.documents.reading import OFFICE_SUFFIXES, XLSX_SUFFIXES
 from sayso.core.task.events import CardWarning
 from sayso.core.workspace.changes import ChangeSet, Delta, Entry, is_file, name_of, parent_of, same_contents
 from sayso.core.workspace.contents import Contents, inspect
@@ -28,6 +30,8 @@ from sayso.core.workspace.secrets import is_secret
 from sayso.core.workspace.stat_cache import walk_files
 
 _MAX_FILES_SEARCHED = 200_000
+_MAX_NEW_WORKBOOKS = 5
+"""Only so many new workbooks in one change set are searched for errors, since each is calculated."""
 
 
 class Warner:
@@ -37,6 +41,7 @@ class Warner:
         self._root, self._contents, self._change_set, self._draft = root, contents, change_set, draft
         self._surviving = {delta.after.digest for delta in change_set.deltas if delta.after}
         self._moved = set(change_set.moves.values())
+        self._new_workbooks = 0
 
     def about(self, changes: Sequence[Change]) -> tuple[CardWarning, ...]:
         found: list[CardWarning] = []
@@ -54,6 +59,9 @@ class Warner:
             yield _no_undo(path, before.size) if is_file(before) else _lost_socket(path)
         if self._is_lost(delta):
             yield from self._losses(change)
+        elif change.kind == "add" and path.lower().endswith(XLSX_SUFFIXES) and not self._is_checkout:
+            self._new_workbooks += 1
+            yield from self._details_lost(change) if self._new_workbooks <= _MAX_NEW_WORKBOOKS else ()
         if any(each and _is_guarded(each) for each in (path, change.source)):
             text = tr("{path} decides what git or an agent does later. Read this change with care.")
             yield CardWarning(kind="guarded", path=path, text=text.format(path=path))
@@ -87,8 +95,6 @@ class Warner:
 
     def _losses(self, change: Change) -> Iterator[CardWarning]:
         """For a change whose old contents survive nowhere else in the folder."""
-        from sayso.core.diff.losses import losses
-
         path, before, after = change.path, self._change_set.by_path[change.path].before, change.after
         assert before
         if after is None or after.size == 0:
@@ -100,10 +106,12 @@ class Warner:
             other = ""
         elif other := self._replacement(change):
             text = tr("Overwrites {path} ({size}) with {other}, without leaving a copy in the folder.")
+            # A script often saves under another name first.
+            yield from self._details_lost(change) if path.lower().endswith(OFFICE_SUFFIXES) else ()
         else:
-            is_checkout = heads_in(self._change_set.by_path) and self._is_committed(path, before)
-            for text in () if is_checkout else losses(change, self._contents):
-                yield CardWarning(kind="detail_loss", path=path, text=text)
+            yield from (
+                () if self._is_checkout and self._is_committed(path, before) else self._details_lost(change)
+            )
             return
         if not self._is_committed(path, before):
             lines = count(change.removed, tr("{n} line"), tr("{n} lines"))
@@ -111,6 +119,17 @@ class Warner:
             yield CardWarning(
                 kind="data_loss", path=path, text=text.format(path=path, size=size, other=other)
             )
+
+    @cached_property
+    def _is_checkout(self) -> bool:
+        return bool(heads_in(self._change_set.by_path))
+
+    def _details_lost(self, change: Change) -> Iterator[CardWarning]:
+        from sayso.core.diff.losses import losses
+
+        for text, is_avoidable in losses(change, self._contents):
+            remedy: Literal["keep_cells"] | None = "keep_cells" if is_avoidable else None
+            yield CardWarning(kind="detail_loss", path=change.path, text=text, remedy=remedy)
 
     def _replacement(self, change: Change) -> str:
         """The file that was moved or copied over this one, if there is one."""

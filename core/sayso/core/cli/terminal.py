@@ -109,6 +109,8 @@ class Terminal:
                 return c.Reject(request_id=request.request_id, reason=rest or None)
             case "r", "":
                 return c.Rehearse(request_id=request.request_id)
+            case "k", "" if paths := card_text.repairable(request):
+                return c.KeepCells(request_id=request.request_id, path=paths[0])
             case "d", "" if request.tool == e.REVIEW:
                 return c.DiscardDraft()
             case "e", _ if rest:
@@ -136,7 +138,9 @@ def _card(card: e.ApprovalRequested) -> list[str]:
         lines.append(_change(change))
         if change.diff:
             lines.append(change.diff.replace("\r\n", "\n").rstrip("\n"))
-    return [*lines, *(f"! {warning.text}" for warning in card.warnings), _choices(card)]
+    lines += (f"! {warning.text}" for warning in card.warnings)
+    keeping = tr("Type k to keep only the changes to the cells of {path}.")
+    return [*lines, *(keeping.format(path=path) for path in card_text.repairable(card)[:1]), _choices(card)]
 
 
 def _choices(card: e.ApprovalRequested) -> str:

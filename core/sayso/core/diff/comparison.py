@@ -7,11 +7,24 @@ from typing import TypeVar
 from sayso.core.base.language import tr
 from sayso.core.diff import notes
 from sayso.core.diff.lines import LineDiff, compare_lines
-from sayso.core.diff.tables import Table, compare_workbooks
+from sayso.core.diff.office import office_change
+from sayso.core.diff.tables import Table
 from sayso.core.documents.limits import MAX_FILE_BYTES, Unreadable, too_large
-from sayso.core.documents.pages import DOCUMENT_SUFFIXES, PDF_SUFFIX, read_pages
+from sayso.core.documents.office.xlsx import STALE
 from sayso.core.documents.pictures import IMAGE_SUFFIXES
-from sayso.core.documents.sheets import CSV_SUFFIXES, XLSX_SUFFIXES, Workbook, read_workbook
+from sayso.core.documents.reading import (
+    CSV_SUFFIXES,
+    DOCUMENT_SUFFIXES,
+    OFFICE_SUFFIXES,
+    PDF_SUFFIX,
+    STORED_AS_TEXT,
+    WORKBOOK_SUFFIXES,
+    DocumentLine,
+    lines_of,
+    read_document,
+    read_workbook,
+)
+from sayso.core.documents.sheets import Workbook, listed_remark
 from sayso.core.workspace.contents import Contents
 from sayso.core.workspace.line_diff import Hunk
 from sayso.core.workspace.listing import Change, read_text
@@ -32,6 +45,10 @@ class Comparison:
     tables: tuple[Table, ...] = ()
     """Only those that differ."""
     images: _Sides | None = None
+    documents: _Sides | None = None
+    """The two files, if they are of a kind that can be drawn as pages."""
+    is_rest_intact: bool = False
+    """An Office file was compared part by part, and differs only in what `lines` and `tables` show."""
 
 
 def compare(change: Change, contents: Contents) -> Comparison:
@@ -58,18 +75,14 @@ def _compare_files(change: Change, contents: Contents) -> Comparison:
     before, after = (contents.read(entry) if entry and entry.size else None for entry in entries)
     if name.endswith(IMAGE_SUFFIXES):
         return Comparison((notes.size_note(change),), images=(before, after))
-    if name.endswith(XLSX_SUFFIXES):
-        tables = _tables(name, (before, after))
-        remark = tr("No cell changes. Formatting, charts and pictures are not compared.")
-        return Comparison(() if tables else (remark, notes.size_note(change)), tables=tables)
-    if name.endswith(DOCUMENT_SUFFIXES):
-        return _compare_documents(change, (before, after))
+    if name.endswith(DOCUMENT_SUFFIXES) and (found := _compare_documents(change, (before, after))):
+        return found
     old, new = (read_text(entry, contents) for entry in entries)
     if old is None or new is None:
         raise Unreadable(tr("It is not text."))
     found = _compare_texts(old, new, both_exist=all(entries))
     if name.endswith(CSV_SUFFIXES) and not notes.reads_the_same(old, new):
-        return _with_table(found, name, (before, after))
+        return _with_table(found, change.path, (before, after))
     return found
 
 
@@ -93,25 +106,55 @@ def _with_table(text: Comparison, name: str, sides: _Sides) -> Comparison:
 
 
 def _tables(name: str, sides: _Sides) -> tuple[Table, ...]:
-    old, new = _read_both(sides, lambda data: read_workbook(name, data) if data else Workbook())
-    return tuple(table for table in compare_workbooks(old, new) if table.counts)
+    _read_both(sides, lambda data: read_workbook(name, data).whole() if data else None)
+    return tuple(table for table in office_change(name, *sides).tables if table.counts)
 
 
-def _compare_documents(change: Change, sides: _Sides) -> Comparison:
-    (old, old_pages), (new, new_pages) = _read_both(sides, lambda data: _document_lines(change.path, data))
+def _compare_documents(change: Change, sides: _Sides) -> Comparison | None:
+    """None for a mail or a notebook whose change shows only in the text that it is stored as."""
+    name = change.path.lower()
+    tables = _tables(change.path, sides) if name.endswith(WORKBOOK_SUFFIXES) else ()
+    try:
+        lines = _compare_readings(*_read_both(sides, lambda data: _document_lines(name, data)))
+    except Unreadable:
+        if not name.endswith(STORED_AS_TEXT):
+            raise
+        lines = None
+    if name.endswith(STORED_AS_TEXT) and not lines:
+        return None
+    parts, remarks = office_change(change.path, *sides).parts, []
+    if tables and lines and all(sides):
+        remarks.append(tr("Notes, links, or hidden or merged cells change too. Inline shows those."))
+    elif not (tables or lines):
+        same = (
+            tr("No cell changes.")
+            if name.endswith(WORKBOOK_SUFFIXES)
+            else tr("The text itself stays the same.")
+        )
+        remarks += [same] * all(sides) + [notes.size_note(change)]
+    if parts is None and all(sides):
+        remarks.append(tr("Layout and pictures are not compared."))
+    elif parts and parts.altered:
+        remarks.append(tr("Also changed: {things}.").format(things=tr(", ").join(parts.altered_in_words())))
+    return Comparison(
+        tuple(remarks),
+        lines,
+        tables=tables,
+        documents=sides if name.endswith((PDF_SUFFIX, *OFFICE_SUFFIXES)) else None,
+        is_rest_intact=bool(parts and not (parts.lost or parts.lost_parts or parts.altered)),
+    )
 
+
+def _compare_readings(old: list[DocumentLine], new: list[DocumentLine]) -> LineDiff | None:
     def heading(hunk: Hunk) -> str:
         block = hunk.blocks[0]
-        pages, place = (new_pages, block.new.start) if block.new else (old_pages, block.old.start)
-        if change.path.lower().endswith(PDF_SUFFIX):
-            return tr("Page {n}").format(n=pages[place])
-        return tr("Paragraph {n}").format(n=place + 1)
+        line = new[block.new.start] if block.new else old[block.old.start]
+        if line.unit == "page":
+            return tr("Page {n}").format(n=line.number)
+        return line.section or tr("Paragraph {n}").format(n=(block.new or block.old).start + 1)
 
-    lines = compare_lines(old, new, heading)
-    remark = tr("Layout and pictures are not compared.")
-    if lines.hunks:
-        return Comparison((remark,) if all(sides) else (), lines)
-    return Comparison((tr("The text itself stays the same."), remark, notes.size_note(change)))
+    lines = compare_lines([line.text + "\n" for line in old], [line.text + "\n" for line in new], heading)
+    return lines if lines.hunks else None
 
 
 def _read_both(sides: _Sides, read: Callable[[bytes | None], _Read]) -> tuple[_Read, _Read]:
@@ -125,10 +168,17 @@ def _read_both(sides: _Sides, read: Callable[[bytes | None], _Read]) -> tuple[_R
         raise
 
 
-def _document_lines(name: str, data: bytes | None) -> tuple[list[str], list[int]]:
-    """The lines, and the page of each."""
-    pages = [_lines(page.rstrip("\n") + "\n") for page in (read_pages(name, data) if data else [])]
-    return [line for page in pages for line in page], [n for n, page in enumerate(pages, 1) for _ in page]
+def _document_lines(name: str, data: bytes | None) -> list[DocumentLine]:
+    """Of a workbook, only what its table does not show."""
+    document = read_document(name, data) if data else Workbook()
+    if not isinstance(document, Workbook):
+        return list(lines_of(document))
+    remarks = [DocumentLine(remark) for remark in document.remarks if remark != STALE]
+    for sheet in document.sheets:
+        hidden = listed_remark("Hidden rows", [str(row) for row in sorted(sheet.hidden_rows)])
+        hidden += ["[Hidden sheet]"] * sheet.is_hidden
+        remarks += (DocumentLine(remark, section=sheet.name) for remark in (*hidden, *sheet.remarks))
+    return remarks
 
 
 def _lines(text: str) -> list[str]:

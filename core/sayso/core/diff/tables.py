@@ -1,5 +1,7 @@
 """Compares workbooks: sheets, columns and rows aligned, and the differences counted."""
 
+import operator
+import re
 from collections import Counter
 from collections.abc import Hashable, Set
 from dataclasses import dataclass
@@ -9,12 +11,14 @@ from typing import Literal, NamedTuple
 from sayso.core.base.language import count, tr
 from sayso.core.diff import matching
 from sayso.core.documents.limits import MAX_CELLS, MAX_COLUMNS, Unreadable, too_many_cells
-from sayso.core.documents.sheets import Cells, Sheet, Workbook, column_letters, header_row
+from sayso.core.documents.references import Area, column_letters, with_references
+from sayso.core.documents.sheets import Cells, Formula, Look, Sheet, Workbook, header_row, same_result, shown
 
 RowStatus = Literal["same", "changed", "added", "removed"]
 ColumnStatus = Literal["same", "renamed", "moved", "added", "removed"]
 
 _NO_SHEET = Sheet("", {})
+_DIGITS = re.compile(r"\d+")
 
 
 class Column(NamedTuple):
@@ -40,6 +44,15 @@ class TableRow(NamedTuple):
     old: Cells
     new: Cells
     moved: bool = False
+    changed: tuple[int, ...] = ()
+    """The columns whose cell was set."""
+    recalculated: tuple[int, ...] = ()
+    """Those whose formula stays, and now gives another result."""
+    reformatted: tuple[tuple[int, Look, Look], ...] = ()
+
+    @property
+    def differs(self) -> bool:
+        return self.status != "same" or self.moved or bool(self.recalculated or self.reformatted)
 
 
 @dataclass(frozen=True)
@@ -56,11 +69,15 @@ class Table:
         rows = Counter(row.status for row in self.rows)
         both_sides = self.old_name is not None and self.new_name is not None
         columns = Counter(column.status for column in self.columns if both_sides)
-        cells = sum(len(self.changed_cells(row)) for row in self.rows)
+        cells = sum(len(row.changed) for row in self.rows)
+        results = sum(len(row.recalculated) for row in self.rows)
+        formats = sum(len(row.reformatted) for row in self.rows)
         phrases = [
             (rows["removed"], tr("{n} row removed"), tr("{n} rows removed")),
             (rows["added"], tr("{n} row added"), tr("{n} rows added")),
             (cells, tr("{n} cell changed"), tr("{n} cells changed")),
+            (results, tr("{n} result follows"), tr("{n} results follow")),
+            (formats, tr("{n} cell formatted differently"), tr("{n} cells formatted differently")),
             (sum(row.moved for row in self.rows), tr("{n} row moved"), tr("{n} rows moved")),
             (columns["removed"], tr("{n} column removed"), tr("{n} columns removed")),
             (columns["added"], tr("{n} column added"), tr("{n} columns added")),
@@ -68,9 +85,6 @@ class Table:
             (columns["moved"], tr("{n} column moved"), tr("{n} columns moved")),
         ]
         return self._sheet_phrases() + [count(*phrase) for phrase in phrases if phrase[0]]
-
-    def changed_cells(self, row: TableRow) -> list[int]:
-        return [c for c in self.kept_columns if row.old[c] != row.new[c]] if row.status == "changed" else []
 
     @cached_property
     def kept_columns(self) -> list[int]:
@@ -110,13 +124,13 @@ class _SheetSide:
     """A sheet's header, and its other rows made equally wide."""
 
     def __init__(self, sheet: Sheet, header: int | None) -> None:
-        self.width = _width(sheet)
+        self.width, self.looks = _width(sheet), sheet.looks
         rows = {number: cells + ("",) * (self.width - len(cells)) for number, cells in sheet.rows.items()}
         self.names = rows.pop(header) if header else ("",) * self.width
         self.numbers, self.rows = list(rows), list(rows.values())
 
     def name(self, column: int | None) -> str:
-        return "" if column is None else self.names[column] or column_letters(column)
+        return "" if column is None else shown(self.names[column]) or column_letters(column)
 
     def values(self, column: int) -> Set[Hashable]:
         return {row[column] for row in self.rows} - {""}
@@ -132,21 +146,90 @@ def _compare_sheets(before: Sheet | None, after: Sheet | None) -> Table:
     columns = _align_columns(old, new)
     kept = [column for column in columns if column.old is not None and column.new is not None]
     old_keys, new_keys = old.reordered([c.old for c in kept]), new.reordered([c.new for c in kept])
+    if old.numbers != new.numbers and before and before.name:
+        old_keys, new_keys = _without_row_numbers(old_keys), _without_row_numbers(new_keys)
     matches = matching.match_rows(old_keys, new_keys) if kept else {}
+    if before and before.name:
+        matches |= _rows_in_place(old, new, matches)
     moved = matching.out_of_order(matches)
+    cells = _CellComparison(old, new, columns, matches)
     old_rows, new_rows = old.reordered([c.old for c in columns]), new.reordered([c.new for c in columns])
     blank = ("",) * len(columns)
     rows = []
     for i, j in matching.interleave(matches, len(old_rows), len(new_rows)):
         if i is not None and j is not None:
-            status: RowStatus = "changed" if old_keys[i] != new_keys[j] else "same"
-            row = TableRow(status, old.numbers[i], new.numbers[j], old_rows[i], new_rows[j], i in moved)
-            rows.append(row)
+            row = TableRow("same", old.numbers[i], new.numbers[j], old_rows[i], new_rows[j], i in moved)
+            rows.append(cells.with_differences(row))
         elif i is not None:
             rows.append(TableRow("removed", old.numbers[i], None, old_rows[i], blank))
         elif j is not None:
             rows.append(TableRow("added", None, new.numbers[j], blank, new_rows[j]))
     return Table(before.name if before else None, after.name if after else None, columns, rows)
+
+
+def _without_row_numbers(rows: list[Cells]) -> list[Cells]:
+    """When rows move, a formula's text would match the row that now has its number, and not its own row."""
+    return [tuple([_DIGITS.sub("", cell) if type(cell) is Formula else cell for cell in row]) for row in rows]
+
+
+def _rows_in_place(old: _SheetSide, new: _SheetSide, matches: matching.Matches) -> matching.Matches:
+    """In a workbook, a row that was typed over is still the same row, however little of it stays."""
+    if old.numbers != new.numbers or any(i != j for i, j in matches.items()):
+        return {}
+    return {i: i for i in range(len(old.numbers))}
+
+
+class _CellComparison:
+    def __init__(
+        self, old: _SheetSide, new: _SheetSide, columns: list[Column], matches: matching.Matches
+    ) -> None:
+        self._old, self._new = old, new
+        self._kept = {
+            at: (c.old, c.new) for at, c in enumerate(columns) if c.old is not None and c.new is not None
+        }
+        self._moves = {
+            old.numbers[i]: new.numbers[j] for i, j in matches.items() if old.numbers[i] != new.numbers[j]
+        }
+
+    def with_differences(self, row: TableRow) -> TableRow:
+        changed, recalculated = [], []
+        for at in self._kept:
+            was, now = row.old[at], row.new[at]
+            if type(was) is Formula and type(now) is Formula and self._is_same_formula(was, now):
+                if (
+                    was.result is not None
+                    and now.result is not None
+                    and not same_result(was.result, now.result)
+                ):
+                    recalculated.append(at)
+            elif was != now or type(was) is not type(now):
+                changed.append(at)
+        reformatted = self._reformatted(row)
+        if not (changed or recalculated or reformatted):
+            return row
+        status: RowStatus = "changed" if changed else "same"
+        return row._replace(
+            status=status, changed=tuple(changed), recalculated=tuple(recalculated), reformatted=reformatted
+        )
+
+    def _is_same_formula(self, was: str, now: str) -> bool:
+        """A formula that only follows the rows that it refers to is the same."""
+
+        def moved(sheet: str | None, area: Area) -> Area:
+            return area if sheet else tuple(c._replace(row=self._moves.get(c.row or 0, c.row)) for c in area)
+
+        return was == now or (bool(self._moves) and with_references(was, moved) == now)
+
+    def _reformatted(self, row: TableRow) -> tuple[tuple[int, Look, Look], ...]:
+        old, new = self._old.looks.get(row.old_number or 0, ()), self._new.looks.get(row.new_number or 0, ())
+        if old == new:
+            return ()
+        looks = (
+            (at, old[i] if i < len(old) else Look(), new[j] if j < len(new) else Look())
+            for at, (i, j) in self._kept.items()
+            if row.old[at] and row.new[at]
+        )
+        return tuple(each for each in looks if each[1] != each[2])
 
 
 def _sides(old: Sheet, new: Sheet) -> tuple[_SheetSide, _SheetSide]:
@@ -162,6 +245,8 @@ def _sides(old: Sheet, new: Sheet) -> tuple[_SheetSide, _SheetSide]:
 
 def _align_columns(old: _SheetSide, new: _SheetSide) -> list[Column]:
     matches = matching.match_names(old.names, new.names)
+    if not any(old.names + new.names) and old.width == new.width and _are_mostly_equal(old.rows, new.rows):
+        matches = {column: column for column in range(old.width)}
     taken = set(matches.values())
     matches |= matching.match_contents(
         {i: old.values(i) for i in range(old.width) if i not in matches},
@@ -187,6 +272,10 @@ def _align_columns(old: _SheetSide, new: _SheetSide) -> list[Column]:
         Column(status(i, j), i, j, old.name(i), new.name(j))
         for i, j in matching.interleave(matches, old.width, new.width)
     ]
+
+
+def _are_mostly_equal(old: list[Cells], new: list[Cells]) -> bool:
+    return 2 * sum(map(operator.eq, old, new)) > max(len(old), len(new))
 
 
 def _normalized(name: str) -> str:

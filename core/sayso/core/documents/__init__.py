@@ -1,1 +1,1 @@
-"""Reading PDF, Word, Excel and CSV files, and pictures."""
+"""Reading, drawing and editing documents, workbooks and pictures. `reading.py` is the way in."""

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
-from sayso.core.base.errors import SaysoError
+from sayso.core.base.errors import CallError, SaysoError
 from sayso.core.base.language import byte_size, tr
 
 MAX_FILE_BYTES = 32_000_000
 MAX_UNPACKED_BYTES = 100_000_000
 MAX_PARSED_BYTES = 20_000_000
 """For a document's text and layout, without its pictures and fonts."""
+MAX_PARTS = 20_000
 MAX_CELLS = 1_000_000
 MAX_COLUMNS = 2_000
 MAX_PAGES = 500
@@ -42,7 +43,7 @@ def too_many_cells() -> Unreadable:
 
 
 def probably_a_scan() -> Unreadable:
-    return Unreadable(tr("It holds no text, so it is probably a scan."))
+    return Unreadable(tr("It is probably a scan. To have scans read, ask Sayso in a task to install OCR."))
 
 
 def locked() -> Unreadable:
@@ -52,7 +53,7 @@ def locked() -> Unreadable:
 def compound_file(data: bytes) -> Unreadable:
     if "EncryptedPackage".encode("utf-16-le") in data:
         return locked()
-    return Unreadable(tr("It is in an old Office format. A copy saved as XLSX, DOCX or PDF can be read."))
+    return Unreadable(tr("It is in an old Office format. A copy saved as DOCX, PPTX or PDF can be read."))
 
 
 @contextmanager
@@ -60,17 +61,19 @@ def parsing() -> Iterator[None]:
     """Turn any exception into `Unreadable`, since a parser may raise anything on a damaged file."""
     try:
         yield
-    except Unreadable:
+    except (Unreadable, CallError):
         raise
     except Exception as error:
         raise Unreadable(tr("It is damaged, or not the kind of file that its name says.")) from error
 
 
-def open_office_file(data: bytes) -> ZipFile:
+def open_archive(data: bytes) -> ZipFile:
     """Open the file as a ZIP archive, after checking that it is safe to unpack."""
     if data.startswith(COMPOUND_FILE):
         raise compound_file(data)
     archive = ZipFile(io.BytesIO(data))
+    if len(archive.infolist()) > MAX_PARTS:
+        raise TooLarge(tr("It has more than {n} parts.").format(n=f"{MAX_PARTS:,}"))
     if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
         raise too_large_unpacked(MAX_UNPACKED_BYTES)
     if not all(_has_stated_size(archive, member) for member in archive.infolist()):

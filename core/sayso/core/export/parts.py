@@ -122,6 +122,9 @@ def decision(card: e.ApprovalRequested, decided: c.Decision, when: str) -> Itera
         case c.Reject():
             yield TextLine(tr("The user rejected it at {time}.").format(time=when), "bad")
             yield from [Quote(decided.reason)] if decided.reason else ()
+        case c.KeepCells():
+            text = tr("The user kept only the changes to the cells of {path} at {time}.")
+            yield TextLine(text.format(path=decided.path, time=when), "warn")
         case c.Rehearse():
             yield TextLine(tr("The user had it rehearsed at {time}.").format(time=when))
 

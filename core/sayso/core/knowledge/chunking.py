@@ -1,8 +1,7 @@
 """Splits each kind of document into passages. Everything blocks, and may raise `Unreadable` or `OSError`."""
 
 import re
-import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from html.parser import HTMLParser
 from itertools import groupby, islice
 from pathlib import Path
@@ -10,47 +9,57 @@ from pathlib import Path
 from sayso.core.base.language import tr
 from sayso.core.documents import sheets
 from sayso.core.documents.limits import Unreadable, parsing, probably_a_scan, too_large
-from sayso.core.documents.pages import PDF_SUFFIX
+from sayso.core.documents.ocr import Ocr
 from sayso.core.documents.paging import size
 from sayso.core.documents.pdf import Pdf
-from sayso.core.documents.source import SourceFile
-from sayso.core.documents.word import WORD_SUFFIXES, transcribe_word
-from sayso.core.documents.workbook import SHEET_CUT, transcribe_workbook
+from sayso.core.documents.reading import (
+    CSV_SUFFIXES,
+    DOCUMENT_SUFFIXES,
+    DocumentLine,
+    lines_of,
+    read_document,
+)
+from sayso.core.documents.sheet_text import row_text
+from sayso.core.documents.sheets import Workbook
+from sayso.core.documents.text_document import TextDocument
 from sayso.core.knowledge.folders import HTML_SUFFIXES
 from sayso.core.knowledge.passage import ChunkedDocument, Passage
 from sayso.core.workspace.text import MAX_TEXT_BYTES, Text, split_lines
 
 _PASSAGE_BYTES = 1200
 _MAX_HEADER_LENGTH = 300
+_MAX_SCANNED_PAGES = 50
 _PIECE = re.compile(r".{1,400}\Z|.{100,399}(?:[。！？；]|[.!?;] )|.{100,399}[\s，、]|.{1,400}", re.DOTALL)
-_HEADING = re.compile(r"#{1,9} (.{1,80})")
+_PICTURE = re.compile(r"\[Picture\]|# Slide \d+")
 _INLINE = re.compile("a|abbr|b|code|del|em|font|i|ins|mark|s|small|span|strong|sub|sup|time|u")
-_SHEET = re.compile(r'\[Sheet "(.*)"(?: \(hidden\))?\]')
 
 
-def chunk_file(path: Path) -> ChunkedDocument:
-    source, suffix = SourceFile.at(path, threading.Event()), path.suffix.lower()
-    if suffix == PDF_SUFFIX:
-        return _pdf(Pdf(source).texts())
-    if suffix in sheets.XLSX_SUFFIXES:
-        return _workbook(source)
-    if suffix in WORD_SUFFIXES:
-        return _word("".join(transcribe_word(source).lines))
-    if source.size > MAX_TEXT_BYTES:
+def chunk_file(path: Path, ocr: Ocr | None = None) -> ChunkedDocument:
+    if (suffix := path.suffix.lower()) in DOCUMENT_SUFFIXES:
+        document = read_document(suffix, path.read_bytes())
+        if isinstance(document, Workbook):
+            return _workbook(document)
+        return _text_document(document) if isinstance(document, TextDocument) else _pdf(document, ocr)
+    if path.stat().st_size > MAX_TEXT_BYTES:
         raise too_large(MAX_TEXT_BYTES)
-    if (file := Text.decode(source.read())) is None:
+    if (file := Text.decode(path.read_bytes())) is None:
         raise Unreadable(tr("It is not a text file."))
     with parsing():
         if suffix in HTML_SUFFIXES:
             return ChunkedDocument(_joined(_HtmlLines(file.text).lines))
         numbered = enumerate(split_lines(file.text), 1)
         lines = [Passage(line.rstrip("\r\n") + "\n", "line", n) for n, line in numbered]
-        return ChunkedDocument(
-            _with_header(lines, file.text) if suffix in sheets.CSV_SUFFIXES else _joined(lines)
-        )
+        return ChunkedDocument(_with_header(lines, file.text) if suffix in CSV_SUFFIXES else _joined(lines))
 
 
-def _pdf(pages: list[str]) -> ChunkedDocument:
+def _pdf(pdf: Pdf, ocr: Ocr | None) -> ChunkedDocument:
+    scans = [number for number in range(1, pdf.total + 1) if pdf.page(number).is_scan]
+    unread = set(scans[_MAX_SCANNED_PAGES:])
+    pages = [pdf.page(n, None if n in unread else ocr) for n in range(1, pdf.total + 1)]
+    return _pages(["" if page.flaw else page.text for page in pages])
+
+
+def _pages(pages: list[str]) -> ChunkedDocument:
     if not any(pages):
         raise probably_a_scan()
     passages = [
@@ -62,34 +71,27 @@ def _pdf(pages: list[str]) -> ChunkedDocument:
     return ChunkedDocument(passages, problem.format(n=pages.count(""), all=len(pages)) if "" in pages else "")
 
 
-def _word(text: str) -> ChunkedDocument:
-    if "[Picture]" in text and not text.replace("[Picture]", "").strip():
-        raise probably_a_scan()
-    return ChunkedDocument(_joined(_under_headings(text)))
+def _text_document(document: TextDocument) -> ChunkedDocument:
+    if document.pictures and all(map(_PICTURE.fullmatch, document.lines)):
+        raise Unreadable(tr("It holds only pictures."))
+    lines = (Passage(line + "\n", section=section) for line, section in document.under_headings())
+    return ChunkedDocument(_joined(lines))
 
 
-def _under_headings(text: str) -> Iterator[Passage]:
-    section = ""
-    for line in split_lines(text):
-        if heading := _HEADING.match(line):
-            section = heading[1]
-        yield Passage(line, section=section)
+def _workbook(book: Workbook) -> ChunkedDocument:
+    headers = {
+        sheet.name: (n, row_text(sheet, n)) for sheet in book.sheets if (n := sheets.header_row(sheet))
+    }
 
+    def passage(line: DocumentLine) -> Passage:
+        row, header = headers.get(line.section, (0, ""))
+        columns = header[:_MAX_HEADER_LENGTH] if line.number > row else ""
+        return Passage(line.text + "\n", "row", line.number, line.section, columns)
 
-def _workbook(source: SourceFile) -> ChunkedDocument:
-    transcript, rows = transcribe_workbook(source), list[Passage]()
-    headers = {line: words.partition("\n")[2] for line, words in transcript.reminders}
-    sheet, header, row, continued = "", "", 0, False
-    for number, line in enumerate(transcript.lines, 1):
-        header = headers.get(number, header)[:_MAX_HEADER_LENGTH]
-        if not continued and (title := _SHEET.match(line)):
-            sheet = title[1]
-        elif line.strip() != SHEET_CUT:
-            row = row if continued else int(line.partition("\t")[0])
-            rows.append(Passage(line, "row", row, sheet, header))
-        continued = not line.endswith("\n")
     problem = tr("Only the beginning of its largest sheets is searched.")
-    return ChunkedDocument(_joined(rows), problem if f"{SHEET_CUT}\n" in transcript.lines else "")
+    return ChunkedDocument(
+        _joined(map(passage, lines_of(book))), problem * any(s.is_cut for s in book.sheets)
+    )
 
 
 def _with_header(lines: list[Passage], text: str) -> list[Passage]:

@@ -10,9 +10,7 @@ from sayso.core.base.home import Home
 from sayso.core.base.language import tr
 from sayso.core.base.settings import Settings, is_full_path, real_folder
 from sayso.core.documents.limits import too_large
-from sayso.core.documents.pages import PDF_SUFFIX
-from sayso.core.documents.sheets import CSV_SUFFIXES, XLSX_SUFFIXES
-from sayso.core.documents.word import WORD_SUFFIXES
+from sayso.core.documents.reading import CSV_SUFFIXES, DOCUMENT_SUFFIXES, OLD_OFFICE_SUFFIXES
 from sayso.core.workspace.secrets import is_secret
 from sayso.core.workspace.stat_cache import Stamp, stamp_of
 
@@ -20,8 +18,8 @@ HTML_SUFFIXES = (".html", ".htm")
 MAX_BYTES = 100_000_000
 
 _TEXT_SUFFIXES = (".txt", ".md", ".markdown", ".rst", ".org", ".tex")
-_READABLE = (PDF_SUFFIX, *WORD_SUFFIXES, *XLSX_SUFFIXES, *CSV_SUFFIXES, *HTML_SUFFIXES, *_TEXT_SUFFIXES)
-_OTHER_DOCUMENTS = (".doc", ".xls", ".ppt", ".pptx", ".wps", ".et", ".odt", ".ods", ".odp", ".rtf", ".epub")
+_READABLE = (*DOCUMENT_SUFFIXES, *CSV_SUFFIXES, *HTML_SUFFIXES, *_TEXT_SUFFIXES)
+_OTHER_DOCUMENTS = (*OLD_OFFICE_SUFFIXES, ".odt", ".odp", ".rtf")
 _SKIPPED_FOLDERS = {"node_modules", "__pycache__", "venv", "site-packages", "$RECYCLE.BIN", "lost+found"}
 _SECRET_DOCUMENT = re.compile(
     r"(?:passwords?|credentials|secrets|(?:api|access)[ _-]?keys?|(?:recovery|backup)[ _-]?codes"

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sayso.core.knowledge import terms
 from sayso.core.knowledge.passage import ChunkedDocument, Passage
 
-_FORMAT = 1
+_FORMAT = 1 + 1
 _VERSION = _FORMAT * 1000 + int(unicodedata.unidata_version.partition(".")[0])
 """Removing a passage needs the exact words it was indexed under, which depend on the Unicode version too."""
 _WORDS = "USING fts5(name, body, content='', tokenize='porter unicode61 remove_diacritics 2')"

@@ -32,8 +32,8 @@ class IndexProgress:
 class Indexer:
     """`run` is for a worker thread. Any other may read `progress`, or `cancel` it."""
 
-    def __init__(self, home: Home, settings: SettingsFile) -> None:
-        self._home, self._settings, self._reader = home, settings, Reader()
+    def __init__(self, home: Home, settings: SettingsFile, reader: Reader | None = None) -> None:
+        self._home, self._settings, self._reader = home, settings, reader or Reader()
         self.progress = IndexProgress()
         self.cancel = self._reader.cancel
 

@@ -18,6 +18,7 @@ from sayso.core.knowledge.folders import folder_problem, folders_of, stamp_now
 from sayso.core.knowledge.index import Index, IndexDamaged, IndexedDocument, open_index
 from sayso.core.knowledge.indexer import Indexer, IndexProgress
 from sayso.core.knowledge.ranking import PassageHit
+from sayso.core.knowledge.reader import Reader
 
 _MAX_READ = 40
 
@@ -46,8 +47,10 @@ class FolderStatus:
 class Library:
     """Queries raise `SaysoError` or `OSError`, and are answered from what is indexed so far."""
 
-    def __init__(self, home: Home, settings: SettingsFile) -> None:
-        self._home, self._settings = home, settings
+    def __init__(
+        self, home: Home, settings: SettingsFile, ocr_command: Callable[[], list[str] | None] = lambda: None
+    ) -> None:
+        self._home, self._settings, self._ocr_command = home, settings, ocr_command
         self._running: asyncio.Task[None] | None = None
         self._indexer: Indexer | None = None
         self._wanted = self._damaged = self._closed = False
@@ -194,7 +197,10 @@ class Library:
     async def _run_updates(self) -> None:
         try:
             while self._wanted:
-                self._indexer, rebuild = Indexer(self._home, self._settings), self._damaged
+                self._indexer, rebuild = (
+                    Indexer(self._home, self._settings, Reader(self._ocr_command)),
+                    self._damaged,
+                )
                 self._wanted = self._damaged = False
                 await asyncio.to_thread(self._indexer.run, rebuild=rebuild)
                 self.problem = ""

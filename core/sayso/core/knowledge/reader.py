@@ -9,6 +9,7 @@ import json
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -17,6 +18,7 @@ from sayso.core.base import language
 from sayso.core.base.errors import SaysoError, explain
 from sayso.core.base.language import tr
 from sayso.core.base.subprocesses import child_command, child_options
+from sayso.core.documents.ocr import opened_ocr
 from sayso.core.knowledge.passage import ChunkedDocument, Passage
 
 TIMEOUT_SECONDS = 300
@@ -29,7 +31,8 @@ class Cancelled(Exception):
 class Reader:
     """Used by one worker thread. `cancel` may be called from any thread."""
 
-    def __init__(self) -> None:
+    def __init__(self, ocr_command: Callable[[], list[str] | None] = lambda: None) -> None:
+        self._ocr_command = ocr_command
         self._process: subprocess.Popen[bytes] | None = None
         self._cancelled = threading.Event()
 
@@ -73,7 +76,7 @@ class Reader:
 
     def _start(self) -> "subprocess.Popen[bytes]":
         process = self._process = subprocess.Popen(
-            child_command(__name__),
+            child_command(__name__, *self._ocr_command() or ()),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -106,7 +109,8 @@ def _serve() -> None:
     print("ready", file=answers, flush=True)
     for line in sys.stdin:
         try:
-            chunked = chunk_file(Path(json.loads(line)))
+            with opened_ocr(sys.argv[1:]) as ocr:
+                chunked = chunk_file(Path(json.loads(line)), ocr)
         except SaysoError as error:
             chunked = ChunkedDocument([], str(error))
         except OSError as error:

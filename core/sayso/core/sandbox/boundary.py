@@ -57,6 +57,8 @@ class Job:
     """Folders of programs that come first on its PATH."""
     repository: Repository | None = None
     """A git repository that reaches outside the workspace, and that the user lets it use."""
+    encoding: str | None = None
+    """That of its output, if the caller knows it."""
     variables: Mapping[str, str] = field(default_factory=dict)
     """Added to its environment. They are no part of the shell's state, unless the job changes them."""
 

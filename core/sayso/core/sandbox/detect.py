@@ -123,7 +123,7 @@ def _detect(workspace: Path, home: Home) -> Detection:
         found = Detection(best="overlay", bubblewrap=version)
         _overlay_worked[workspace, home] = conditions, found
         return found
-    if fault := _probe(bubblewrap, []):
+    if fault := probe(bubblewrap, []):
         return Detection(best="host", bubblewrap=version, advice=_why_no_sandbox(fault))
     return Detection(
         best="copy", bubblewrap=version, advice=_why_no_overlay(overlay_fault, version, workspace)
@@ -132,21 +132,21 @@ def _detect(workspace: Path, home: Home) -> Detection:
 
 def _probe_overlay(bubblewrap: str, workspace: Path, home: Home) -> str:
     home.create()
-    probe = home.data / f"trial-{new_id()}"
+    trial = home.data / f"trial-{new_id()}"
     try:
-        (layer := probe / "draft").mkdir(parents=True)
-        mounts = bwrap_args.workspace_mount(OverlayLayers.create(workspace, layer, probe), workspace)
+        (layer := trial / "draft").mkdir(parents=True)
+        mounts = bwrap_args.workspace_mount(OverlayLayers.create(workspace, layer, trial), workspace)
         try:
             if sys.platform == "linux":
-                os.setxattr(probe, "user.sayso", b"")  # without these an overlay mounts, and fails later
+                os.setxattr(trial, "user.sayso", b"")  # without these an overlay mounts, and fails later
         except OSError as error:
             return explain(error)
-        return _probe(bubblewrap, mounts)
+        return probe(bubblewrap, mounts)
     finally:
-        remove_tree(probe)
+        remove_tree(trial)
 
 
-def _probe(bubblewrap: str, mounts: list[str]) -> str:
+def probe(bubblewrap: str, mounts: list[str]) -> str:
     """Launches an empty command, and returns what went wrong, or ""."""
     system = bwrap_args.arguments(bwrap_args.system_mounts())
     command = [bubblewrap, *bwrap_args.ISOLATION, *system, *mounts, "/bin/bash", "-c", ":"]

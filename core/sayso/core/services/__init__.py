@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Collection, Iterator
+from functools import partial
 from typing import Literal
 
 from sayso.core.base.faults import Faults, Notice
@@ -13,6 +14,7 @@ from sayso.core.base.settings import Limits, Settings, SettingsFile
 from sayso.core.knowledge.library import Library
 from sayso.core.llm.pool import ModelPool
 from sayso.core.mcp.hub import Hub
+from sayso.core.sandbox.helper_programs import ocr_command
 from sayso.core.store.log import Log, UnreadableTask
 from sayso.core.store.salvage import spared
 from sayso.core.task import events as e
@@ -42,7 +44,7 @@ class Services:
         self.contents = Contents(home.contents, Limits().undo_mb * _MEGABYTE)
         self.models = ModelPool(home, Keys())
         self.mcp = Hub(home, self.models.keys)
-        self.knowledge = Library(home, self.settings)
+        self.knowledge = Library(home, self.settings, partial(ocr_command, home))
         self._mistakes_told: tuple[str, ...] = ()
 
     async def read_settings(self) -> Settings:

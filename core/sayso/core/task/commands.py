@@ -41,6 +41,14 @@ class Rehearse(Value):
     request_id: str
 
 
+class KeepCells(Value):
+    """Of a change to a workbook, keep only what it does to cells. The card is then shown again."""
+
+    type: Literal["keep_cells"] = "keep_cells"
+    request_id: str
+    path: str
+
+
 class Answer(Value):
     type: Literal["answer"] = "answer"
     request_id: str
@@ -128,7 +136,7 @@ class Stop(Value):
     type: Literal["stop"] = "stop"
 
 
-Decision = Approve | Edit | Reject | Rehearse | Answer
+Decision = Approve | Edit | Reject | Rehearse | KeepCells | Answer
 Command = Annotated[
     Decision
     | EditPlan

@@ -49,6 +49,8 @@ class CardWarning(Value):
     """The facts in `text` that `kind` and `path` leave out, in no language. Consent is compared by these."""
     passing: bool = False
     """True for a temporary conflict: the file is only in use, so approving again may work."""
+    remedy: Literal["keep_cells"] | None = None
+    """The command that would avoid this loss."""
 
     @classmethod
     def about(cls, conflict: Conflict) -> "CardWarning":

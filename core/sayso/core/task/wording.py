@@ -71,3 +71,10 @@ def shortened(text: str, most: int) -> str:
 
 def opening(text: str, most: int) -> str:
     return text if len(text) <= most else f"{text[:most]}…"
+
+
+def only_cells_kept(path: str) -> str:
+    return (
+        f"Your save damaged {path}, so the user kept only its changes to cells. Anything else that you did to"
+        " it is gone. Use edit_workbook from now on."
+    )

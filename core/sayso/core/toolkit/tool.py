@@ -6,9 +6,9 @@ from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, ClassVar, Generic, Literal, Self, TypeVar
+from typing import Annotated, Any, ClassVar, Generic, Literal, Self, TypeVar
 
-from pydantic import ConfigDict, ValidationError
+from pydantic import AfterValidator, ConfigDict, ValidationError
 from pydantic.json_schema import GenerateJsonSchema
 
 from sayso.core.base.errors import CallError
@@ -18,6 +18,7 @@ from sayso.core.llm.wire_format import simplify
 from sayso.core.task.events import CardWarning, Effects, Permit, Presentation, Risk
 from sayso.core.task.plan import Step
 from sayso.core.toolkit.context import ToolContext
+from sayso.core.workspace.text import known_encoding
 
 Online = Literal["never", "on_request", "names_only", "always"]
 """When a tool's calls go online, which decides what it may do in a local-only folder.
@@ -35,6 +36,9 @@ _OMITTED_KEYWORDS = ("default", "minimum", "maximum", "minItems", "maxItems")
 
 class Arguments(Value):
     model_config = ConfigDict(extra="forbid")
+
+
+Encoding = Annotated[str, AfterValidator(known_encoding)]
 
 
 class AskAgain(Exception):

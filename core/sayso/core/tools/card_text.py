@@ -75,6 +75,11 @@ def code(tool: str, arguments: dict[str, Any]) -> tuple[str, str] | None:
     return found if found and isinstance(arguments.get(found[0]), str) else None
 
 
+def repairable(card: e.ApprovalRequested) -> list[str]:
+    """The workbooks for which the card offers to keep only the changes to cells."""
+    return list(dict.fromkeys(warning.path for warning in card.warnings if warning.remedy))
+
+
 def subject(tool: str, arguments: dict[str, Any]) -> tuple[str, str]:
     """A call in a line: what kind it is, and what it is about."""
     summary = summarize(tool, arguments)

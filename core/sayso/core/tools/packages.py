@@ -7,12 +7,13 @@ import sys
 from functools import cache, partial
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from sayso import resources
 from sayso.core.base.keys import without_login
 from sayso.core.base.language import count, tr
 from sayso.core.sandbox import packages
+from sayso.core.sandbox.helper_programs import OCR_PACKAGES
 from sayso.core.task import events as e
 from sayso.core.task.wording import untrusted
 from sayso.core.toolkit.tool import Action, Arguments, CallSummary, Tool
@@ -20,6 +21,18 @@ from sayso.core.tools.output import Output
 
 Cause = Literal["login", "unreachable", "no_package", "no_wheel", "no_version", "other"]
 
+_SETS = {
+    "@office": (
+        "pandas",
+        "matplotlib",
+        "openpyxl",
+        "xlsxwriter",
+        "python-docx",
+        "python-pptx",
+        "markdown-it-py",
+    ),
+    "@ocr": OCR_PACKAGES,
+}
 _PLAIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9._\-\[\],<>=!~*+ ]{0,199}")
 _ARCHIVES = (".whl", ".zip", ".tar", ".gz", ".tgz", ".bz2", ".xz", ".zst", ".txt", ".toml")
 _MAX_QUOTED = 1500
@@ -40,6 +53,16 @@ def _packages_by_module() -> dict[str, str]:
     return {packages.canonical(module): package for module, package in listed.items()}
 
 
+def _with_sets_spelled_out(names: object) -> object:
+    if not isinstance(names, list):
+        return names
+    return [
+        package
+        for name in names
+        for package in (_SETS.get(name, [name]) if isinstance(name, str) else [name])
+    ]
+
+
 def _plain_requirement(text: str) -> str:
     from packaging.requirements import Requirement
 
@@ -58,8 +81,12 @@ def _plain_requirement(text: str) -> str:
 
 
 class PackageArguments(Arguments):
-    packages: list[Annotated[str, AfterValidator(_plain_requirement)]] = Field(
-        min_length=1, max_length=30, description='Such as ["pandas", "matplotlib>=3.8"]'
+    packages: Annotated[
+        list[Annotated[str, AfterValidator(_plain_requirement)]], BeforeValidator(_with_sets_spelled_out)
+    ] = Field(
+        min_length=1,
+        max_length=30,
+        description='"@office" is the set for data, charts, Excel, Word and slides',
     )
 
 
@@ -90,7 +117,7 @@ class InstallPackages(Tool[PackageArguments], online="names_only"):
             "open",
             partial(self._install, wanted, index, call_id),
             (e.CardWarning(kind="network", text=source, key=without_login(index)),),
-            present=partial(_present, needed),
+            present=partial(_present, needed, wanted),
         )
 
     async def _install(self, wanted: list[str], index: str, call_id: str) -> e.Effects:
@@ -122,10 +149,14 @@ class InstallPackages(Tool[PackageArguments], online="names_only"):
         return ", ".join(f"{name} {version}" for name, version in present.items() if name in names)
 
 
-async def _present(needed: list[str]) -> e.Presentation:
+async def _present(needed: list[str], wanted: list[str]) -> e.Presentation:
     headline = count(
         len(needed), tr("Wants to install {names}"), tr("Wants to install {n} packages: {names}")
     )
+    if set(wanted) == set(_SETS["@office"]):
+        headline = tr("Wants to install the data and Office set: {names}")
+    elif set(wanted) == set(_SETS["@ocr"]):
+        headline = tr("Wants to install OCR, which reads scans and takes 400 MB: {names}")
     return e.Presentation(
         headline=headline.format(names=tr(", ").join(needed)),
         terms=tr(

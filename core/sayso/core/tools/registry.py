@@ -11,18 +11,20 @@ from sayso.core.task.events import REVIEW
 from sayso.core.toolkit.context import ToolContext
 from sayso.core.toolkit.tool import CallSummary, Tool
 from sayso.core.tools import background, conversation, knowledge, mcp, packages, planning, search, shell
-from sayso.core.tools.browser.preview_tool import PreviewPage
 from sayso.core.tools.browser.tool import BrowserUse
 from sayso.core.tools.checks.tool import RunCheck
 from sayso.core.tools.files.searching import SearchFiles
 from sayso.core.tools.files.tool import Editor, Saver
+from sayso.core.tools.files.workbook import EditWorkbook
 from sayso.core.tools.memory.tools import Remember, UseSkill
+from sayso.core.tools.preview.tool import PreviewPage
 from sayso.core.tools.subagents.tool import Delegate
 
 TOOLS: list[type[Tool[Any]]] = [
     planning.Planning,
     Editor,
     Saver,
+    EditWorkbook,
     SearchFiles,
     shell.Shell,
     shell.Python,

@@ -56,9 +56,10 @@ class Runner:
                 )
         return (e.CardWarning(kind="network", text=text.format(hosts=", ".join(hosts)), key=" ".join(hosts)),)
 
-    def output_for(self, call_id: str) -> Output:
+    def output_for(self, call_id: str, encoding: str | None = None) -> Output:
         return Output(
-            lambda text: self._context.journal.announce(e.OutputStreamed(call_id=call_id, text=text))
+            lambda text: self._context.journal.announce(e.OutputStreamed(call_id=call_id, text=text)),
+            encoding,
         )
 
     def prepared(self, job: Job) -> Job:
@@ -70,7 +71,7 @@ class Runner:
         return replace(job, draft=context.journal.state.draft, readable=readable, variables=variables)
 
     async def run(self, job: Job, call_id: str) -> e.Effects:
-        context, output = self._context, self.output_for(call_id)
+        context, output = self._context, self.output_for(call_id, job.encoding)
         await context.resource(LiveEdits).deliver()
         writes_directly = not self._capabilities.stages_writes
         async with context.lock_workspace() if writes_directly else nullcontext():
@@ -78,11 +79,12 @@ class Runner:
                 result = await context.boundary.run(self.prepared(job), output.add, context.stop)
             finally:
                 output.end()
+        guessed = await output.guess_encoding()
         lines, full_output = [output.excerpt(context.output_limit)], None
         if not output.fits(context.output_limit):
             full_output, pointer = await keep_whole(context, output)
             lines.append(pointer)
-        notes = self._ending(job, result), *result.notes, await self._mask_note(lines[0], result)
+        notes = guessed, self._ending(job, result), *result.notes, await self._mask_note(lines[0], result)
         lines += (f"[{note}]" for note in notes if note)
         return e.Effects(
             status="cancelled" if result.ending == "stopped" else "ok" if result.exit_code == 0 else "error",

@@ -10,7 +10,7 @@ from sayso.core.sandbox.boundary import Job
 from sayso.core.sandbox.hosts import NetworkAccess
 from sayso.core.task.playbook import Values, environment
 from sayso.core.toolkit.context import ToolContext
-from sayso.core.toolkit.tool import Action, Arguments, CallSummary, Tool
+from sayso.core.toolkit.tool import Action, Arguments, CallSummary, Encoding, Tool
 from sayso.core.tools.access import Access
 from sayso.core.tools.background import BackgroundJobs
 from sayso.core.tools.runner import Runner
@@ -30,6 +30,8 @@ class CodeOptions(Arguments):
     purpose: str = Field("", description="One plain sentence for the user, in their language")
     timeout: float = Field(120, gt=0, le=86_400, description="Seconds, 120 by default")
     network: NetworkAccess = Field(False, description="The hosts it needs, or true for all")
+    encoding: SkipJsonSchema[Encoding | None] = None
+    """That of the output. The model is told of it when an output is not UTF-8."""
     parameters: SkipJsonSchema[Values | None] = None
     """Only a playbook gives these. Each of its scripts gets a fresh shell, so that runs are repeatable."""
 
@@ -76,6 +78,7 @@ class Shell(Tool[ShellArguments], online="on_request"):
             background=arguments.background,
             shell_state=self._context.journal.state.shell_state if shared else "",
             keeps_state=shared,
+            encoding=arguments.encoding,
             variables=arguments.variables,
         )
         runner = self._background if job.background else Runner(self._context)
@@ -98,6 +101,11 @@ class Python(Tool[PythonArguments], online="on_request"):
 
     def describe(self, arguments: PythonArguments, call_id: str) -> Action:
         job = Job(
-            "python", arguments.code, arguments.timeout, arguments.network, variables=arguments.variables
+            "python",
+            arguments.code,
+            arguments.timeout,
+            arguments.network,
+            variables=arguments.variables,
+            encoding=arguments.encoding,
         )
         return Runner(self._context).action(Access.of(self._context).given_to(job), call_id)

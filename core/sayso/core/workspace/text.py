@@ -19,6 +19,15 @@ def split_lines(text: str) -> list[str]:
     return _LINE.findall(text)
 
 
+def known_encoding(name: str) -> str:
+    """Python's own name for it. Raises `ValueError`."""
+    try:
+        b"ab".decode(name, errors="replace")
+    except (LookupError, ValueError):
+        raise ValueError("is no encoding. Use one such as utf-8, gb18030, big5, cp932 or cp1252") from None
+    return {"utf-8": "utf_8", "utf-8-sig": "utf_8"}.get(found := codecs.lookup(name).name, found)
+
+
 def count_endings(text: str) -> dict[str, int]:
     crlf = text.count("\r\n")
     return {"\n": text.count("\n") - crlf, "\r\n": crlf, "\r": text.count("\r") - crlf}
@@ -32,17 +41,24 @@ class Text:
     has_bom: bool = False
 
     @classmethod
-    def decode(cls, data: bytes) -> "Text | None":
+    def decode(cls, data: bytes, encoding: str | None = None) -> "Text | None":
         """None if this is not text, or would not survive being written back."""
-        encoding = "utf_8"
         try:
-            text = data.decode(encoding)
+            text = data.decode(encoding or "utf_8")
         except UnicodeDecodeError as error:
+            if encoding:
+                return None
             encoding = _detect_encoding(data, error.start)
             text = data.decode(encoding, errors="replace")
-            if text.encode(encoding, errors="replace") != data:
-                return None
+        if encoding and text.encode(encoding, errors="replace") != data:
+            return None
+        encoding = encoding or "utf_8"
         return None if "\0" in text else cls(text.removeprefix(_BOM), encoding, text.startswith(_BOM))
+
+    @property
+    def is_guess(self) -> bool:
+        """Whether nothing in the file itself confirms its encoding."""
+        return self.encoding != "utf_8" and not self.has_bom
 
     @property
     def newline(self) -> str:

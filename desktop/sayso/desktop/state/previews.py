@@ -3,7 +3,6 @@
 import asyncio
 import html
 import posixpath
-from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from urllib.parse import unquote
@@ -12,37 +11,31 @@ from sayso.core.facade import previews
 from sayso.core.facade.changes import Text, Tree
 from sayso.core.facade.common import Home, SettingsFile, tr
 from sayso.desktop.state import markup
+from sayso.desktop.state.documents import MAX_CHARACTERS, MAX_PICTURES, Article, text_of
 
-MAX_CHARACTERS = 100_000
-
-_MARKDOWN = (".md", ".markdown")
-_PICTURES = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".ico", ".tif", ".tiff")
 _MOST_REPORT_LIKE = (
-    (".html", ".htm"), _MARKDOWN, previews.DOCUMENT_SUFFIXES, previews.XLSX_SUFFIXES,
-    (*_PICTURES, ".svg"), previews.CSV_SUFFIXES, (".txt",),
+    (".html", ".htm"), previews.MARKDOWN_SUFFIXES, (".docx", ".pdf", ".pptx"), previews.WORKBOOK_SUFFIXES,
+    (*previews.IMAGE_SUFFIXES, ".svg"), previews.CSV_SUFFIXES, (".txt",),
 )  # fmt: skip
-_MAX_PICTURES = 40
 
 
 @dataclass(frozen=True)
-class Article:
-    html: str
-    """Made from Markdown. The `src` of each image is a key of `pictures`."""
-    pictures: dict[str, bytes]
-    unshown: tuple[str, ...]
-    """The images that are missing, remote or out of bounds."""
-    links: tuple[str, ...]
-    cut: bool
+class DocumentPreview:
+    """A file that can be drawn as pages."""
+
+    name: str
+    data: bytes
+    text: Article | previews.Workbook | None
+    """None if it is too long."""
 
 
 @dataclass(frozen=True)
 class TextPreview:
     text: str
-    is_document: bool
     cut: bool
 
 
-Preview = previews.Rendering | Article | previews.Workbook | TextPreview | bytes
+Preview = previews.Rendering | DocumentPreview | Article | previews.Workbook | TextPreview | bytes
 """Bytes are an image."""
 
 
@@ -54,7 +47,7 @@ def report_first(path: str) -> tuple[int, int, bool]:
 
 
 def uses_other_files(path: str) -> bool:
-    return path.lower().endswith(previews.PAGE_SUFFIXES + _MARKDOWN)
+    return path.lower().endswith(previews.PAGE_SUFFIXES + previews.MARKDOWN_SUFFIXES)
 
 
 async def load(tree: Tree, path: str, home: Home) -> Preview:
@@ -70,27 +63,25 @@ def _read(tree: Tree, path: str) -> Preview:
     data, name = previews.read_local(tree, path), path.lower()
     if not data:
         raise previews.Unreadable(tr("It is empty."))
-    if name.endswith(_PICTURES):
+    if name.endswith(previews.IMAGE_SUFFIXES):
         return data
-    if name.endswith(previews.CSV_SUFFIXES + previews.XLSX_SUFFIXES):
-        return previews.read_workbook(name, data)
-    is_document = name.endswith(previews.DOCUMENT_SUFFIXES)
-    if is_document:
-        text = _joined(previews.read_pages(name, data))
-    elif decoded := Text.decode(data):
-        text = decoded.text.replace("\r\n", "\n")
-    else:
+    if name.endswith((previews.PDF_SUFFIX, *previews.OFFICE_SUFFIXES)):
+        previews.read_document(name, data)  # A damaged file fails here.
+        try:
+            return DocumentPreview(name, data, text_of(name, data))
+        except previews.TooLarge:
+            return DocumentPreview(name, data, None)
+    if name.endswith(previews.CSV_SUFFIXES + previews.DOCUMENT_SUFFIXES):
+        return text_of(name, data)
+    if (decoded := Text.decode(data)) is None:
         raise previews.Unreadable(tr("It is of a kind that needs its own program. Open it from the list."))
+    text = decoded.text.replace("\r\n", "\n")
     text, cut = text[:MAX_CHARACTERS], len(text) > MAX_CHARACTERS
-    if name.endswith(_MARKDOWN):
-        return _article(tree, path, text, cut)
-    return TextPreview(text, is_document, cut)
-
-
-def _joined(pages: Sequence[str]) -> str:
-    if len(pages) == 1:
-        return pages[0]
-    return "\n\n".join(tr("— Page {n} —").format(n=n) + f"\n{page}" for n, page in enumerate(pages, 1))
+    return (
+        _article(tree, path, text, cut)
+        if name.endswith(previews.MARKDOWN_SUFFIXES)
+        else TextPreview(text, cut)
+    )
 
 
 def _article(tree: Tree, path: str, text: str, cut: bool) -> Article:
@@ -101,10 +92,8 @@ def _article(tree: Tree, path: str, text: str, cut: bool) -> Article:
     links = previews.web_links(targets, " ".join(token.content for token in tokens if token.type == "text"))
     for image in (token for token in tokens if token.type == "image"):
         source, data = unquote(str(image.attrs["src"])), b""
-        has_room = (
-            len(pictures) < _MAX_PICTURES and sum(map(len, pictures.values())) < previews.MAX_FILE_BYTES
-        )
-        if has_room and source.lower().endswith(_PICTURES):
+        has_room = len(pictures) < MAX_PICTURES and sum(map(len, pictures.values())) < previews.MAX_FILE_BYTES
+        if has_room and source.lower().endswith(previews.IMAGE_SUFFIXES):
             with suppress(previews.Unreadable):
                 data = previews.read_local(tree, posixpath.join(posixpath.dirname(path), source))
         image.type = "html_inline"

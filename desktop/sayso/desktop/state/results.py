@@ -1,17 +1,20 @@
 """What a task has made so far, the file of it that is being looked at, and where its links come from."""
 
 import asyncio
+import os
 from collections.abc import Sequence
+from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from sayso.core.facade.changes import ChangeSet, Tree, results_of
-from sayso.core.facade.common import Home, tr
-from sayso.core.facade.previews import Problem, Rendering, Seen, Standing
+from sayso.core.facade.common import Home, SaysoError, SettingsFile, tr
+from sayso.core.facade.previews import Problem, Rendering, Seen, Standing, converted
 from sayso.core.facade.tasks import events as e
+from sayso.desktop.state.documents import Article
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.live_task import LiveTask
-from sayso.desktop.state.previews import Article, Preview, load, report_first, uses_other_files
+from sayso.desktop.state.previews import DocumentPreview, Preview, load, report_first, uses_other_files
 from sayso.desktop.state.transcript import UserMessage
 
 
@@ -103,9 +106,29 @@ class TaskResults(QObject):
         if self._stale:
             self.reload()
 
+    @property
+    def folder(self) -> Path:
+        return self._task.workspace
+
+    async def save_as(self, path: str, target: Path) -> list[Path]:
+        """Returns the files that were written. Only `target` itself, which the user chose, is replaced."""
+        settings = await asyncio.to_thread(SettingsFile(self._home.settings).load)
+        files = await converted(self._tree(), path, str(target), settings, self._home)
+
+        def write() -> list[Path]:
+            if taken := [Path(name) for name in files if Path(name) != target and os.path.lexists(name)]:
+                raise SaysoError(tr("{name} exists already. Choose another name.").format(name=taken[0].name))
+            for name, data in files.items():
+                Path(name).write_bytes(data)
+            return [*map(Path, files)]
+
+        return await asyncio.to_thread(write)
+
+    def _tree(self) -> Tree:
+        return Tree(self._task.workspace, self._task.contents, self._task.state.draft)
+
     async def _load(self, path: str) -> None:
-        task = self._task
-        self.preview = await load(Tree(task.workspace, task.contents, task.state.draft), path, self._home)
+        self.preview = await load(self._tree(), path, self._home)
         self.loading = False
         self.preview_changed.emit()
         self._check_links()
@@ -119,7 +142,8 @@ class TaskResults(QObject):
         self._link_jobs.start(self._classify_links())
 
     async def _classify_links(self) -> None:
-        links = self.preview.links if isinstance(self.preview, Rendering | Article) else ()
+        shown = self.preview.text if isinstance(self.preview, DocumentPreview) else self.preview
+        links = shown.links if isinstance(shown, Rendering | Article) else ()
         said = [entry.text for entry in self._task.transcript.entries if isinstance(entry, UserMessage)]
         sources = [*self._task.state.sources.values()]
         self.links = await asyncio.to_thread(_link_statuses, links, sources, said) if links else {}

@@ -352,6 +352,10 @@ Prepared for: (your name here)
         <translation>已经装有</translation>
     </message>
     <message>
+        <source>Also changed: {things}.</source>
+        <translation>同时改变的还有：{things}。</translation>
+    </message>
+    <message>
         <source>Always allow…</source>
         <translation>始终允许…</translation>
     </message>
@@ -903,6 +907,10 @@ Prepared for: (your name here)
         <translation>命令在此文件夹的私有副本上运行，可以读取系统程序。未经你允许，它们无法访问你的其他文件、疑似机密的文件或网络。</translation>
     </message>
     <message>
+        <source>Compared part by part: charts, notes, formats and all else are as they were.</source>
+        <translation>已逐个部件比较：图表、批注、格式及其他内容均保持原样。</translation>
+    </message>
+    <message>
         <source>Comparing…</source>
         <translation>正在比较…</translation>
     </message>
@@ -1134,6 +1142,10 @@ Prepared for: (your name here)
     <message>
         <source>Draft waiting</source>
         <translation>草稿待审阅</translation>
+    </message>
+    <message>
+        <source>Drawing the pages…</source>
+        <translation>正在绘制页面…</translation>
     </message>
     <message>
         <source>Drops the check of “{title}”, which was: {check}</source>
@@ -1444,6 +1456,10 @@ Prepared for: (your name here)
         <translation>授权</translation>
     </message>
     <message>
+        <source>Green was set; blue was recalculated.</source>
+        <translation>绿色为填入的值，蓝色为重新计算的结果。</translation>
+    </message>
+    <message>
         <source>Hand back</source>
         <translation>交还</translation>
     </message>
@@ -1568,6 +1584,10 @@ Prepared for: (your name here)
         <translation>安装</translation>
     </message>
     <message>
+        <source>Install LibreOffice to see the real pages.</source>
+        <translation>安装 LibreOffice 即可看到真实页面。</translation>
+    </message>
+    <message>
         <source>Install failed</source>
         <translation>安装失败</translation>
     </message>
@@ -1688,6 +1708,10 @@ Prepared for: (your name here)
         <translation>它超过了 {n} 页。</translation>
     </message>
     <message>
+        <source>It has more than {n} parts.</source>
+        <translation>它的部件超过 {n} 个。</translation>
+    </message>
+    <message>
         <source>It has no header.</source>
         <translation>它没有表头。</translation>
     </message>
@@ -1712,8 +1736,8 @@ Prepared for: (your name here)
         <translation>现有的列：{names}。</translation>
     </message>
     <message>
-        <source>It holds no text, so it is probably a scan.</source>
-        <translation>它不含文字，很可能是扫描件。</translation>
+        <source>It holds only pictures.</source>
+        <translation>它只包含图片。</translation>
     </message>
     <message>
         <source>It holds what the task read and wrote, so look through it before you share it.</source>
@@ -1726,6 +1750,10 @@ Prepared for: (your name here)
     <message>
         <source>It is a link that leads out of the folder.</source>
         <translation>它是指向文件夹之外的链接。</translation>
+    </message>
+    <message>
+        <source>It is a web page or XML under a workbook&apos;s name. A copy named .html can be read.</source>
+        <translation>这是用了工作簿扩展名的网页或 XML。改名为 .html 的副本可以读取。</translation>
     </message>
     <message>
         <source>It is already set up, but for its secrets.</source>
@@ -1756,8 +1784,8 @@ Prepared for: (your name here)
         <translation>它是空的。</translation>
     </message>
     <message>
-        <source>It is in an old Office format. A copy saved as XLSX, DOCX or PDF can be read.</source>
-        <translation>它是旧版 Office 格式。另存为 XLSX、DOCX 或 PDF 即可读取。</translation>
+        <source>It is in an old Office format. A copy saved as DOCX, PPTX or PDF can be read.</source>
+        <translation>它是旧版 Office 格式。另存为 DOCX、PPTX 或 PDF 后即可读取。</translation>
     </message>
     <message>
         <source>It is kept in the cloud, and has not been downloaded.</source>
@@ -1772,8 +1800,8 @@ Prepared for: (your name here)
         <translation>由于 {folder} 仅限本地，它也仅限本地。可在“设置 &gt; 通用”中更改。</translation>
     </message>
     <message>
-        <source>It is not a CSV, TSV or XLSX file.</source>
-        <translation>它不是 CSV、TSV 或 XLSX 文件。</translation>
+        <source>It is not a CSV file or a workbook.</source>
+        <translation>它不是 CSV 文件或工作簿。</translation>
     </message>
     <message>
         <source>It is not a text file.</source>
@@ -1802,6 +1830,14 @@ Prepared for: (your name here)
     <message>
         <source>It is outside the workspace.</source>
         <translation>它位于工作区之外。</translation>
+    </message>
+    <message>
+        <source>It is probably a scan. To have scans read, ask Sayso in a task to install OCR.</source>
+        <translation>它很可能是扫描件。要读取扫描件，请在任务中让 Sayso 安装 OCR。</translation>
+    </message>
+    <message>
+        <source>It is protected against copying.</source>
+        <translation>它有防复制保护。</translation>
     </message>
     <message>
         <source>It is protected by a password. A copy saved without one can be read.</source>
@@ -1866,6 +1902,10 @@ Prepared for: (your name here)
     <message>
         <source>It needs your own {programs}. Running it lets commands in this folder read {folders} from now on, but not change them. You can take that back in Settings.</source>
         <translation>它需要你自己安装的 {programs}。运行后，此文件夹中的命令今后可以读取 {folders}，但不能更改。你可以在“设置”中收回该权限。</translation>
+    </message>
+    <message>
+        <source>It needs {file}. {reason}</source>
+        <translation>它需要 {file}。{reason}</translation>
     </message>
     <message>
         <source>It now says of itself: “{description}”</source>
@@ -2064,6 +2104,10 @@ Prepared for: (your name here)
         <translation>在任务之间保留登录状态</translation>
     </message>
     <message>
+        <source>Keep only the cell changes in {name}</source>
+        <translation>只保留 {name} 中单元格的更改</translation>
+    </message>
+    <message>
         <source>Keep them</source>
         <translation>保留</translation>
     </message>
@@ -2146,6 +2190,14 @@ Prepared for: (your name here)
     <message>
         <source>Let the agent read files. You can also drop files or folders here.</source>
         <translation>让智能体读取文件。也可以把文件或文件夹拖到这里。</translation>
+    </message>
+    <message>
+        <source>LibreOffice could not draw it.</source>
+        <translation>LibreOffice 无法绘制它。</translation>
+    </message>
+    <message>
+        <source>LibreOffice took too long to draw it.</source>
+        <translation>LibreOffice 绘制它的时间过长。</translation>
     </message>
     <message>
         <source>Light</source>
@@ -2440,8 +2492,8 @@ Prepared for: (your name here)
         <translation>单元格没有变化，只有引号、分隔符或空行不同。</translation>
     </message>
     <message>
-        <source>No cell changes. Formatting, charts and pictures are not compared.</source>
-        <translation>单元格没有变化。格式、图表和图片不参与比较。</translation>
+        <source>No cell changes.</source>
+        <translation>单元格没有变化。</translation>
     </message>
     <message>
         <source>No check</source>
@@ -2664,6 +2716,10 @@ Prepared for: (your name here)
         <translation>未开始</translation>
     </message>
     <message>
+        <source>Notes, links, or hidden or merged cells change too. Inline shows those.</source>
+        <translation>批注、链接、隐藏或合并的单元格也有变化，可在“单栏”中查看。</translation>
+    </message>
+    <message>
         <source>Nothing</source>
         <translation>无</translation>
     </message>
@@ -2732,6 +2788,10 @@ Prepared for: (your name here)
         <translation>现在我想删除 exports 文件夹，可财务还要用它。请**拒绝**，并说明原因。</translation>
     </message>
     <message>
+        <source>OCR failed on it.</source>
+        <translation>OCR 识别失败。</translation>
+    </message>
+    <message>
         <source>Off</source>
         <translation>已停用</translation>
     </message>
@@ -2766,6 +2826,10 @@ Prepared for: (your name here)
     <message>
         <source>On this computer or a private network: {hosts}.</source>
         <translation>位于本机或专用网络：{hosts}。</translation>
+    </message>
+    <message>
+        <source>One HTML file, with its pictures inside…</source>
+        <translation>单个 HTML 文件（内含图片）…</translation>
     </message>
     <message>
         <source>One {size} download, or your own GGUF file. It runs on this computer, even offline.</source>
@@ -2900,6 +2964,10 @@ Prepared for: (your name here)
         <translation>将用 {other} 覆盖 {path}（{size}），且不在文件夹中留下副本。</translation>
     </message>
     <message>
+        <source>PDF…</source>
+        <translation>PDF…</translation>
+    </message>
+    <message>
         <source>PLAN</source>
         <translation>计划</translation>
     </message>
@@ -2918,6 +2986,22 @@ Prepared for: (your name here)
     <message>
         <source>Page {n}</source>
         <translation>第 {n} 页</translation>
+    </message>
+    <message>
+        <source>Pages</source>
+        <translation>页面</translation>
+    </message>
+    <message>
+        <source>Pages after</source>
+        <translation>更改后的页面</translation>
+    </message>
+    <message>
+        <source>Pages are drawn only where Sayso has a sandbox for LibreOffice.</source>
+        <translation>只有在 Sayso 能把 LibreOffice 放进沙箱时才会绘制页面。</translation>
+    </message>
+    <message>
+        <source>Pages before</source>
+        <translation>更改前的页面</translation>
     </message>
     <message>
         <source>Pages read</source>
@@ -2964,8 +3048,16 @@ Prepared for: (your name here)
         <translation>页面截图</translation>
     </message>
     <message>
+        <source>Picture, at a phone&apos;s width…</source>
+        <translation>手机宽度的长图…</translation>
+    </message>
+    <message>
         <source>Pictures not shown</source>
         <translation>未显示的图片</translation>
+    </message>
+    <message>
+        <source>Pictures…</source>
+        <translation>图片…</translation>
     </message>
     <message>
         <source>Plan</source>
@@ -3461,6 +3553,10 @@ Prepared for: (your name here)
         <translation>仍要保存</translation>
     </message>
     <message>
+        <source>Save as</source>
+        <translation>另存为</translation>
+    </message>
+    <message>
         <source>Save as a playbook</source>
         <translation>保存为工作流</translation>
     </message>
@@ -3481,12 +3577,20 @@ Prepared for: (your name here)
         <translation>已保存</translation>
     </message>
     <message>
+        <source>Saved as {names}</source>
+        <translation>已保存为 {names}</translation>
+    </message>
+    <message>
         <source>Saved as {path}</source>
         <translation>已保存为 {path}</translation>
     </message>
     <message>
         <source>Saved. Run it from the start page, under Playbooks.</source>
         <translation>已保存。可在起始页的“工作流”下运行。</translation>
+    </message>
+    <message>
+        <source>Saving…</source>
+        <translation>正在保存…</translation>
     </message>
     <message>
         <source>Say what it is good for, in at most 500 characters.</source>
@@ -3503,6 +3607,10 @@ Prepared for: (your name here)
     <message>
         <source>Sayso can take over OpenManus’s models, keys and MCP servers. You see what it found before anything changes, and OpenManus’s files are left as they are.</source>
         <translation>Sayso 可以沿用 OpenManus 的模型、密钥和 MCP 服务器。做任何更改之前，你会先看到找到的内容；OpenManus 的文件保持原样。</translation>
+    </message>
+    <message>
+        <source>Sayso cannot be sure of the results of the formulas in {file}, so it did not recalculate them. Excel will, when it opens the file.</source>
+        <translation>Sayso 无法确定 {file} 中公式的结果，因此没有重新计算。Excel 打开文件时会重新计算。</translation>
     </message>
     <message>
         <source>Sayso cannot use its log {path}: {cause}. Check that the disk has room, then try again.</source>
@@ -3701,12 +3809,24 @@ Prepared for: (your name here)
         <translation>查看</translation>
     </message>
     <message>
+        <source>Show as pages</source>
+        <translation>按页面显示</translation>
+    </message>
+    <message>
         <source>Show earlier messages</source>
         <translation>显示更早的消息</translation>
     </message>
     <message>
+        <source>Show formulas</source>
+        <translation>显示公式</translation>
+    </message>
+    <message>
         <source>Show secrets</source>
         <translation>显示机密信息</translation>
+    </message>
+    <message>
+        <source>Show the cells</source>
+        <translation>显示单元格</translation>
     </message>
     <message>
         <source>Show the file</source>
@@ -3715,6 +3835,10 @@ Prepared for: (your name here)
     <message>
         <source>Show the folder</source>
         <translation>显示文件夹</translation>
+    </message>
+    <message>
+        <source>Show the text</source>
+        <translation>显示文本</translation>
     </message>
     <message>
         <source>Show {name}</source>
@@ -4197,6 +4321,10 @@ Prepared for: (your name here)
         <translation>前 {n:,} 个字符</translation>
     </message>
     <message>
+        <source>The first {n} pages</source>
+        <translation>前 {n} 页</translation>
+    </message>
+    <message>
         <source>The folder {path} does not exist. Put it back, or choose another.</source>
         <translation>文件夹 {path} 不存在。请将它放回原处，或另选一个。</translation>
     </message>
@@ -4421,12 +4549,20 @@ Prepared for: (your name here)
         <translation>页面已在独立窗口中打开，智能体暂停浏览。你在那里输入的内容不会被记录，也不会发送给模型。完成后请交还，或关闭那个窗口。</translation>
     </message>
     <message>
+        <source>The page is {n:,} pixels tall, too tall for one picture. Save it as a PDF.</source>
+        <translation>页面高 {n:,} 像素，一张图片放不下。请保存为 PDF。</translation>
+    </message>
+    <message>
         <source>The page leads to {url}</source>
         <translation>页面将跳转到 {url}</translation>
     </message>
     <message>
         <source>The page was still busy after {n} seconds. Look for a script that never stops.</source>
         <translation>页面在 {n} 秒后仍未空闲。请检查是否有停不下来的脚本。</translation>
+    </message>
+    <message>
+        <source>The pages cannot be drawn.</source>
+        <translation>无法绘制页面。</translation>
     </message>
     <message>
         <source>The parameter {name}</source>
@@ -4479,6 +4615,10 @@ Prepared for: (your name here)
     <message>
         <source>The request</source>
         <translation>任务要求</translation>
+    </message>
+    <message>
+        <source>The rest is intact</source>
+        <translation>其余内容完好</translation>
     </message>
     <message>
         <source>The sandbox is no longer available, so the draft must be settled first.</source>
@@ -4657,10 +4797,6 @@ Prepared for: (your name here)
         <translation>文字本身没有变化。</translation>
     </message>
     <message>
-        <source>The text only</source>
-        <translation>仅文字</translation>
-    </message>
-    <message>
         <source>The top of the page, offline</source>
         <translation>页面顶部，离线显示</translation>
     </message>
@@ -4691,6 +4827,10 @@ Prepared for: (your name here)
     <message>
         <source>The user had it rehearsed at {time}.</source>
         <translation>用户于 {time} 要求预演。</translation>
+    </message>
+    <message>
+        <source>The user kept only the changes to the cells of {path} at {time}.</source>
+        <translation>用户于 {time} 只保留了 {path} 中单元格的更改。</translation>
     </message>
     <message>
         <source>The user paused the task</source>
@@ -4857,6 +4997,10 @@ Prepared for: (your name here)
         <translation>这张卡片不提供该许可。</translation>
     </message>
     <message>
+        <source>This card does not offer to keep only the cells of that file.</source>
+        <translation>此卡片不提供只保留该文件单元格更改的选项。</translation>
+    </message>
+    <message>
         <source>This code does more than I say. With a sandbox you could rehearse it first. Here, **approve** it: Sayso then shows what it really did, and offers to **undo** it.</source>
         <translation>这段代码做的事比我说的要多。如果有沙箱，你可以先预演。现在请直接**批准**：Sayso 随后会显示它实际做了什么，并让你**撤销**。</translation>
     </message>
@@ -4899,6 +5043,10 @@ Prepared for: (your name here)
     <message>
         <source>This is not a question: approve, edit or reject it.</source>
         <translation>这不是提问：请批准、编辑或拒绝。</translation>
+    </message>
+    <message>
+        <source>This is the text, without its layout.</source>
+        <translation>这里只有文本，不含版式。</translation>
     </message>
     <message>
         <source>This kind of file is not read. A copy saved as PDF, DOCX or XLSX would be.</source>
@@ -5081,6 +5229,10 @@ Prepared for: (your name here)
         <translation>在 {site} 上向{target}输入文字</translation>
     </message>
     <message>
+        <source>Type k to keep only the changes to the cells of {path}.</source>
+        <translation>输入 k 只保留 {path} 中单元格的更改。</translation>
+    </message>
+    <message>
         <source>Type the command.</source>
         <translation>请输入命令。</translation>
     </message>
@@ -5223,6 +5375,14 @@ Prepared for: (your name here)
     <message>
         <source>Waiting for your browser…</source>
         <translation>正在等待浏览器…</translation>
+    </message>
+    <message>
+        <source>Wants to install OCR, which reads scans and takes 400 MB: {names}</source>
+        <translation>请求安装 OCR（用于读取扫描件，占用 400 MB）：{names}</translation>
+    </message>
+    <message>
+        <source>Wants to install the data and Office set: {names}</source>
+        <translation>请求安装数据与 Office 套件：{names}</translation>
     </message>
     <message>
         <source>Wants to install {names}</source>
@@ -5569,6 +5729,10 @@ Prepared for: (your name here)
         <translation>等等</translation>
     </message>
     <message>
+        <source>animations</source>
+        <translation>动画</translation>
+    </message>
+    <message>
         <source>another skill is called “{name}” too</source>
         <translation>另有一个技能也叫“{name}”</translation>
     </message>
@@ -5587,6 +5751,10 @@ Prepared for: (your name here)
     <message>
         <source>blocked</source>
         <translation>受阻</translation>
+    </message>
+    <message>
+        <source>bold, italic or coloured passages</source>
+        <translation>加粗、斜体或彩色的文字</translation>
     </message>
     <message>
         <source>changes git&apos;s own records</source>
@@ -5609,8 +5777,20 @@ Prepared for: (your name here)
         <translation>修改 {n}</translation>
     </message>
     <message>
+        <source>charts</source>
+        <translation>图表</translation>
+    </message>
+    <message>
         <source>checks finished work</source>
         <translation>检查已完成的工作</translation>
+    </message>
+    <message>
+        <source>column widths</source>
+        <translation>列宽</translation>
+    </message>
+    <message>
+        <source>comment threads</source>
+        <translation>批注讨论</translation>
     </message>
     <message>
         <source>commits “{subject}” on {branch}</source>
@@ -5621,8 +5801,16 @@ Prepared for: (your name here)
         <translation>已完成</translation>
     </message>
     <message>
+        <source>conditional formats</source>
+        <translation>条件格式</translation>
+    </message>
+    <message>
         <source>contains “{text}”</source>
         <translation>包含“{text}”</translation>
+    </message>
+    <message>
+        <source>custom properties</source>
+        <translation>自定义属性</translation>
     </message>
     <message>
         <source>d MMM yyyy</source>
@@ -5646,6 +5834,14 @@ Prepared for: (your name here)
         <translation>删除 {n}</translation>
     </message>
     <message>
+        <source>diagrams</source>
+        <translation>图示</translation>
+    </message>
+    <message>
+        <source>digital signatures</source>
+        <translation>数字签名</translation>
+    </message>
+    <message>
         <source>done, but not verified</source>
         <translation>已完成，但未验证</translation>
     </message>
@@ -5656,6 +5852,14 @@ Prepared for: (your name here)
     <message>
         <source>e JSON</source>
         <translation>“e JSON”</translation>
+    </message>
+    <message>
+        <source>embedded objects</source>
+        <translation>嵌入对象</translation>
+    </message>
+    <message>
+        <source>equations</source>
+        <translation>公式</translation>
     </message>
     <message>
         <source>everywhere</source>
@@ -5674,6 +5878,14 @@ Prepared for: (your name here)
         <translation>未通过检查</translation>
     </message>
     <message>
+        <source>fields</source>
+        <translation>域</translation>
+    </message>
+    <message>
+        <source>filters</source>
+        <translation>筛选</translation>
+    </message>
+    <message>
         <source>finds sources</source>
         <translation>查找资料来源</translation>
     </message>
@@ -5682,12 +5894,24 @@ Prepared for: (your name here)
         <translation>文件夹</translation>
     </message>
     <message>
+        <source>footnotes</source>
+        <translation>脚注</translation>
+    </message>
+    <message>
+        <source>form controls</source>
+        <translation>表单控件</translation>
+    </message>
+    <message>
         <source>from line {n}</source>
         <translation>第 {n} 行起</translation>
     </message>
     <message>
         <source>from row {n}</source>
         <translation>第 {n} 行起</translation>
+    </message>
+    <message>
+        <source>frozen panes</source>
+        <translation>冻结窗格</translation>
     </message>
     <message>
         <source>has at least {n} row</source>
@@ -5720,6 +5944,10 @@ Prepared for: (your name here)
     <message>
         <source>has {rows}, not {n:,}.</source>
         <translation>有 {rows}，而不是 {n:,} 行。</translation>
+    </message>
+    <message>
+        <source>headers and footers</source>
+        <translation>页眉和页脚</translation>
     </message>
     <message>
         <source>host (no sandbox)</source>
@@ -5850,6 +6078,10 @@ Prepared for: (your name here)
         <translation>缺少以下列：{names}。</translation>
     </message>
     <message>
+        <source>layout</source>
+        <translation>版式</translation>
+    </message>
+    <message>
         <source>left out</source>
         <translation>不采用</translation>
     </message>
@@ -5870,6 +6102,18 @@ Prepared for: (your name here)
         <translation>链接</translation>
     </message>
     <message>
+        <source>links</source>
+        <translation>链接</translation>
+    </message>
+    <message>
+        <source>links to outside data</source>
+        <translation>外部数据链接</translation>
+    </message>
+    <message>
+        <source>macros</source>
+        <translation>宏</translation>
+    </message>
+    <message>
         <source>makes a git repository</source>
         <translation>创建 git 仓库</translation>
     </message>
@@ -5878,12 +6122,20 @@ Prepared for: (your name here)
         <translation>创建分支 {branch}</translation>
     </message>
     <message>
+        <source>merged cells</source>
+        <translation>合并单元格</translation>
+    </message>
+    <message>
         <source>moves {n}</source>
         <translation>移动 {n}</translation>
     </message>
     <message>
         <source>must start with http:// or https://</source>
         <translation>必须以 http:// 或 https:// 开头</translation>
+    </message>
+    <message>
+        <source>named ranges</source>
+        <translation>命名区域</translation>
     </message>
     <message>
         <source>no header</source>
@@ -5918,6 +6170,10 @@ Prepared for: (your name here)
         <translation>未开始</translation>
     </message>
     <message>
+        <source>notes and comments</source>
+        <translation>批注</translation>
+    </message>
+    <message>
         <source>only some of the words</source>
         <translation>仅匹配部分词语</translation>
     </message>
@@ -5926,12 +6182,32 @@ Prepared for: (your name here)
         <translation>能打开，没有失效图片或错误</translation>
     </message>
     <message>
+        <source>other settings</source>
+        <translation>其他设置</translation>
+    </message>
+    <message>
         <source>page {n}</source>
         <translation>第 {n} 页</translation>
     </message>
     <message>
+        <source>pictures</source>
+        <translation>图片</translation>
+    </message>
+    <message>
         <source>pipe</source>
         <translation>管道</translation>
+    </message>
+    <message>
+        <source>pivot tables</source>
+        <translation>数据透视表</translation>
+    </message>
+    <message>
+        <source>printer settings</source>
+        <translation>打印机设置</translation>
+    </message>
+    <message>
+        <source>protection</source>
+        <translation>保护</translation>
     </message>
     <message>
         <source>public search engines such as DuckDuckGo, Brave, Startpage, Yahoo and Wikipedia</source>
@@ -5942,20 +6218,60 @@ Prepared for: (your name here)
         <translation>输入 r 预演，</translation>
     </message>
     <message>
+        <source>row heights</source>
+        <translation>行高</translation>
+    </message>
+    <message>
+        <source>rules for entering data</source>
+        <translation>数据验证规则</translation>
+    </message>
+    <message>
+        <source>shapes</source>
+        <translation>形状</translation>
+    </message>
+    <message>
         <source>sheet “{name}”</source>
         <translation>工作表“{name}”</translation>
+    </message>
+    <message>
+        <source>slicers</source>
+        <translation>切片器</translation>
+    </message>
+    <message>
+        <source>slides</source>
+        <translation>幻灯片</translation>
     </message>
     <message>
         <source>socket</source>
         <translation>套接字</translation>
     </message>
     <message>
+        <source>some formatting of charts</source>
+        <translation>图表的部分格式</translation>
+    </message>
+    <message>
+        <source>sparklines</source>
+        <translation>迷你图</translation>
+    </message>
+    <message>
+        <source>speaker&apos;s notes</source>
+        <translation>演讲者备注</translation>
+    </message>
+    <message>
         <source>step {n}</source>
         <translation>第 {n} 步</translation>
     </message>
     <message>
+        <source>styles</source>
+        <translation>样式</translation>
+    </message>
+    <message>
         <source>switches to {branch}</source>
         <translation>切换到 {branch}</translation>
+    </message>
+    <message>
+        <source>tables</source>
+        <translation>表格</translation>
     </message>
     <message>
         <source>tables and charts</source>
@@ -5970,12 +6286,20 @@ Prepared for: (your name here)
         <translation>从 {branch} 移除“{subject}”</translation>
     </message>
     <message>
+        <source>text boxes</source>
+        <translation>文本框</translation>
+    </message>
+    <message>
         <source>the answer ran into the length limit, so it must be shorter</source>
         <translation>回复达到了长度上限，必须写得更短</translation>
     </message>
     <message>
         <source>the connection closed early</source>
         <translation>连接提前关闭</translation>
+    </message>
+    <message>
+        <source>the formatting of text</source>
+        <translation>文字格式</translation>
     </message>
     <message>
         <source>the outlined element</source>
@@ -5986,12 +6310,20 @@ Prepared for: (your name here)
         <translation>页面</translation>
     </message>
     <message>
+        <source>the places of charts and shapes</source>
+        <translation>图表和形状的位置</translation>
+    </message>
+    <message>
         <source>the public Python Package Index</source>
         <translation>公共的 Python Package Index</translation>
     </message>
     <message>
         <source>top_p, up to 1</source>
         <translation>top_p，最大为 1</translation>
+    </message>
+    <message>
+        <source>tracked changes</source>
+        <translation>修订</translation>
     </message>
     <message>
         <source>two steps are called “{title}”</source>
@@ -6054,6 +6386,10 @@ Prepared for: (your name here)
         <translation>{cause}更改只写入了一部分。继续任务即可写完。</translation>
     </message>
     <message>
+        <source>{cell} (text)</source>
+        <translation>{cell}（文本）</translation>
+    </message>
+    <message>
         <source>{check} (may be from before the task)</source>
         <translation>{check}（可以是任务开始前就有的）</translation>
     </message>
@@ -6086,8 +6422,8 @@ Prepared for: (your name here)
         <translation>无法读取 {file}。{why}</translation>
     </message>
     <message>
-        <source>{file} could not be checked for lost formulas, zeros or digits. {reason}</source>
-        <translation>无法检查 {file} 是否丢失了公式、前导零或数位。{reason}</translation>
+        <source>{file} could not be checked for what it loses. {reason}</source>
+        <translation>无法检查 {file} 会丢失什么。{reason}</translation>
     </message>
     <message>
         <source>{file} could not be checked. {why}</source>
@@ -6106,12 +6442,28 @@ Prepared for: (your name here)
         <translation>{file} 无法正常打开。</translation>
     </message>
     <message>
+        <source>{file} gains the error {code} in {cell}.</source>
+        <translation>{file} 的 {cell} 出现新的错误 {code}。</translation>
+    </message>
+    <message>
+        <source>{file} gains the error {code} in {n} cells, such as {cell}.</source>
+        <translation>{file} 有 {n} 个单元格出现新的错误 {code}，例如 {cell}。</translation>
+    </message>
+    <message>
+        <source>{file} has a number that becomes text, which sums leave out: {old} in “{column}”.</source>
+        <translation>{file} 中有一个数字变成了文本，求和时会被漏掉：“{column}”列的 {old}。</translation>
+    </message>
+    <message>
         <source>{file} has {n} formula replaced by a fixed value.</source>
         <translation>{file} 中有 {n} 个公式将被替换为固定值。</translation>
     </message>
     <message>
         <source>{file} has {n} formulas replaced by fixed values.</source>
         <translation>{file} 中有 {n} 个公式将被替换为固定值。</translation>
+    </message>
+    <message>
+        <source>{file} has {n} numbers that become text, which sums leave out, such as {old} in “{column}”.</source>
+        <translation>{file} 中有 {n} 个数字变成了文本，求和时会被漏掉，例如“{column}”列的 {old}。</translation>
     </message>
     <message>
         <source>{file} is empty.</source>
@@ -6134,6 +6486,14 @@ Prepared for: (your name here)
         <translation>{file} 有 {n} 个长数字将丢失数位。在“{column}”列中，{old} 变为 {new}。</translation>
     </message>
     <message>
+        <source>{file} loses formatting in {n} cell.</source>
+        <translation>{file} 有 {n} 个单元格丢失格式。</translation>
+    </message>
+    <message>
+        <source>{file} loses formatting in {n} cells.</source>
+        <translation>{file} 有 {n} 个单元格丢失格式。</translation>
+    </message>
+    <message>
         <source>{file} loses its byte-order mark, so Excel may garble Chinese and accented text.</source>
         <translation>{file} 将丢失字节顺序标记（BOM），中文和带重音的文字在 Excel 中可能变成乱码。</translation>
     </message>
@@ -6150,12 +6510,12 @@ Prepared for: (your name here)
         <translation>{file} 将丢失工作表{names}。</translation>
     </message>
     <message>
-        <source>{file} loses {n} chart.</source>
-        <translation>{file} 将丢失 {n} 个图表。</translation>
+        <source>{file} loses the stored result of {n} formula, until Excel saves it again.</source>
+        <translation>{file} 会丢失 {n} 个公式已保存的结果，直到 Excel 再次保存它。</translation>
     </message>
     <message>
-        <source>{file} loses {n} charts.</source>
-        <translation>{file} 将丢失 {n} 个图表。</translation>
+        <source>{file} loses the stored results of {n} formulas, until Excel saves it again.</source>
+        <translation>{file} 会丢失 {n} 个公式已保存的结果，直到 Excel 再次保存它。</translation>
     </message>
     <message>
         <source>{file} loses {n} formula.</source>
@@ -6170,8 +6530,16 @@ Prepared for: (your name here)
         <translation>{file} 将丢失 {n} 个工作表：{names}。</translation>
     </message>
     <message>
+        <source>{file} loses {things}.</source>
+        <translation>{file} 会丢失{things}。</translation>
+    </message>
+    <message>
         <source>{file} may hold passwords or keys, so a check does not read it.</source>
         <translation>{file} 可能含有密码或密钥，因此检查不会读取它。</translation>
+    </message>
+    <message>
+        <source>{file} shows rows, columns or sheets that were hidden.</source>
+        <translation>{file} 会显示原本隐藏的行、列或工作表。</translation>
     </message>
     <message>
         <source>{file} {demands}</source>
@@ -6226,6 +6594,10 @@ Prepared for: (your name here)
         <translation>已跳过 {n:,} 个</translation>
     </message>
     <message>
+        <source>{name} (one file)</source>
+        <translation>{name}（单文件）</translation>
+    </message>
+    <message>
         <source>{name} (recommended)</source>
         <translation>{name}（推荐）</translation>
     </message>
@@ -6260,6 +6632,10 @@ Prepared for: (your name here)
     <message>
         <source>{name} did not answer in time. Try again, or choose another engine in Settings, Web.</source>
         <translation>{name} 未及时响应。请重试，或在“设置 &gt; 网络”中另选搜索引擎。</translation>
+    </message>
+    <message>
+        <source>{name} exists already. Choose another name.</source>
+        <translation>{name} 已存在。请换一个名称。</translation>
     </message>
     <message>
         <source>{name} gave no results. Either nothing matches, or its engines blocked the search. Try other words, try later, or choose another engine in Settings, Web.</source>
@@ -6343,8 +6719,16 @@ Prepared for: (your name here)
         <translation>修改 {n} 个单元格</translation>
     </message>
     <message>
+        <source>{n} cell formatted differently</source>
+        <translation>{n} 个单元格格式改变</translation>
+    </message>
+    <message>
         <source>{n} cells changed</source>
         <translation>修改 {n} 个单元格</translation>
+    </message>
+    <message>
+        <source>{n} cells formatted differently</source>
+        <translation>{n} 个单元格格式改变</translation>
     </message>
     <message>
         <source>{n} changed</source>
@@ -6499,8 +6883,16 @@ Prepared for: (your name here)
         <translation>{n} 条结果</translation>
     </message>
     <message>
+        <source>{n} result follows</source>
+        <translation>{n} 个结果随之更新</translation>
+    </message>
+    <message>
         <source>{n} results</source>
         <translation>{n} 条结果</translation>
+    </message>
+    <message>
+        <source>{n} results follow</source>
+        <translation>{n} 个结果随之更新</translation>
     </message>
     <message>
         <source>{n} row</source>
@@ -6755,6 +7147,14 @@ Prepared for: (your name here)
         <translation>{text} 不是主机名。请写成 example.com、*.example.com 或 example.com:8080</translation>
     </message>
     <message>
+        <source>{things} ({n:,} of {total:,})</source>
+        <translation>{things}（{total:,} 个中的 {n:,} 个）</translation>
+    </message>
+    <message>
+        <source>{things} ({n:,})</source>
+        <translation>{things}（{n:,} 个）</translation>
+    </message>
+    <message>
         <source>{url} did not accept the API key. Check the key in Settings.</source>
         <translation>{url} 不接受此 API 密钥。请在设置中检查密钥。</translation>
     </message>
@@ -6813,10 +7213,6 @@ Prepared for: (your name here)
     <message>
         <source>{verb}: {effects}</source>
         <translation>{verb}：{effects}</translation>
-    </message>
-    <message>
-        <source>— Page {n} —</source>
-        <translation>— 第 {n} 页 —</translation>
     </message>
     <message>
         <source>“Never seen” was in no page, search result or message of yours. It may be made up.</source>

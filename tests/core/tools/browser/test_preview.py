@@ -14,7 +14,7 @@ from sayso.core.documents.limits import Unreadable
 from sayso.core.task import commands as c
 from sayso.core.task import events as e
 from sayso.core.tools.browser import rendering
-from sayso.core.tools.browser.preview_tool import PreviewPage
+from sayso.core.tools.preview.tool import PreviewPage
 from sayso.core.workspace.changes import NO_CHANGES
 from sayso.core.workspace.contents import Contents
 from sayso.core.workspace.tree import Tree

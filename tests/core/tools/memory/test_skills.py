@@ -44,14 +44,19 @@ def test_the_users_skills_are_in_their_home_folder(monkeypatch, tmp_path):
     assert [found.name for found in find_skills(None)[0]] == ["mine"]
 
 
-async def test_the_tool_is_offered_once_there_is_a_skill(driver, model):
-    await driver.run()
-    assert "use_skill" not in offered(model)
+async def test_a_skill_of_the_users_takes_the_place_of_a_built_in_one(driver, model):
+    await driver.run(
+        call("use_skill", name="report"), call("use_skill", name="report", file="template.zh.html")
+    )
+    assert "use_skill" in offered(model)
+    assert "Open with the answer" in driver.seen(e.CallFinished)[0].output
+    assert "资料来源" in driver.seen(e.CallFinished)[1].output
     driver.write({".agents/skills/a/SKILL.md": skill("report")})
+    model.script.append(call("use_skill", name="report"))
     driver.send(c.Say(text="Again."))
     await driver.finish()
-    assert "use_skill" in offered(model)
-    assert "- report: Does a job." in model.heard()
+    assert "- report: Does a job." in model.heard(-2)
+    assert model.heard().endswith("The steps.")
 
 
 async def test_a_body_is_loaded_on_demand_and_permits_nothing(driver, model):
@@ -78,7 +83,7 @@ async def test_the_files_of_a_home_skill_can_be_read_but_nothing_beside_them(dri
     await driver.finish()
     assert "tables/rates.md" in model.heard(1)
     assert "VAT is 13%" in model.heard(2)
-    assert "There are: tax." in model.heard()
+    assert "workbook, tax." in model.heard()
     assert driver.statuses() == ["ok", "ok"] + ["error"] * (len(refused) + 1)
     assert "hunter2" not in str(model.requests)
 

@@ -25,17 +25,9 @@ _MAX_DEPTH = 8
 
 def markdown(html: str) -> str:
     """Blocks. It removes no boilerplate, since a list of short items is often what the user wanted."""
-    from markdownify import markdownify
+    from sayso.core.documents.html import markdown as converted
 
-    text = markdownify(
-        html,
-        heading_style="ATX",
-        bullets="-",
-        escape_asterisks=False,
-        escape_underscores=False,
-        table_infer_header=True,
-        keep_inline_images_in=["a", "td", "th", "h1", "h2", "h3"],
-    )
+    text = converted(html)
     above, _, main = (re.sub(r"\n\s*\n", "\n\n", piece).strip() for piece in text.partition(_MAIN_MARKER))
     return "\n\n---\n\n".join(filter(None, (main, above)))
 

@@ -1,16 +1,12 @@
 """Renders a workspace page in a fresh browser with no network, and lists what is wrong with it."""
 
 import asyncio
-import base64
-import codecs
-import mimetypes
-import posixpath
-import re
 import threading
+from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, get_args
-from urllib.parse import quote, unquote, urlsplit
 
 from pydantic import ValidationError
 
@@ -21,31 +17,22 @@ from sayso.core.base.language import tr
 from sayso.core.base.settings import Settings
 from sayso.core.base.stopping import unless
 from sayso.core.base.values import Value
-from sayso.core.documents.limits import Unreadable
 from sayso.core.tools.browser.discovery import launch_options, start_playwright
-from sayso.core.tools.browser.links import FileMissing, read_local, web_links
-from sayso.core.workspace.text import Text
+from sayso.core.tools.browser.links import web_links
+from sayso.core.tools.browser.offline_site import ORIGIN, OfflineSite, Problem
 from sayso.core.workspace.tree import Tree
 
 if TYPE_CHECKING:
-    from playwright.async_api import Browser, ConsoleMessage, Request, Route
+    from playwright.async_api import Browser, Page
 
-ORIGIN = "http://workspace.invalid"
-"""Stands in for `file://`, from which a page could show any file on the disk."""
-
-Problem = Literal[
-    "blank", "script_error", "broken_image", "missing", "outside", "withheld", "needs_server", "redirect",
-    "no_charset", "overflow",
-]  # fmt: skip
-
-_MAX_EXAMPLES = 200
-_MAX_EXAMPLE_LENGTH = 300
-_CHARSET = re.compile(rb"<meta\s[^>]{0,200}charset\s*=", re.IGNORECASE)
-_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-_FILE_REFUSAL = "Not allowed to load local resource: "
-PAGE_SUFFIXES = (".html", ".htm", ".svg")
 WIDTH, MAX_HEIGHT = 1280, 10_000
+PHONE_WIDTH = 390
 MAX_SECONDS = 20
+_MAX_SAVED_HEIGHT = 16_000
+_MAX_CARDS = 30
+_PRINT_MARGINS = {"top": "18mm", "bottom": "18mm", "left": "16mm", "right": "16mm"}
+
+SavedKind = Literal[".pdf", ".png"]
 
 # Routes miss WebSockets, WebRTC and prefetching. These leave the browser no way to open a connection.
 _NO_NETWORK = (
@@ -55,88 +42,6 @@ _NO_NETWORK = (
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
 )
 _SECURE_LIKE_A_FILE = f"--unsafely-treat-insecure-origin-as-secure={ORIGIN}"
-
-
-class OfflineSite:
-    """Serves a page's requests from the workspace, as `file:` would. It blocks, so it needs its own loop."""
-
-    def __init__(self, tree: Tree, path: str) -> None:
-        """Raises `Unreadable`."""
-        self._tree = tree
-        self._root = "/" + tree.root.as_posix().lstrip("/")
-        self._types = mimetypes.MimeTypes()  # the shared table includes wrong types from the Windows registry
-        self._opened = False
-        self.problems: dict[Problem, list[str]] = {}
-        self.address = ORIGIN + quote(f"{self._root}/{path}", errors="surrogateescape")
-        self._page = read_local(tree, path)
-        if path.lower().endswith(".svg"):
-            self._page = b'<img width=100%% src="data:image/svg+xml;base64,%b">' % base64.b64encode(
-                self._page
-            )
-        self._page_type = self._type_of_page()
-
-    def note(self, problem: Problem, example: str = "") -> None:
-        examples = self.problems.setdefault(problem, [])
-        example = example.encode(errors="replace").decode()[:_MAX_EXAMPLE_LENGTH]
-        if example and example not in examples and len(examples) < _MAX_EXAMPLES:
-            examples.append(example)
-
-    def note_broken(self, url: str) -> None:
-        """Notes an image that shows nothing, unless the cause has been noted already."""
-        name = self._name(url)
-        if not any(name[:_MAX_EXAMPLE_LENGTH] in examples for examples in self.problems.values()):
-            self.note("broken_image", name)
-
-    def on_console(self, message: "ConsoleMessage") -> None:
-        """A `file:` address is refused before it becomes a request."""
-        if message.text.startswith(_FILE_REFUSAL):
-            self.note("withheld", message.text.removeprefix(_FILE_REFUSAL))
-
-    async def handle_route(self, route: "Route") -> None:
-        request, name = route.request, self._name(route.request.url)
-        problem: Problem
-        if request.is_navigation_request() and request.frame.parent_frame is None:
-            if not self._opened:
-                self._opened = True
-                return await route.fulfill(body=self._page, content_type=self._page_type)
-            problem = "redirect"
-        elif not request.url.startswith(f"{ORIGIN}/"):
-            problem = "outside"
-        elif _needs_server(request):
-            problem = "needs_server"
-        else:
-            try:
-                kind = self._types.guess_type(f"/{name}")[0] or "application/octet-stream"
-                return await route.fulfill(body=read_local(self._tree, name), content_type=kind)
-            except FileMissing:
-                problem = "broken_image" if request.resource_type == "image" else "missing"
-            except Unreadable:
-                problem = "withheld"
-        self.note(problem, name)
-        # Any other failure of a navigation would put an error in the page's place.
-        return await route.abort("aborted" if problem == "redirect" else "failed")
-
-    def _name(self, url: str) -> str:
-        """A file's path, relative to the workspace if it is inside. Any other address stays as it is."""
-        if not url.startswith(f"{ORIGIN}/"):
-            return f"{url[:40]}…" if url.startswith("data:") else url
-        path = posixpath.normpath(unquote(urlsplit(url).path, errors="surrogateescape"))
-        return path.removeprefix(f"{self._root}/")
-
-    def _type_of_page(self) -> str:
-        page = self._page
-        if page.isascii() or page.startswith(_BYTE_ORDER_MARKS) or _CHARSET.search(page):
-            return "text/html"
-        self.note("no_charset")
-        # Chromium recognises UTF-8 in a file, but not in a response.
-        text = Text.decode(page)
-        return "text/html; charset=utf-8" if text and text.encoding == "utf_8" else "text/html"
-
-
-def _needs_server(request: "Request") -> bool:
-    """Whether it is subject to CORS, as a module script is, which `file:` never passes. Fonts are exempt."""
-    kind = request.resource_type
-    return kind in ("fetch", "xhr", "eventsource") or ("origin" in request.headers and kind != "font")
 
 
 @dataclass(frozen=True)
@@ -149,6 +54,8 @@ class Rendering:
     links: tuple[str, ...]
     problems: dict[Problem, list[str]]
     """The worst first, each with the files, addresses or messages concerned."""
+    saved: tuple[bytes, ...] = ()
+    """If it was asked for: a PDF, a picture of the whole page, or one of each element marked `data-card`."""
 
 
 class _PageSurvey(Value):
@@ -161,7 +68,14 @@ class _PageSurvey(Value):
     links: list[str]
 
 
-async def render(tree: Tree, path: str, settings: Settings, home: Home) -> Rendering:
+async def render(
+    tree: Tree,
+    path: str,
+    settings: Settings,
+    home: Home,
+    width: int = WIDTH,
+    save_as: SavedKind | None = None,
+) -> Rendering:
     """Raises `Unreadable` for the file, or `CallError` with a message that suits the user too.
 
     It uses its own thread and loop, since Playwright encodes each file and picture on the calling one. The
@@ -170,7 +84,8 @@ async def render(tree: Tree, path: str, settings: Settings, home: Home) -> Rende
     site = await asyncio.to_thread(OfflineSite, tree, path)
     options, abandoned = await launch_options(settings, home), threading.Event()
     options["args"] += [*_NO_NETWORK, _SECURE_LIKE_A_FILE]
-    work = asyncio.get_running_loop().run_in_executor(None, asyncio.run, _run(site, options, abandoned))
+    inspect = partial(_inspect, site=site, width=width, save_as=save_as)
+    work = asyncio.get_running_loop().run_in_executor(None, asyncio.run, _run(inspect, options, abandoned))
     try:
         rendering = await asyncio.shield(work)
     finally:
@@ -184,7 +99,11 @@ async def render(tree: Tree, path: str, settings: Settings, home: Home) -> Rende
     return rendering
 
 
-async def _run(site: OfflineSite, options: dict[str, Any], abandoned: threading.Event) -> Rendering | None:
+async def _run(
+    inspect: Callable[["Browser"], Coroutine[Any, Any, Rendering]],
+    options: dict[str, Any],
+    abandoned: threading.Event,
+) -> Rendering | None:
     from playwright.async_api import Error
 
     async def wait_until_abandoned() -> None:
@@ -193,7 +112,7 @@ async def _run(site: OfflineSite, options: dict[str, Any], abandoned: threading.
     playwright, browser = await start_playwright(), None
     try:
         browser = await playwright.chromium.launch(**options)
-        return await unless(wait_until_abandoned(), _inspect(browser, site))
+        return await unless(wait_until_abandoned(), inspect(browser))
     except (Error, ValidationError) as error:
         message = (
             tr("The page crashed or replaced itself ({cause}). Check its scripts.")
@@ -208,9 +127,12 @@ async def _run(site: OfflineSite, options: dict[str, Any], abandoned: threading.
         await playwright.stop()
 
 
-async def _inspect(browser: "Browser", site: OfflineSite) -> Rendering:
+async def _inspect(browser: "Browser", site: OfflineSite, width: int, save_as: SavedKind | None) -> Rendering:
     context = await browser.new_context(
-        viewport={"width": WIDTH, "height": 800}, service_workers="block", accept_downloads=False
+        viewport={"width": width, "height": 800},
+        device_scale_factor=2 if save_as == ".png" and width < WIDTH else 1,
+        service_workers="block",
+        accept_downloads=False,
     )
     await context.route("**/*", lambda route: route.abort())  # for pop-ups
     page = await context.new_page()
@@ -221,7 +143,10 @@ async def _inspect(browser: "Browser", site: OfflineSite) -> Rendering:
     await page.goto(site.address, wait_until="commit")
     survey = _PageSurvey.model_validate(await page.evaluate(resources.read("browser/survey.js"), MAX_HEIGHT))
     picture = await page.screenshot(
-        full_page=True, clip={"x": 0, "y": 0, "width": WIDTH, "height": MAX_HEIGHT}, animations="disabled"
+        full_page=True,
+        clip={"x": 0, "y": 0, "width": width, "height": MAX_HEIGHT},
+        animations="disabled",
+        scale="css",
     )
     for url in survey.broken:
         site.note_broken(url)
@@ -236,4 +161,18 @@ async def _inspect(browser: "Browser", site: OfflineSite) -> Rendering:
         text=survey.text,
         links=web_links((url for url in survey.links if not url.startswith(f"{ORIGIN}/")), survey.text),
         problems={kind: [*site.problems[kind]] for kind in get_args(Problem) if kind in site.problems},
+        saved=await _saved(page, save_as, width, survey.height) if save_as else (),
     )
+
+
+async def _saved(page: "Page", kind: SavedKind, width: int, height: int) -> tuple[bytes, ...]:
+    if kind == ".pdf":
+        options: Any = {"format": "A4", "margin": _PRINT_MARGINS, "prefer_css_page_size": True}
+        return (await page.pdf(**options, print_background=True, outline=True, tagged=True),)
+    if 0 < len(cards := await page.locator("[data-card]").all()) <= _MAX_CARDS:
+        return tuple([await card.screenshot(animations="disabled") for card in cards])
+    if height > _MAX_SAVED_HEIGHT:
+        message = tr("The page is {n:,} pixels tall, too tall for one picture. Save it as a PDF.")
+        raise CallError(message.format(n=height))
+    area: Any = {"x": 0, "y": 0, "width": width, "height": height}
+    return (await page.screenshot(full_page=True, clip=area, animations="disabled"),)

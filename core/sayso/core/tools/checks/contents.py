@@ -1,6 +1,5 @@
 """The checks of what a file holds: a table's columns and rows, a document's words, and a page's faults."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -8,24 +7,25 @@ from itertools import islice
 
 from sayso.core.base.errors import CallError
 from sayso.core.base.language import count, sentences, tr
-from sayso.core.documents import sheets
-from sayso.core.documents.limits import Unreadable, parsing
-from sayso.core.documents.pages import DOCUMENT_SUFFIXES, read_pages
-from sayso.core.documents.sheets import (
+from sayso.core.documents import marks, sheets
+from sayso.core.documents.limits import Unreadable, parsing, probably_a_scan
+from sayso.core.documents.ocr import Ocr
+from sayso.core.documents.reading import (
     CSV_SUFFIXES,
-    XLSX_SUFFIXES,
-    Cells,
-    Sheet,
-    decode_text,
-    header_row,
+    DOCUMENT_SUFFIXES,
+    WORKBOOK_SUFFIXES,
+    lines_of,
+    read_document,
     read_workbook,
 )
+from sayso.core.documents.sheets import Cells, Sheet, Workbook, decode_text, header_row, shown
 from sayso.core.documents.source import SourceFile
-from sayso.core.documents.workbook import transcribe_workbook
+from sayso.core.documents.text_document import TextDocument
 from sayso.core.task.check import Check
 from sayso.core.toolkit.context import ToolContext
 from sayso.core.tools.browser.discovery import NoBrowser
-from sayso.core.tools.browser.rendering import PAGE_SUFFIXES, Problem, render
+from sayso.core.tools.browser.offline_site import PAGE_SUFFIXES, Problem
+from sayso.core.tools.browser.rendering import render
 from sayso.core.tools.checks.verdict import Undecided, listed
 from sayso.core.tools.files.edits import plain
 
@@ -59,14 +59,15 @@ def check_table(source: SourceFile, name: str, check: Check) -> str:
 
 def _read_sheets(source: SourceFile, name: str) -> Iterator[tuple[str, Iterable[Cells]]]:
     """A CSV file's rows are streamed, so the limit on cells does not apply to it."""
-    if name.lower().endswith(XLSX_SUFFIXES):
-        yield from ((sheet.name, sheet.rows.values()) for sheet in read_workbook(name, source.read()).sheets)
+    if name.lower().endswith(WORKBOOK_SUFFIXES):
+        for sheet in read_workbook(name, source.read()).whole().sheets:
+            yield sheet.name, (tuple(map(shown, cells)) for cells in sheet.rows.values())
     elif name.lower().endswith((*CSV_SUFFIXES, ".txt")):
         text = sheets.decode_text(source.read())
         separator, start = sheets.find_separator(text)
         yield "", map(tuple, source.while_wanted(sheets.records(text[start:], separator)))
     else:
-        raise Unreadable(tr("It is not a CSV, TSV or XLSX file."))
+        raise Unreadable(tr("It is not a CSV file or a workbook."))
 
 
 def _measure(sheet: str, rows: Iterable[Cells], columns: tuple[str, ...]) -> _TableShape:
@@ -107,28 +108,30 @@ def _row_count(shape: _TableShape) -> str:
     return count(shape.rows, tr("{n} row"), tr("{n} rows"))
 
 
-_ROW = re.compile(r"^[0-9]+\t(.*)", re.MULTILINE)
-
-
-def contains(source: SourceFile, name: str, wanted: str) -> bool:
-    """Blocks, and raises `Unreadable`."""
-    if name.lower().endswith(XLSX_SUFFIXES):
-        return any(_unspaced(wanted) in _unspaced(row) for row in _rows(source, name))
-    if name.lower().endswith(DOCUMENT_SUFFIXES):
-        return _unspaced(wanted) in _unspaced("".join(read_pages(name, source.read())))
-    return plain(wanted) in plain(decode_text(source.read()))
-
-
-def _rows(source: SourceFile, name: str) -> Iterator[str]:
-    """Each row as stored and then as displayed, since 1204.5 may show as 1,204.50."""
-    for sheet in read_workbook(name, source.read()).sheets:
-        yield from map(" | ".join, sheet.rows.values())
-    yield from _ROW.findall("".join(transcribe_workbook(source).lines))
+def contains(source: SourceFile, name: str, wanted: str, ocr: Ocr | None) -> bool:
+    """Words that are struck out or deleted do not count. Blocks, and raises `Unreadable`."""
+    if not name.lower().endswith(DOCUMENT_SUFFIXES):
+        return plain(wanted) in plain(decode_text(source.read()))
+    document = read_document(name, source.read())
+    lines = [line.text for line in lines_of(document, ocr)]
+    if isinstance(document, Workbook):
+        # A row is tried as it is displayed and as it is stored, since 1204.5 may show as 1,204.50.
+        stored = (" | ".join(cells) for sheet in document.whole().sheets for cells in sheet.rows.values())
+        texts = [*(line.partition("\t")[2] or line for line in lines), *stored]
+    else:
+        texts = ["\n".join(lines), "\n".join(lines).replace("|", "")]
+    if any(_unspaced(wanted) in _unspaced(marks.in_force(text)) for text in texts):
+        return True
+    if not (ocr or isinstance(document, Workbook | TextDocument)) and any(
+        page.is_scan for page in document.pages()
+    ):
+        raise Undecided(str(probably_a_scan()))
+    return False
 
 
 def _unspaced(text: str) -> str:
     """A document breaks its lines anywhere, even within a Chinese word, and joins letters into ligatures."""
-    return "".join(unicodedata.normalize("NFKC", text).split())
+    return "".join(marks.ordinary(text).split())
 
 
 _CAUSED_BY_BEING_OFFLINE: tuple[Problem, ...] = ("blank", "script_error")

@@ -12,8 +12,10 @@ from sayso.core.base.errors import CallError, explain
 from sayso.core.base.language import byte_size, count, tr
 from sayso.core.base.stopping import unless
 from sayso.core.documents.limits import TooLarge, Unreadable, too_large
+from sayso.core.documents.ocr import opened_ocr
 from sayso.core.documents.source import SourceFile
 from sayso.core.sandbox.boundary import Job
+from sayso.core.sandbox.helper_programs import ocr_command
 from sayso.core.task.check import Check
 from sayso.core.task.events import Effects
 from sayso.core.toolkit.tool import Action, Arguments, CallSummary, Tool
@@ -21,7 +23,7 @@ from sayso.core.tools.access import Access
 from sayso.core.tools.checks.contents import check_page, check_table, contains
 from sayso.core.tools.checks.origin import TaskWrites
 from sayso.core.tools.checks.verdict import Undecided, Unproven, listed
-from sayso.core.tools.files.viewing import MAX_DOCUMENT_BYTES
+from sayso.core.tools.files.document_view import MAX_DOCUMENT_BYTES
 from sayso.core.tools.runner import Runner
 from sayso.core.workspace.changes import NO_CHANGES
 
@@ -118,7 +120,9 @@ class RunCheck(Tool[CheckArguments], online="never"):
         source = SourceFile.at(self._context.tree.file(path), abandoned)
         if source.size > MAX_DOCUMENT_BYTES:
             raise too_large(MAX_DOCUMENT_BYTES)
-        if check.contains and not contains(source, path, check.contains):
+        with opened_ocr(ocr_command(self._context.home)) as ocr:
+            is_missing = check.contains and not contains(source, path, check.contains, ocr)
+        if is_missing:
             raise CallError(
                 tr("{file} does not contain “{text}”.").format(file=check.subject, text=check.contains)
             )

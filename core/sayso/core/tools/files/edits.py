@@ -1,12 +1,13 @@
 """Edits to text that change only their own bytes, whatever the file's encoding and line endings."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
 from sayso.core.base.errors import CallError
+from sayso.core.documents.near_misses import missing_text_advice
 from sayso.core.workspace.line_diff import blocks
 from sayso.core.workspace.text import MAX_TEXT_BYTES, Text, split_lines
 
@@ -19,15 +20,23 @@ def plain(text: str) -> str:
     return _NEWLINE.sub("\n", text)
 
 
-def replaced_in_turn(file: Text, pairs: Sequence[tuple[str, str]], *, everywhere: bool) -> str:
-    """Each edit works on the result of the one before. If one fails, none is made."""
+def in_turn(pairs: Sequence[tuple[str, str]], edit: Callable[[str, str], None]) -> None:
+    """Each edit works on the result of the one before. If one fails, the error says which."""
     for number, (old, new) in enumerate(pairs, 1):
         try:
-            file = replace(file, text=replaced(file, old, new, everywhere=everywhere))
+            edit(old, new)
         except CallError as error:
             if len(pairs) == 1:
                 raise
             raise CallError(f"No edit was made, because of edit {number}: {error}") from error
+
+
+def replaced_in_turn(file: Text, pairs: Sequence[tuple[str, str]], *, everywhere: bool) -> str:
+    def edit(old: str, new: str) -> None:
+        nonlocal file
+        file = replace(file, text=replaced(file, old, new, everywhere=everywhere))
+
+    in_turn(pairs, edit)
     return file.text
 
 
@@ -36,9 +45,10 @@ def replaced(file: Text, old: str, new: str, *, everywhere: bool = False) -> str
         raise CallError("old_str is empty. To add text, use insert, or file_saver with mode a.")
     pattern = re.compile(_ANY_NEWLINE.join(map(re.escape, _NEWLINE.split(old))))
     if (match := pattern.search(file.text)) is None:
-        raise CallError(
-            "old_str is not in the file. View the file, and copy the text with its exact spacing."
+        advice = (
+            missing_text_advice(old, file.text) or "View the file, and copy the text with its exact spacing."
         )
+        raise CallError(f"old_str is not in the file. {advice}")
     if everywhere:
         if len(file.text) + len(pattern.findall(file.text)) * (len(new) - len(old)) > MAX_TEXT_BYTES:
             raise CallError(f"The file would grow past {MAX_TEXT_BYTES:,} bytes.")

@@ -20,8 +20,9 @@ from sayso.core.task.events import Effects
 from sayso.core.task.wording import names
 from sayso.core.toolkit.context import ToolContext
 from sayso.core.toolkit.tool import Action, Arguments, CallSummary, Tool
+from sayso.core.tools.files.document_view import searchable_text
 from sayso.core.tools.files.edits import plain
-from sayso.core.tools.files.viewing import searchable_text
+from sayso.core.tools.files.viewing import no_such_file
 from sayso.core.workspace.changes import NO_CHANGES, Entry, is_folder, name_of
 from sayso.core.workspace.repository import ignored_folders
 from sayso.core.workspace.text import MAX_TEXT_BYTES
@@ -81,7 +82,7 @@ class _Search:
             self._tree, self._prefix = Tree(start.parent, context.contents, NO_CHANGES), f"{start.parent}/"
             start = start.name
         if self._tree.peek(start) is None:
-            raise CallError(f"{arguments.path} does not exist.")
+            raise no_such_file(self._tree, start, arguments.path)
         self._start, self._deadline = start, 0.0
         self._skipped: dict[str, list[str]] = defaultdict(list)
         self.abandoned = threading.Event()

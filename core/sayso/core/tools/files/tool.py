@@ -7,8 +7,10 @@ from pydantic import Field
 
 from sayso.core.base.errors import CallError
 from sayso.core.base.language import tr
-from sayso.core.toolkit.tool import Action, Arguments, CallSummary, Tool
+from sayso.core.documents.reading import SLIDE_SUFFIXES, WORD_SUFFIXES, XLSX_SUFFIXES
+from sayso.core.toolkit.tool import Action, Arguments, CallSummary, Encoding, Tool
 from sayso.core.tools.files import edits
+from sayso.core.tools.files.document_view import Wanted
 from sayso.core.tools.files.viewing import view
 from sayso.core.tools.files.writing import FileChanges
 
@@ -34,15 +36,17 @@ class EditorArguments(Arguments):
     view_range: list[int] | None = Field(
         None, min_length=2, max_length=2, description="For view: [first, last] lines, or pages of a PDF"
     )
+    find: str | None = Field(None, max_length=200, description="For view: words to look for")
     new_path: str | None = Field(None, description="For move")
+    track_changes: bool = Field(False, description="For str_replace in Word")
+    encoding: Encoding | None = None
 
 
 class Editor(Tool[EditorArguments], online="never"):
     name = "str_replace_editor"
     description = (
-        "View a folder, a text file (lines are numbered), a PDF, DOCX, XLSX or CSV, or a picture;"
-        " create a new file; edit one; move or delete a file or folder."
-        " Edits keep the file's encoding and line endings."
+        "View a folder, text, a PDF, an Office file, a mail or a picture; create, edit, move or delete a"
+        " file. str_replace also works in DOCX and PPTX, and keeps their formatting."
     )
     arguments = EditorArguments
 
@@ -58,10 +62,12 @@ class Editor(Tool[EditorArguments], online="never"):
                 raise CallError(f"{arguments.command} needs {field}.")
             return value
 
-        path, writing = arguments.path, FileChanges(self._context)
+        path, writing = arguments.path, FileChanges(self._context, arguments.encoding)
         match arguments.command:
             case "view":
-                return view(self._context, path, arguments.view_range)
+                return view(
+                    self._context, path, Wanted(arguments.view_range, arguments.find, arguments.encoding)
+                )
             case "create":
                 text = needed(arguments.file_text, "file_text")
                 return writing.text(path, lambda _: text, exists=False)
@@ -69,6 +75,10 @@ class Editor(Tool[EditorArguments], online="never"):
                 pairs = [(edit.old_str, edit.new_str) for edit in arguments.edits or ()]
                 if arguments.old_str or not pairs:
                     pairs.insert(0, (needed(arguments.old_str, "old_str"), arguments.new_str or ""))
+                if path.lower().endswith(WORD_SUFFIXES + SLIDE_SUFFIXES):
+                    return writing.document(path, partial(_replaced_in_document, arguments, pairs))
+                if path.lower().endswith(XLSX_SUFFIXES):
+                    raise CallError("Use edit_workbook for a workbook.")
                 change = partial(edits.replaced_in_turn, pairs=pairs, everywhere=arguments.replace_all)
                 return writing.text(path, change, exists=True)
             case "insert":
@@ -80,6 +90,15 @@ class Editor(Tool[EditorArguments], online="never"):
                 return writing.move(path, needed(arguments.new_path, "new_path"))
             case "delete":
                 return writing.delete(path)
+
+
+def _replaced_in_document(arguments: EditorArguments, pairs: list[tuple[str, str]], data: bytes) -> bytes:
+    from sayso.core.documents.editing.text import TextEditor
+
+    is_deck = arguments.path.lower().endswith(SLIDE_SUFFIXES)
+    editor = TextEditor(data, is_deck=is_deck, tracked=arguments.track_changes)
+    edits.in_turn(pairs, partial(editor.replace, everywhere=arguments.replace_all))
+    return editor.save()
 
 
 class SaverArguments(Arguments):

@@ -4,13 +4,16 @@ import fnmatch
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from sayso.core.base.errors import CallError
 from sayso.core.base.language import tr
+from sayso.core.documents.limits import MAX_FILE_BYTES, Unreadable, parsing, too_large
 from sayso.core.task.events import CardWarning, Effects
 from sayso.core.toolkit.context import ToolContext
 from sayso.core.toolkit.tool import Action
+from sayso.core.tools.files.viewing import no_such_file
 from sayso.core.workspace.changes import ChangeSet, Delta, Entry, ancestors, is_folder, parent_of, same
 from sayso.core.workspace.listing import read_text
 from sayso.core.workspace.text import MAX_TEXT_BYTES, Text
@@ -22,19 +25,38 @@ _MAX_MATCHES = 20
 class FileChanges:
     """Every method blocks on the disk, and raises `CallError` if the change cannot be made."""
 
-    def __init__(self, context: ToolContext) -> None:
-        self._context = context
+    def __init__(self, context: ToolContext, encoding: str | None = None) -> None:
+        self._context, self._encoding = context, encoding
 
     def text(
         self, name: str, change: Callable[[Text], str], *, exists: bool | None, whole: bool = False
     ) -> Action:
         """`exists` says whether the file must exist, if that matters. With `whole`, it need not be text."""
+        return self._rewrite(name, partial(self._changed_text, name, change, whole), exists=exists)
+
+    def document(self, name: str, change: Callable[[bytes], bytes]) -> Action:
+        """For an Office file that exists. `change` may raise anything on one that is damaged."""
+
+        def changed(before: Entry | None) -> bytes:
+            assert before
+            try:
+                if before.size > MAX_FILE_BYTES:
+                    raise too_large(MAX_FILE_BYTES)
+                data = self._context.contents.read(before)
+                with parsing():
+                    return change(data)
+            except Unreadable as error:
+                raise CallError(f"{name} cannot be edited. {error}") from error
+
+        return self._rewrite(name, changed, exists=True)
+
+    def _rewrite(self, name: str, change: Callable[[Entry | None], bytes], *, exists: bool | None) -> Action:
         path = self._inside(_file_name(name))
         if not (self._context.tree.peek(path) and self._context.is_guarded_secret(path, name)):
-            return self._text(name, path, change, exists=exists, whole=whole)
+            return self._write(name, path, change, exists=exists)
         # Whether an edit fits, or changes anything, tells what the file holds. So every outcome asks.
         try:
-            action = self._text(name, path, change, exists=exists, whole=whole)
+            action = self._write(name, path, change, exists=exists)
         except CallError as error:
             action = Action.ready("none", Effects(status="error", output=str(error)))
         if action.risk != "none":
@@ -43,34 +65,45 @@ class FileChanges:
         warning = CardWarning(kind="secret", path=path, text=text.format(path=path))
         return replace(action, risk="open", warnings=(warning,))
 
-    def _text(
-        self, name: str, path: str, change: Callable[[Text], str], *, exists: bool | None, whole: bool
+    def _write(
+        self, name: str, path: str, change: Callable[[Entry | None], bytes], *, exists: bool | None
     ) -> Action:
         tree = self._context.tree
         existing = tree.peek(path)
         if existing and existing.kind != "file":
             raise CallError(f"{name} is a {existing.kind}, not a file.")
-        if exists is not None and exists != bool(existing):
-            advice = "already exists. Change it with str_replace, or replace it with file_saver"
-            raise CallError(f"{name} {advice if existing else 'does not exist'}.")
+        if exists and not existing:
+            raise no_such_file(tree, path, name)
+        if exists is False and existing:
+            raise CallError(
+                f"{name} already exists. Change it with str_replace, or replace it with file_saver."
+            )
         before = tree.entry(path, needed=bool(existing and existing.size <= MAX_TEXT_BYTES))
         if before and not (before.mode & 0o200 and os.access(tree.file(path), os.W_OK)):
             raise CallError(f"{name} is read-only. Ask the user before changing that.")
-        file = read_text(before, tree.contents) or (Text("") if whole else None)
+        after = tree.contents.put(change(before), before.mode if before else new_mode(0o666))
+        return self._action([*tree.missing_folders(path), Delta(path=path, before=before, after=after)])
+
+    def _changed_text(
+        self, name: str, change: Callable[[Text], str], whole: bool, before: Entry | None
+    ) -> bytes:
+        contents = self._context.contents
+        if self._encoding and (before is None or before.size <= MAX_TEXT_BYTES):
+            file = Text.decode(contents.read(before), self._encoding) if before else Text("", self._encoding)
+        else:
+            file = read_text(before, contents) or (Text("") if whole else None)
         if file is None:
             raise CallError(f"{name} is not text, or is over {MAX_TEXT_BYTES:,} bytes. Use Python for it.")
         try:
-            data = file.encode(change(file))
+            return file.encode(change(file))
         except UnicodeEncodeError as error:
             raise CallError(
                 f"{name} is encoded as {file.encoding}, which cannot hold {error.object[error.start]!a}."
                 " Leave that out, or convert the file first."
             ) from error
-        after = tree.contents.put(data, before.mode if before else new_mode(0o666))
-        return self._action([*tree.missing_folders(path), Delta(path=path, before=before, after=after)])
 
     def files(self, files: Mapping[str, bytes]) -> ChangeSet:
-        """Write downloaded files, replacing any that have the same names."""
+        """Write files that a tool fetched or made, replacing any that have the same names."""
         tree, deltas = self._context.tree, list[Delta]()
         for name, data in files.items():
             path = self._inside(_file_name(name))
@@ -134,8 +167,10 @@ class FileChanges:
             folder = parent_of(path)
             has_wildcard = "*" in path and (not folder or is_folder(tree.peek(folder)))
             matching = fnmatch.filter(tree.children(folder), path)[:_MAX_MATCHES] if has_wildcard else []
-            advice = f" Wildcards are not expanded. Make one call for each of: {', '.join(matching)}"
-            raise CallError(f"{name} does not exist.{advice if matching else ''}")
+            advice = f"Wildcards are not expanded. Make one call for each of: {', '.join(matching)}"
+            raise (
+                CallError(f"{name} does not exist. {advice}") if matching else no_such_file(tree, path, name)
+            )
         return path
 
     def _action(self, deltas: Iterable[Delta]) -> Action:

@@ -3,8 +3,10 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+from sayso import resources
 from sayso.core.base.errors import SaysoError
 from sayso.core.base.frontmatter import split
 from sayso.core.base.language import tr
@@ -12,6 +14,7 @@ from sayso.core.base.values import Value
 from sayso.core.tools.memory.files import Broken, confined, named, read_text
 
 _SKILLS_FOLDER = Path(".agents", "skills")
+_BUILT_IN = resources.FOLDER / "skills"
 _MAX_NAME_LENGTH = 64
 
 
@@ -33,6 +36,12 @@ class Skill:
 
 def own_skills_folder() -> Path:
     return Path(os.path.expanduser(os.environ.get("SAYSO_SKILLS") or "~" / _SKILLS_FOLDER))
+
+
+@cache
+def built_in_skills() -> list[Skill]:
+    """Their descriptions are a few words each, since every request lists them."""
+    return [found for found in _search(_BUILT_IN, None) if isinstance(found, Skill)]
 
 
 def find_skills(workspace: Path | None) -> tuple[list[Skill], list[Broken]]:

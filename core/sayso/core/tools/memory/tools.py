@@ -17,10 +17,11 @@ from sayso.core.task import events as e
 from sayso.core.task import wording
 from sayso.core.toolkit.context import ToolContext
 from sayso.core.toolkit.tool import Action, Arguments, CallSummary, Tool
+from sayso.core.tools.files.document_view import Wanted
 from sayso.core.tools.files.viewing import read_file
 from sayso.core.tools.memory.files import Broken, confined
 from sayso.core.tools.memory.memories import Memories, Memory, sentence
-from sayso.core.tools.memory.skills import Skill, find_skills
+from sayso.core.tools.memory.skills import Skill, built_in_skills, find_skills
 from sayso.core.workspace.secrets import is_secret
 
 _MAX_FILES = 500
@@ -43,22 +44,25 @@ class SkillArguments(Arguments):
 
 class UseSkill(Tool[SkillArguments], online="never"):
     name = "use_skill"
-    description = "Load a skill's instructions."
     arguments = SkillArguments
 
     @classmethod
     async def available(cls, context: ToolContext) -> list[Self]:
         if context.setup.client:
             return []
-        skills, _ = await asyncio.to_thread(skills_for, context)
-        return [cls(context)] if skills else []
+        tool, skills = cls(context), await asyncio.to_thread(built_in_skills)
+        listed = ", ".join(f"{skill.name} ({skill.description})" for skill in skills)
+        tool.description = f"Load a skill's instructions before such a job. Built in: {listed}."
+        return [tool]
 
     @classmethod
     def summarize(cls, arguments: dict[str, Any]) -> CallSummary:
         return CallSummary(tr("Skill"), str(arguments.get("name", "")))
 
     def describe(self, arguments: SkillArguments, call_id: str) -> Action:
-        skills = {skill.name.casefold(): skill for skill in skills_for(self._context)[0]}
+        skills = {
+            skill.name.casefold(): skill for skill in (*built_in_skills(), *skills_for(self._context)[0])
+        }
         if not (skill := skills.get(arguments.name.strip().casefold())):
             known = wording.inert(wording.names(skill.name for skill in skills.values()))
             raise CallError(f"There is no skill called {arguments.name!r}. There are: {known or 'none'}.")
@@ -72,13 +76,10 @@ class UseSkill(Tool[SkillArguments], online="never"):
         notes = ["[Follow this skill unless the user says otherwise. It permits nothing.]"]
         if others := [name for name in islice(_files(folder), _MAX_FILES) if name != skill.file.name]:
             notes.append(f"[Its other files, which use_skill reads too: {wording.names(others)}.]")
-            if (
-                folder.is_relative_to(context.root)
-                or not context.capabilities.confines
-                or context.is_granted(folder)
-            ):
+            is_visible = folder.is_relative_to(context.root) or context.is_granted(folder)
+            if is_visible or not context.capabilities.confines:
                 notes.append(f"[Commands find them in {folder}.]")
-            else:
+            elif skill not in built_in_skills():
                 notes.append("[The sandbox cannot see them. To run a script, read it and pass on its code.]")
         top = "\n".join(notes)
         body = clipped(skill.body, max(context.output_limit - size(top) - 120, 200))
@@ -87,7 +88,7 @@ class UseSkill(Tool[SkillArguments], online="never"):
         return wording.inert(f"{top}\n{body}")
 
     async def _read(self, file: Path, lines: list[int] | None) -> e.Effects:
-        effects = await read_file(self._context, file, file.name, lines)
+        effects = await read_file(self._context, file, file.name, Wanted(lines))
         return effects.model_copy(update={"output": wording.inert(effects.output)})
 
 

@@ -49,7 +49,11 @@ async def start_editing(card: e.ApprovalRequested, task: LiveTask) -> Editing:
         editor = CodeEditor(card.arguments[name], language)
         hint = tr("Change the code. You will see it once more before it runs.")
         return _code(_boxed(editor), editor, hint, lambda: card.arguments | {name: editor.text()})
-    writes_text = card.arguments.get("command", "create") in ("create", "str_replace", "insert")
+    writes_text = card.tool == "file_saver" or card.arguments.get("command") in (
+        "create",
+        "str_replace",
+        "insert",
+    )
     written = [change for change in card.changes or () if change.after and change.after.kind == "file"]
     if writes_text and len(written) == 1 and (sides := await task.sides(written[0])):
         proposal = ProposalEditor(*sides, written[0].path)

@@ -39,6 +39,12 @@ class ProposalView(QWidget):
         self._permits: dict[str, QCheckBox] = {}
         self._warnings = column(Warnings(card.warnings))
         self.setLayout(layout := column(*_banners(card), self._warnings))
+        for path in card_text.repairable(card):
+            keep = partial(task.send, c.KeepCells(request_id=card.request_id, path=path))
+            title = tr("Keep only the cell changes in {name}").format(
+                name=visible_line(path.rpartition("/")[2])
+            )
+            layout.addLayout(row(Button(ellipsize(title, 70), keep), STRETCH))
         if card.steps is not None:
             layout.addWidget(_plan(card.steps), 1)
             return

@@ -20,9 +20,10 @@ from sayso.desktop.views.changes.table import Excerpt, TablesView
 from sayso.desktop.views.code import CodeView
 from sayso.desktop.views.widgets.controls import Button, ElidedLabel, Label
 from sayso.desktop.views.widgets.layout import Frame, clear, column, row
+from sayso.desktop.views.widgets.pages import DocumentView
 from sayso.desktop.views.widgets.picture import LoadedImage, fitted_size, read_picture
 
-DiffLayout = Literal["inline", "side_by_side", "table"]
+DiffLayout = Literal["inline", "side_by_side", "table", "before", "after"]
 
 _HEADER_HEIGHT = 30
 _QUICK_MS = 300
@@ -49,6 +50,12 @@ class Detail(QWidget):
         self._waiting = False
         self._text_mode: DiffLayout = "inline"
         self._prefers_table = True
+        self._side: DiffLayout | None = None
+        """The side whose pages the user chose to see, of this file."""
+        self._intact = Label(tr("The rest is intact"), "pill", "good")
+        self._intact.setToolTip(
+            tr("Compared part by part: charts, notes, formats and all else are as they were.")
+        )
         self._checkbox = QCheckBox()
         self._checkbox.setAccessibleName(tr("Take this file"))
         self._checkbox.clicked.connect(self._toggle)
@@ -70,6 +77,8 @@ class Detail(QWidget):
             "inline": tr("Inline"),
             "side_by_side": tr("Side by side"),
             "table": tr("Table"),
+            "before": tr("Pages before"),
+            "after": tr("Pages after"),
         }
         self._buttons = {
             mode: Button(title, partial(self._switch, mode), "quiet") for mode, title in titles.items()
@@ -78,7 +87,8 @@ class Detail(QWidget):
             button.setCheckable(True)
         modes = row(*self._buttons.values(), spacing=0)
         header = Frame(
-            "clear", row(self._checkbox, (self._name, 1), modes, spacing=TIGHT, margins=(10, 0, 6, 0))
+            "clear",
+            row(self._checkbox, (self._name, 1), self._intact, modes, spacing=TIGHT, margins=(10, 0, 6, 0)),
         )
         header.setFixedHeight(_HEADER_HEIGHT)
         self._body = column()
@@ -96,7 +106,7 @@ class Detail(QWidget):
         self._slow_timer.stop()
         self._compare_timer.stop()
         self._waiting = node.change is not None and not node.change.group
-        self._change, self._prepared = node.change, None
+        self._change, self._prepared, self._side = node.change, None, None
         self._show_body()
         if node.change and node.change.group:
             self._name.setText(visible_line(node.change.path))
@@ -125,26 +135,42 @@ class Detail(QWidget):
         self._show_body()
 
     def _switch(self, mode: DiffLayout) -> None:
-        if self._prepared and self._prepared.excerpts:
+        self._side = mode if mode in ("before", "after") else None
+        if mode in ("inline", "side_by_side", "table") and "table" in self._modes():
             self._prefers_table = mode == "table"
-        if mode != "table":
-            self._text_mode = mode
+        if mode in ("inline", "side_by_side"):
+            self._text_mode, self._side = mode, mode
         self._show_body()
 
-    def _mode(self) -> DiffLayout | None:
+    def _modes(self) -> list[DiffLayout]:
         if self._prepared is None:
-            return None
-        lines = self._prepared.comparison.lines
-        if self._prepared.excerpts and (self._prefers_table or not lines):
-            return "table"
-        return self._text_mode if lines else None
+            return []
+        comparison = self._prepared.comparison
+        before, after = comparison.documents or (None, None)
+        has: dict[DiffLayout, object] = {
+            "table": self._prepared.excerpts,
+            "inline": comparison.lines,
+            "side_by_side": comparison.lines and not comparison.documents,
+            "after": after,
+            "before": before,
+        }
+        return [mode for mode, is_there in has.items() if is_there]
+
+    def _mode(self) -> DiffLayout | None:
+        """A changed document starts with its exact differences, and a new or deleted one with its pages."""
+        modes = self._modes()
+        sides: list[DiffLayout] = [mode for mode in modes if mode in ("before", "after")]
+        wanted: list[DiffLayout | None] = [self._side, "table" if self._prefers_table else None]
+        wanted += sides if len(sides) == 1 else ()
+        return next((mode for mode in (*wanted, self._text_mode, *modes) if mode in modes), None)
 
     def _show_body(self) -> None:
-        has_lines = bool(self._prepared and self._prepared.comparison.lines)
-        has_table = bool(self._prepared and self._prepared.excerpts)
+        modes = self._modes()
         for mode, button in self._buttons.items():
-            button.setVisible(has_lines and (mode != "table" or has_table))
+            button.setVisible(mode in modes and len(modes) > 1)
             button.setChecked(mode == self._mode())
+        self._buttons["after"].setText(tr("Pages after") if "before" in modes else tr("Pages"))
+        self._intact.setVisible(bool(self._prepared and self._prepared.comparison.is_rest_intact))
         clear(self._body)
         if self._change and self._change.group and self._change.diff:
             self._body.addWidget(commits := CodeView(1000))
@@ -159,6 +185,9 @@ class Detail(QWidget):
         comparison, mode = prepared.comparison, self._mode()
         if mode == "table":
             return TablesView(prepared.excerpts)
+        if comparison.documents and mode in ("before", "after"):
+            shown, other = comparison.documents if mode == "before" else comparison.documents[::-1]
+            return DocumentView(prepared.path, shown or b"", other)
         if comparison.lines:
             selection = self._selection if comparison.divisible else None
             return LinesView(comparison.lines, prepared.path, selection, side_by_side=mode == "side_by_side")

@@ -32,7 +32,14 @@ class Wrapped:
     """Plain text wrapped to a width, with its hidden characters spelled out and some ranges highlighted."""
 
     def __init__(
-        self, text: str, font: QFont, width: int, marks: Iterable[range] = (), colour: QColor | None = None
+        self,
+        text: str,
+        font: QFont,
+        width: int,
+        marks: Iterable[range] = (),
+        colour: QColor | None = None,
+        *,
+        right: bool = False,
     ) -> None:
         hidden = {found.start() for found in HIDDEN.finditer(text)}
         shown = [visible(character) if at in hidden else character for at, character in enumerate(text)]
@@ -47,13 +54,13 @@ class Wrapped:
         self._layout.setFormats(
             [format_range(places[at.start], places[at.stop], style) for at, style in formats]
         )
-        self.height = self._wrap(QFontMetricsF(font), width)
+        self.height = self._wrap(QFontMetricsF(font), width, right)
 
     def draw(self, painter: QPainter, left: int, top: int) -> None:
         self._layout.draw(painter, QPointF(left, top))
 
-    def _wrap(self, metrics: QFontMetricsF, width: int) -> int:
-        option = QTextOption()
+    def _wrap(self, metrics: QFontMetricsF, width: int, right: bool) -> int:
+        option = QTextOption(Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft)
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
         option.setFlags(QTextOption.Flag.IncludeTrailingSpaces)
         option.setTextDirection(Qt.LayoutDirection.LeftToRight)

@@ -26,7 +26,8 @@ from sayso.desktop.state.labels import task_status
 from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.state.results import TaskResults
 from sayso.desktop.theme import GAP, TIGHT, Tone, colours
-from sayso.desktop.views.results.preview import PreviewView, readable
+from sayso.desktop.views.results.preview import PreviewView
+from sayso.desktop.views.widgets.article import readable
 from sayso.desktop.views.widgets.controls import Button, Label, tooltip
 from sayso.desktop.views.widgets.grid import TOP, ItemRole, ModelIndex
 from sayso.desktop.views.widgets.layout import STRETCH, Frame, clear, column, row

@@ -1,37 +1,28 @@
 """The chosen file, in the view that suits it, or the reason why there is nothing to see."""
 
 import asyncio
-import html
-import re
+from functools import partial
+from pathlib import Path
 
-from PySide6.QtCore import QEvent, QRectF, QSize, Qt, QUrl
+from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QAbstractScrollArea, QMenu, QSizePolicy, QWidget
 
 from sayso.core.facade.common import count, tr, visible_line
-from sayso.core.facade.previews import MAX_HEIGHT, Rendering, Standing, Workbook
+from sayso.core.facade.previews import MAX_HEIGHT, Rendering, Workbook, forms_of
+from sayso.desktop.state.documents import MAX_CHARACTERS, Article
 from sayso.desktop.state.jobs import Jobs
-from sayso.desktop.state.previews import MAX_CHARACTERS, Article, Preview, TextPreview
+from sayso.desktop.state.previews import DocumentPreview, Preview, TextPreview
 from sayso.desktop.state.results import TaskResults
-from sayso.desktop.theme import GAP, MARGIN, TIGHT, colours
+from sayso.desktop.theme import GAP, MARGIN, TIGHT
 from sayso.desktop.views.code import CodeView
 from sayso.desktop.views.results.sheets import SheetsView
+from sayso.desktop.views.widgets.article import ArticleView, article_view
 from sayso.desktop.views.widgets.controls import Button, ElidedLabel, Label
-from sayso.desktop.views.widgets.layout import (
-    STRETCH,
-    Frame,
-    Margins,
-    RoundedBox,
-    clear,
-    column,
-    row,
-    scrolling,
-)
+from sayso.desktop.views.widgets.layout import Frame, RoundedBox, clear, column, row
+from sayso.desktop.views.widgets.pages import DocumentView, PagesView
+from sayso.desktop.views.widgets.paths import pick_new_file
 from sayso.desktop.views.widgets.picture import read_picture
-from sayso.desktop.views.widgets.prose import Prose
-
-_LINK = re.compile(r'<a href="([^"]*)".*?</a>', re.DOTALL)
-_STYLE = "h1 { font-size: x-large; } h1, h2, h3 { margin-top: 12px; margin-bottom: 6px; }"
 
 
 class PreviewView(QWidget):
@@ -45,7 +36,13 @@ class PreviewView(QWidget):
         self.zoom = Button(tr("Zoom in"), self._fit, "quiet")
         self.zoom.setCheckable(True)
         self._refresh = Button(tr("Refresh"), results.reload, "quiet")
-        foot = row((self._caption, 1), self.zoom, self._refresh, spacing=TIGHT)
+        self._as_pages: bool | None = None
+        """The user's choice for the file that is shown, if they have made one."""
+        self.other_view = Button("", self._switch, "quiet")
+        self.save_as, self._saving = Button(tr("Save as"), role="quiet"), Jobs(self, self._warning.say)
+        self.save_as.setMenu(menu := QMenu(self.save_as))
+        menu.aboutToShow.connect(partial(self._offer_forms, menu))
+        foot = row((self._caption, 1), self.other_view, self.zoom, self.save_as, self._refresh, spacing=TIGHT)
         box = RoundedBox(Frame("clear", self._holder))
         self.setLayout(column(self._warning, (box, 1), foot, spacing=6, margins=(0, GAP, 0, 0)))
         results.preview_changed.connect(self._on_preview_changed)
@@ -56,6 +53,7 @@ class PreviewView(QWidget):
         results = self._made
         if results.preview is None:
             self._jobs.cancel()
+            self._as_pages = None
             if results.failure:
                 self._show_message(tr("This file cannot be previewed.") + f"\n{results.failure}")
             else:
@@ -67,8 +65,55 @@ class PreviewView(QWidget):
             self._jobs.start(self._show(results.preview))
         self._shown = results.preview
         self._refresh.setVisible(results.chosen is not None)
+        self.save_as.setVisible(results.preview is not None and bool(forms_of(results.chosen or "")))
+        self.other_view.setVisible(
+            isinstance(results.preview, DocumentPreview) and bool(results.preview.text)
+        )
         self._describe()
         self._warn()
+
+    def _switch(self) -> None:
+        if self._shown is not None:
+            self._as_pages = not isinstance(self.view, DocumentView)
+            self._jobs.cancel()
+            self._jobs.start(self._show(self._shown))
+
+    def _offer_forms(self, menu: QMenu) -> None:
+        path = self._made.chosen or ""
+        is_page = ".html" in forms_of(path)
+        titles = {
+            ".pdf": tr("PDF…"),
+            ".png": tr("Picture, at a phone's width…") if is_page else tr("Pictures…"),
+            ".html": tr("One HTML file, with its pictures inside…"),
+        }
+        menu.clear()
+        for ending in forms_of(path):
+            menu.addAction(titles[ending], partial(self._ask_where, path, ending))
+
+    def _ask_where(self, path: str, ending: str) -> None:
+        source = self._made.folder / path
+        stem = tr("{name} (one file)").format(name=source.stem) if source.suffix == ending else source.stem
+
+        def save(target: Path) -> None:
+            self._saving.start(
+                self._save(path, target if target.suffix.lower() == ending else Path(f"{target}{ending}"))
+            )
+
+        pick_new_file(self.window(), tr("Save as"), source.with_name(stem + ending), ending[1:].upper(), save)
+
+    async def _save(self, path: str, target: Path) -> None:
+        self._caption.setText(tr("Saving…"))
+        try:
+            files = await self._made.save_as(path, target)
+        finally:
+            self._describe()
+        self._caption.setText(tr("Saved as {names}").format(names=tr(", ").join(file.name for file in files)))
+
+    def _on_pages_drawn(self, caption: str) -> None:
+        self._about = caption
+        self.zoom.setVisible(bool(self.view.findChild(PagesView)))
+        self._fit()
+        self._describe()
 
     async def _show(self, preview: Preview) -> None:
         match preview:
@@ -88,24 +133,25 @@ class PreviewView(QWidget):
                     self._set_view(Canvas(image, tr("Picture")), about)
             case Workbook():
                 self._set_view(SheetsView(preview), "")
-            case Article(pictures=files):
-                pictures = await asyncio.to_thread(
-                    lambda: {key: read_picture(files[key])[0] for key in files}
-                )
-                article = ArticleView(preview.html, pictures)
-                self._set_view(readable(article, (MARGIN, GAP, MARGIN, GAP)), _cut_note(preview.cut))
+            case DocumentPreview(name, data, text):
+                is_table = isinstance(text, Workbook)
+                if text is None or (not is_table if self._as_pages is None else self._as_pages):
+                    self._set_view(DocumentView(name, data, on_ready=self._on_pages_drawn), "")
+                    self.other_view.setText(tr("Show the cells") if is_table else tr("Show the text"))
+                else:
+                    await self._show(text)
+                    self.other_view.setText(tr("Show as pages"))
+            case Article():
+                self._set_view(await article_view(preview), _cut_note(preview.cut))
                 self._warn()
             case TextPreview():
-                about = tr("The text only") if preview.is_document else ""
-                self._set_view(self._text(preview), _cut_note(preview.cut) or about)
+                self._set_view(self._text(preview), _cut_note(preview.cut))
 
     def _text(self, preview: TextPreview) -> CodeView:
         view = CodeView()
         view.setAccessibleName(tr("Text"))
         view.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        if preview.is_document:
-            view.setFont(self.font())
-        view.show_code(preview.text, "text" if preview.is_document else self._made.chosen or "")
+        view.show_code(preview.text, self._made.chosen or "")
         return view
 
     def _show_message(self, text: str) -> None:
@@ -132,8 +178,8 @@ class PreviewView(QWidget):
             view.setFocus()
 
     def _fit(self) -> None:
-        if isinstance(self.view, Canvas):
-            self.view.fit(not self.zoom.isChecked())
+        if zoomable := self.view if isinstance(self.view, Canvas) else self.view.findChild(PagesView):
+            zoomable.fit(not self.zoom.isChecked())
 
     def _describe(self) -> None:
         results = self._made
@@ -150,54 +196,8 @@ class PreviewView(QWidget):
             article.mark(results.links)
 
 
-def readable(text: Prose, margins: Margins = 0) -> QScrollArea:
-    """Text that the keyboard can reach and scroll."""
-    area = scrolling(column(text, STRETCH, margins=margins))
-    area.setProperty("role", "readable")
-    area.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-    area.setAccessibleName(text.accessibleName())
-    return area
-
-
 def _cut_note(cut: bool) -> str:
     return tr("The first {n:,} characters").format(n=MAX_CHARACTERS) if cut else ""
-
-
-class ArticleView(Prose):
-    def __init__(self, markup: str, pictures: dict[str, QImage]) -> None:
-        super().__init__(tr("Report"))
-        # Spacing that suits a line of text would leave a gap in proportion to a picture.
-        self._markup = markup.replace("<p><img", '<p style="line-height: 100%"><img')
-        self._pictures, self._unseen = pictures, set[str]()
-        self._render()
-
-    def mark(self, links: dict[str, Standing]) -> None:
-        unseen = {url.partition("#")[0] for url, standing in links.items() if standing == "unseen"}
-        if unseen != self._unseen:
-            self._unseen = unseen
-            self._render()
-
-    def loadResource(self, type: int, name: QUrl | str) -> QImage:
-        picture = self._pictures.get(QUrl(name).toString(), QImage())
-        return super().loadResource(type, name) if picture.isNull() else picture
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        if event.type() == QEvent.Type.StyleChange:
-            self._render()
-
-    def _render(self) -> None:
-        self._apply_style(_STYLE)
-        self.setHtml(_LINK.sub(self._marked, self._markup))
-
-    def _marked(self, link: re.Match[str]) -> str:
-        if html.unescape(link[1]).partition("#")[0] not in self._unseen:
-            return link[0]
-        style = (
-            f"color: {colours().bad.name()}; background-color: {colours().bad_soft.name()}; font-size: 11px"
-        )
-        mark = html.escape(tr("Never seen"))
-        return f'{link[0]} <span style="{style}; white-space: pre"> {mark} </span>'
 
 
 class Canvas(QAbstractScrollArea):

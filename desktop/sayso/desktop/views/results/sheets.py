@@ -2,7 +2,6 @@
 
 import csv
 import io
-import re
 from itertools import islice
 
 from PySide6.QtCore import QAbstractTableModel, QObject, QRect, Qt
@@ -10,17 +9,16 @@ from PySide6.QtGui import QFontMetrics, QPainter
 from PySide6.QtWidgets import QComboBox, QWidget
 
 from sayso.core.facade.common import count, tr, visible_line
-from sayso.core.facade.previews import Sheet, Workbook
+from sayso.core.facade.previews import Sheet, Workbook, column_letters, shown
 from sayso.desktop.theme import GAP, colours
 from sayso.desktop.views.widgets.controls import Choices, ElidedLabel, tooltip
-from sayso.desktop.views.widgets.grid import TOP, Grid, ItemRole, ModelIndex, small
+from sayso.desktop.views.widgets.grid import TOP, Grid, ItemRole, ModelIndex, is_figure, small
 from sayso.desktop.views.widgets.layout import Frame, clear, column, row
 
 _ROW_HEIGHT = 24
 _MIN_WIDTH, _MAX_WIDTH = 48, 260
 _MEASURED = 40
 """The rows and columns from which widths are judged."""
-_NUMBER = re.compile(r"[-+]?\d[\d,.]*%?")
 
 
 class SheetsView(QWidget):
@@ -59,12 +57,14 @@ class SheetGrid(Grid):
         self.setModel(self._cells)
         metrics, first = QFontMetrics(small(self.font())), [*islice(sheet.rows.values(), _MEASURED)]
         for at in range(min(self._cells.columnCount(), _MEASURED)):
-            widths = (metrics.horizontalAdvance(_line(cells[at])) for cells in first if at < len(cells))
+            widths = (
+                metrics.horizontalAdvance(_line(shown(cells[at]))) for cells in first if at < len(cells)
+            )
             self.setColumnWidth(at, min(max(max(widths, default=0) + 2 * GAP + 4, _MIN_WIDTH), _MAX_WIDTH))
 
     def draw_cell(self, painter: QPainter, area: QRect, row: int, column: int) -> None:
         text, inside = _line(self._cells.text(row, column)), area.adjusted(GAP, 0, -GAP, 0)
-        side = Qt.AlignmentFlag.AlignRight if _NUMBER.fullmatch(text) else Qt.AlignmentFlag.AlignLeft
+        side = Qt.AlignmentFlag.AlignRight if is_figure(text) else Qt.AlignmentFlag.AlignLeft
         painter.setPen(colours().border)
         painter.drawPolyline([area.bottomLeft(), area.bottomRight(), area.topRight()])
         painter.setPen(colours().text)
@@ -77,7 +77,7 @@ class SheetGrid(Grid):
 
     def copied(self, rows: range, columns: range) -> str:
         writer = csv.writer(text := io.StringIO(), delimiter="\t", lineterminator="\n")
-        writer.writerows(self._cells.rows[row][columns.start : columns.stop] for row in rows)
+        writer.writerows(map(shown, self._cells.rows[row][columns.start : columns.stop]) for row in rows)
         return text.getvalue().removesuffix("\n")
 
 
@@ -88,6 +88,9 @@ class _SheetModel(QAbstractTableModel):
         self._width = max(map(len, self.rows), default=0)
 
     def text(self, row: int, column: int) -> str:
+        return shown(self._cell(row, column))
+
+    def _cell(self, row: int, column: int) -> str:
         return self.rows[row][column] if column < len(self.rows[row]) else ""
 
     def rowCount(self, parent: ModelIndex = TOP) -> int:
@@ -99,20 +102,16 @@ class _SheetModel(QAbstractTableModel):
     def data(self, index: ModelIndex, role: int = ItemRole.DisplayRole) -> str | None:
         if role not in (ItemRole.DisplayRole, ItemRole.ToolTipRole):
             return None
-        text = self.text(index.row(), index.column())
-        return tooltip(text) if role == ItemRole.ToolTipRole else _line(text)
+        cell = self._cell(index.row(), index.column())
+        return tooltip(cell) if role == ItemRole.ToolTipRole else _line(shown(cell))
 
     def headerData(
         self, at: int, orientation: Qt.Orientation, role: int = ItemRole.DisplayRole
     ) -> str | None:
         if role != ItemRole.DisplayRole:
             return None
-        return _letters(at) if orientation == Qt.Orientation.Horizontal else str(self.numbers[at])
+        return column_letters(at) if orientation == Qt.Orientation.Horizontal else str(self.numbers[at])
 
 
 def _line(cell: str) -> str:
     return visible_line(" ".join(cell[:200].splitlines()))
-
-
-def _letters(column: int) -> str:
-    return (_letters(column // 26 - 1) if column >= 26 else "") + chr(ord("A") + column % 26)

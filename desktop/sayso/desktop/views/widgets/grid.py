@@ -1,5 +1,7 @@
 """A table view for any number of rows that wrap. Only those on screen are ever measured."""
 
+import re
+
 from PySide6.QtCore import (
     QAbstractItemModel,
     QItemSelectionModel,
@@ -133,3 +135,8 @@ def small(font: QFont) -> QFont:
     smaller = QFont(font)
     smaller.setPixelSize(12)
     return smaller
+
+
+def is_figure(text: str) -> bool:
+    """Whether a cell is set to the right, as numbers are."""
+    return bool(re.fullmatch(r"[-+]?[$¥￥€£]?\s?\d[\d,.]*\s?[%元€]?", text))

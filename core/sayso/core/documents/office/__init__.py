@@ -1,0 +1,1 @@
+"""Reading Office Open XML: Word documents, decks and workbooks."""
