@@ -78,11 +78,10 @@ def test_a_word_document_is_compared_as_text(compared):
     old, new = (word("合同", table=("期限", days), footer="v1") for days in ("30 天", "60 天"))
     comparison = compared("a.DOCX", old, new)
     assert shown(comparison) == [
-        "Paragraph 2",
+        "Line 2",
         " 合同",
         "-| 期限 | 30 天 |",
         "+| 期限 | 60 天 |",
-        " |---|---|",
         " [Footer]",
         " v1",
     ]

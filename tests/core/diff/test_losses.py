@@ -1,7 +1,9 @@
 import pytest
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
 
 from sayso.core.diff.losses import losses
-from support.documents import altered, listing, run, word_from, xlsx
+from support.documents import altered, deck, listing, run, word_from, xlsx
 
 SALES = [["item", "n", "double"], ["a", 1, "=B2*2"], ["b", 2, "=B3*2"], ["total", "=SUM(B2:B3)"]]
 ID = "110101199003071234"
@@ -119,3 +121,15 @@ def test_a_part_that_sayso_has_no_word_for_is_named(lost):
 
 def test_an_error_in_a_new_workbook_is_named(lost):
     assert lost("a.xlsx", None, xlsx({"S": [[0, "=1/A1"]]})) == ["a.xlsx gains the error #DIV/0! in S!B1."]
+
+
+def test_a_deck_that_loses_a_chart_with_its_workbook(lost):
+    def with_chart(slide):
+        data = CategoryChartData()
+        data.categories = ["a"]
+        data.add_series("n", [1])
+        slide.shapes.add_chart(XL_CHART_TYPE.LINE, 0, 0, 99, 99, data)
+
+    assert lost("a.pptx", deck(with_chart), deck(lambda _: None)) == [
+        "a.pptx loses charts (1), embedded objects (1)."
+    ]

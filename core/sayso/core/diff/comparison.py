@@ -1,5 +1,6 @@
 """Decides how one change is best shown, and prepares it."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TypeVar
@@ -19,6 +20,7 @@ from sayso.core.documents.reading import (
     PDF_SUFFIX,
     STORED_AS_TEXT,
     WORKBOOK_SUFFIXES,
+    XLSX_SUFFIXES,
     DocumentLine,
     lines_of,
     read_document,
@@ -31,6 +33,9 @@ from sayso.core.workspace.listing import Change, read_text
 from sayso.core.workspace.text import Text, split_lines
 
 MAX_LINES = 500_000
+
+_SENTENCES = re.compile(r".{1,200}\Z|.{20,300}?(?:[。；！？]|[.;!?] )|.{1,380}(?:\s|\Z)|.{1,380}", re.DOTALL)
+"""A long paragraph is compared sentence by sentence, so that a change in it is easy to find."""
 
 _Sides = tuple[bytes | None, bytes | None]
 _Read = TypeVar("_Read")
@@ -47,6 +52,8 @@ class Comparison:
     images: _Sides | None = None
     documents: _Sides | None = None
     """The two files, if they are of a kind that can be drawn as pages."""
+    is_redline: bool = False
+    """The change adds tracked changes, which the pages show better than the text does."""
     is_rest_intact: bool = False
     """An Office file was compared part by part, and differs only in what `lines` and `tables` show."""
 
@@ -125,6 +132,8 @@ def _compare_documents(change: Change, sides: _Sides) -> Comparison | None:
     parts, remarks = office_change(change.path, *sides).parts, []
     if tables and lines and all(sides):
         remarks.append(tr("Notes, links, or hidden or merged cells change too. Inline shows those."))
+    elif not tables and name.endswith(XLSX_SUFFIXES) and office_change(change.path, *sides).gains_results:
+        remarks.append(tr("It now stores the results of its formulas."))
     elif not (tables or lines):
         same = (
             tr("No cell changes.")
@@ -141,6 +150,7 @@ def _compare_documents(change: Change, sides: _Sides) -> Comparison | None:
         lines,
         tables=tables,
         documents=sides if name.endswith((PDF_SUFFIX, *OFFICE_SUFFIXES)) else None,
+        is_redline=bool(parts and parts.gains_tracked_changes),
         is_rest_intact=bool(parts and not (parts.lost or parts.lost_parts or parts.altered)),
     )
 
@@ -151,7 +161,7 @@ def _compare_readings(old: list[DocumentLine], new: list[DocumentLine]) -> LineD
         line = new[block.new.start] if block.new else old[block.old.start]
         if line.unit == "page":
             return tr("Page {n}").format(n=line.number)
-        return line.section or tr("Paragraph {n}").format(n=(block.new or block.old).start + 1)
+        return line.section or tr("Line {first}").format(first=(block.new or block.old).start + 1)
 
     lines = compare_lines([line.text + "\n" for line in old], [line.text + "\n" for line in new], heading)
     return lines if lines.hunks else None
@@ -172,7 +182,8 @@ def _document_lines(name: str, data: bytes | None) -> list[DocumentLine]:
     """Of a workbook, only what its table does not show."""
     document = read_document(name, data) if data else Workbook()
     if not isinstance(document, Workbook):
-        return list(lines_of(document))
+        lines = (line for line in lines_of(document) if not line.text.startswith("|---"))
+        return [line._replace(text=piece) for line in lines for piece in _SENTENCES.findall(line.text)]
     remarks = [DocumentLine(remark) for remark in document.remarks if remark != STALE]
     for sheet in document.sheets:
         hidden = listed_remark("Hidden rows", [str(row) for row in sorted(sheet.hidden_rows)])

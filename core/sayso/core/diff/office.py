@@ -51,6 +51,10 @@ class OfficeChange:
         return compare_workbooks(self.old, self.new)
 
     @property
+    def gains_results(self) -> bool:
+        return bool(self.after) and missing_results(self.old) > missing_results(self.stored)
+
+    @property
     def is_left_to_excel(self) -> bool:
         return STALE in self.new.remarks or bool(missing_results(self.new))
 

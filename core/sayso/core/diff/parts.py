@@ -5,9 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import groupby
+from operator import itemgetter
 
 from sayso.core.base.language import tr
-from sayso.core.documents.office.package import Element, Package, attribute, parse_xml, tag_of
+from sayso.core.documents.office.package import Element, Package, attribute, child, parse_xml, tag_of
 
 _CELLS = re.compile(rb"<((?:\w+:)?sheetData)[ >].*</\1>|<(?:\w+:)?sheetData ?/>", re.DOTALL)
 _TEXT_KINDS = ("document", "footnotes", "endnotes", "header", "footer", "slide", "notesSlide")
@@ -64,6 +66,7 @@ class PartChanges:
     """Those of a kind that Sayso has no word for."""
     altered: list[str]
     """The features that are still there, but not as they were."""
+    gains_tracked_changes: bool
 
     def lost_in_words(self) -> list[str]:
         some, every = tr("{things} ({n:,} of {total:,})"), tr("{things} ({n:,})")
@@ -90,7 +93,7 @@ def compare_parts(before: bytes, after: bytes) -> PartChanges:
     lost_parts = [name for name, kind in old.kinds.items() if kind in unknown and name not in new.kinds]
     lost = {feature: (n, old.features[feature]) for feature, n in missing.items() if n > 0}
     altered = [feature for feature in dict.fromkeys(_altered(old, new)) if feature not in lost]
-    return PartChanges(lost, lost_parts, altered)
+    return PartChanges(lost, lost_parts, altered, "tracked changes" in new.features - old.features)
 
 
 class _Inventory:
@@ -118,7 +121,7 @@ class _Inventory:
     def paragraphs(self) -> Counter[tuple[str, int]]:
         """The text of each, with a fingerprint of its formatting."""
         trees = (tree for name, tree in self.trees.items() if self.kinds[name] in _TEXT_KINDS)
-        return Counter(("".join(p.itertext()), _fingerprint(p)) for tree in trees for p in tree.iter("{*}p"))
+        return Counter(("".join(p.itertext()), _look_of(p)) for tree in trees for p in tree.iter("{*}p"))
 
     @cached_property
     def chart_settings(self) -> Counter[str]:
@@ -128,7 +131,9 @@ class _Inventory:
 
 def _kind(content_type: str) -> str:
     """The last word of a type, as in `worksheet`. A main part is a `document`, `sheet` or `presentation`."""
-    if ".main+" in content_type or ".macroEnabled" in content_type:
+    if re.search(r"\.(sheet|document|presentation|slide|12)$", content_type):
+        return "oleObject"  # a whole file inside this one, such as a chart's workbook
+    if ".main+" in content_type or ".macroEnabledTemplate" in content_type:
         is_workbook = "spreadsheetml" in content_type or "ms-excel" in content_type
         return "sheet" if is_workbook else "document" if "word" in content_type else "presentation"
     if content_type.startswith("image/"):
@@ -193,6 +198,15 @@ def _fingerprint(tree: Element, *, without: str = "") -> int:
             if each not in skipped
         )
     )
+
+
+def _look_of(paragraph: Element) -> int:
+    """The same however its text is cut into runs, and whether or not its end is a tracked change."""
+    settings = (each for each in paragraph.iterfind("{*}pPr/*") if tag_of(each) != "rPr")
+    runs = [(child(run, "rPr"), "".join(run.itertext())) for run in paragraph.iter("{*}r")]
+    looks = ((0 if look is None else _fingerprint(look), text) for look, text in runs if text)
+    stretches = ((look, "".join(text for _, text in group)) for look, group in groupby(looks, itemgetter(0)))
+    return hash((*map(_fingerprint, settings), *stretches))
 
 
 def _altered(old: _Inventory, new: _Inventory) -> Iterator[str]:

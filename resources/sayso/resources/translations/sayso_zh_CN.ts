@@ -1912,6 +1912,10 @@ Prepared for: (your name here)
         <translation>它现在的自述是：“{description}”</translation>
     </message>
     <message>
+        <source>It now stores the results of its formulas.</source>
+        <translation>它现在保存了公式的结果。</translation>
+    </message>
+    <message>
         <source>It passes each request on to another provider. Only models that take tools are listed.</source>
         <translation>它会把每个请求转发给其他服务商。这里只列出支持工具的模型。</translation>
     </message>
@@ -3010,10 +3014,6 @@ Prepared for: (your name here)
     <message>
         <source>Pages read ({n})</source>
         <translation>读过的页面（{n}）</translation>
-    </message>
-    <message>
-        <source>Paragraph {n}</source>
-        <translation>第 {n} 段</translation>
     </message>
     <message>
         <source>Paste the JSON from the server&apos;s instructions. You see what it runs before anything starts.</source>

@@ -59,11 +59,13 @@ class TextEditor:
 
     def replace(self, old: str, new: str, *, everywhere: bool) -> None:
         """A line break in either stands for the end of a paragraph."""
-        old, new = (re.sub(r"(?:\r\n?|\n)+", "\n", text) for text in (old, new))
+        old, new = (re.sub(r"\r\n?", "\n", text) for text in (old, new))
         if not old.strip() or _NOT_IN_XML.search(new):
             raise CallError("old_str is empty, or new_str holds a control character.")
         stories = [(part, story) for part in self._parts for story in _stories(self._package.xml(part))]
         texts = ["".join(piece.text for piece in _pieces(story)) for _, story in stories]
+        if not any(old in text for text in texts):  # A model puts an empty line between paragraphs.
+            old, new = (re.sub(r"\n+", "\n", text) for text in (old, new))
         places = [[found.start() for found in re.finditer(re.escape(old), text)] for text in texts]
         # Word stores a text box twice, the second time for old programs.
         total = sum(

@@ -48,14 +48,12 @@ def overflows(deck: bytes, drawn: Pdf | None) -> Iterator[str]:
 
 
 def _text_fault(shape: Shape, page: Page) -> str:
-    texts = (t.text or "" for t in shape.element.iter("{*}t") if tag_of(t.getparent()) == "r")  # type: ignore[arg-type]
-    own = _letters("".join(texts))
-    cells = [(_letters(cell.text), cell.box) for row in page.rows for cell in row]
-    sideways = _letters("".join(line for line in page.lines if line.startswith("[Sideways")))
-    # Words that lie wholly outside the slide are not drawn at all.
-    if not set(own[-12:]) <= set(sideways) and own[-6:] not in "".join(text for text, _ in cells) + _letters(
-        page.text
-    ):
+    runs = (run for paragraph in shape.element.iter("{*}p") for run in paragraph.iterchildren("{*}r"))
+    texts = [letters for run in runs if (letters := _letters("".join(run.itertext())))]
+    own, cells = "".join(texts), [(_letters(cell.text), cell.box) for row in page.rows for cell in row]
+    # Words that lie wholly outside the slide are not drawn at all. A line may break anywhere in the rest.
+    drawn = _letters(page.text)
+    if texts and not any(piece in drawn for piece in (texts[-1][-4:], texts[-1][-8:-4] or texts[-1][:2])):
         return "runs off the slide"
     box, place, lines = shape.box, 0, list[Box]()
     for text, line in cells if box else ():

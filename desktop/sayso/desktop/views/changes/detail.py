@@ -161,7 +161,8 @@ class Detail(QWidget):
         modes = self._modes()
         sides: list[DiffLayout] = [mode for mode in modes if mode in ("before", "after")]
         wanted: list[DiffLayout | None] = [self._side, "table" if self._prefers_table else None]
-        wanted += sides if len(sides) == 1 else ()
+        is_redline = self._prepared is not None and self._prepared.comparison.is_redline
+        wanted += sides if len(sides) == 1 or is_redline else ()
         return next((mode for mode in (*wanted, self._text_mode, *modes) if mode in modes), None)
 
     def _show_body(self) -> None:

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QHeaderView
 
 from sayso.core.facade.changes import PIECE, Line, LineDiff, Row, Rows
 from sayso.core.facade.common import tr, visible
+from sayso.core.facade.previews import OFFICE_SUFFIXES, PDF_SUFFIX
 from sayso.desktop.state.selection import Selection
 from sayso.desktop.theme import GAP, TIGHT, code_font, colours
 from sayso.desktop.views.changes.painting import CHECKBOX, Wrapped, draw_checkbox
@@ -26,7 +27,7 @@ class LinesView(Grid):
     def __init__(self, diff: LineDiff, path: str, selection: Selection | None, *, side_by_side: bool) -> None:
         super().__init__(tr("Changed lines"))
         self._model = _DiffModel(diff, path, selection, side_by_side, self)
-        self._font = code_font()
+        self._font = self.font() if path.lower().endswith((PDF_SUFFIX, *OFFICE_SUFFIXES)) else code_font()
         self._lay_out = lru_cache(_LAYOUT_CACHE_SIZE)(partial(_lay_out, self._font, self._model.rows))
         self._digit = QFontMetrics(self._font).horizontalAdvance("9")
         self._numbers = GAP + self._digit * max(len(str(diff.last_number)), 2)

@@ -8,7 +8,7 @@ import pptx
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE, XL_LEGEND_POSITION
 from pptx.enum.dml import MSO_THEME_COLOR
-from pptx.enum.text import MSO_ANCHOR, PP_ALIGN
+from pptx.enum.text import MSO_ANCHOR, MSO_AUTO_SIZE, PP_ALIGN
 from pptx.opc.constants import RELATIONSHIP_TYPE
 from pptx.oxml import parse_xml
 from pptx.util import Cm, Pt
@@ -54,6 +54,7 @@ class Deck:
             box.fill.solid()
             box.fill.fore_color.theme_color = MSO_THEME_COLOR.BACKGROUND_2
             frame = box.text_frame
+            frame.auto_size = MSO_AUTO_SIZE.NONE
             frame.text, frame.word_wrap, frame.vertical_anchor = f"{figure}\n{label}", True, MSO_ANCHOR.MIDDLE
             _style(
                 frame.paragraphs[0], 40 if len(figures) < 4 else 32, MSO_THEME_COLOR.ACCENT_1, PP_ALIGN.CENTER
@@ -93,6 +94,10 @@ class Deck:
         if kind != "pie":
             chart.value_axis.has_major_gridlines = chart.value_axis.visible = not has_labels
             chart.category_axis.reverse_order = kind == "bar"
+            labels = chart.value_axis.tick_labels
+            labels.number_format, labels.number_format_is_linked = number_format, False
+            if not has_labels:
+                chart.value_axis.major_gridlines.format.line.color.theme_color = MSO_THEME_COLOR.BACKGROUND_2
         if kind in ("column", "bar"):
             plot.gap_width = 60
             if min(min(values) for values in series.values()) >= 0:

@@ -22,6 +22,7 @@ class Book:
             path, {"strings_to_formulas": False, "strings_to_urls": False}
         )
         self._tables: dict[str, tuple[list[str], int]] = {}
+        self._formats: dict[str, str] = {}
 
     def sheet(
         self,
@@ -35,15 +36,18 @@ class Book:
         """The header is row 1. `formats` and `totals` go by a column's name."""
         sheet, names, body = self.workbook.add_worksheet(name), [*map(str, header)], [*map(list, rows)]
         self._tables[name] = names, len(body)
+        self._formats |= formats or {}
         top = {"bold": True, "font_color": "white", "bg_color": _COLOURS[0], "valign": "vcenter"}
+        right = {"align": "right", "indent": 2}  # The indent leaves room for the filter's button.
         for at, title in enumerate(names):
             cells = [row[at] for row in body]
+            is_text = any(isinstance(cell, str) and not isinstance(cell, Formula) for cell in cells)
             has_dates = any(isinstance(cell, datetime.date) for cell in cells)
             code = (formats or {}).get(title) or ("yyyy-mm-dd" if has_dates else "General")
             style, letter = self.workbook.add_format({"num_format": code}), xl_col_to_name(at)
             widest = max((_width(cell) for cell in cells[:500]), default=0)
             sheet.set_column(at, at, min(max(widest + 2, _width(title) + 5), 60), style)
-            sheet.write_string(0, at, title, self.workbook.add_format(top))
+            sheet.write_string(0, at, title, self.workbook.add_format(top | ({} if is_text else right)))
             for number, cell in enumerate(cells, 1):
                 if isinstance(cell, Formula):
                     sheet.write_formula(number, at, cell.replace("{row}", str(number + 1)), style)
@@ -75,7 +79,12 @@ class Book:
             chart.add_series({"name": [name, 0, at], "gap": 60, **data, **paint})
         chart.set_title({"name": title, "name_font": {"size": 12}})
         chart.set_legend({"position": "bottom", "none": len(values) == 1 and kind != "pie"})
-        chart.set_y_axis({"major_gridlines": {"visible": True, "line": {"color": "#DFE3EA"}}})
+        chart.set_y_axis(
+            {
+                "num_format": self._formats.get(values[0], "General"),
+                "major_gridlines": {"visible": True, "line": {"color": "#DFE3EA"}},
+            }
+        )
         chart.set_size({"width": 600, "height": 340})
         sheet.insert_chart(1 + 18 * len(sheet.charts), len(names) + 1, chart)
 
