@@ -144,7 +144,7 @@ async def test_a_knowledge_folder_is_added_searched_and_removed(user, tmp_path):
     await user.click("Look for changes", page)
     await user.reads("2 documents", page)
     await user.click("1 skipped ▸", page)
-    await user.reads("scan.pdf: It holds no text, so it is probably a scan.", page)
+    await user.reads("scan.pdf: It is probably a scan.", page)
 
     for query, found in (
         ("报销", "差旅报销须知"),

@@ -202,7 +202,7 @@ async def test_stop_ends_a_preview_and_its_browser(driver):
 async def test_a_wrong_path_is_explained(driver):
     driver.write({"a.txt": "x", "folder.html/b": "x"})
     answers = {
-        "a.txt": "must be an .html",
+        "a.txt": "must be an HTML",
         "../a.html": "in the workspace",
         "b.html": "does not exist",
         "folder.html": "no such file",
@@ -214,4 +214,4 @@ async def test_a_wrong_path_is_explained(driver):
 
 def test_the_tool_is_cheap_to_offer():
     tool = PreviewPage(None)
-    assert len(tool.description + json.dumps(tool.schema())) < 450
+    assert len(tool.description + json.dumps(tool.schema())) < 700

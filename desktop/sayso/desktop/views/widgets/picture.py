@@ -1,9 +1,10 @@
 """A picture of a page, which shrinks to fit and fades while it is disabled."""
 
 import asyncio
+import tempfile
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QByteArray, QRect, QSize, Qt
+from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QImage, QImageReader, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -47,10 +48,15 @@ class PagePicture(QWidget):
 
 
 def read_picture(data: bytes) -> LoadedImage:
-    """Blocks."""
-    buffer = QBuffer()
-    buffer.setData(QByteArray(data))
-    reader = QImageReader(buffer)
+    """Blocks. It reads from a file, because Qt holds the lock of its image plugins while it calls a `QBuffer`
+    that Python made, which deadlocks with a window that is loading an icon."""
+    with tempfile.TemporaryDirectory(prefix="sayso-picture-") as folder:
+        (file := Path(folder, "picture")).write_bytes(data)
+        return _read_file(file)
+
+
+def _read_file(file: Path) -> LoadedImage:
+    reader = QImageReader(str(file))
     reader.setAutoTransform(True)
     if reader.format().data() in _FORMATS:
         size = reader.size()
