@@ -9,6 +9,7 @@ import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from evaluation import claims
 from evaluation.agents import Attempt, Trial, with_baseline, with_sayso
 from evaluation.tasks import PAGES, REPORT, TUNE, Task
 from sayso.core.base.home import Home
@@ -37,6 +38,7 @@ def _options() -> argparse.Namespace:
     model = parser.add_mutually_exclusive_group(required=True)
     model.add_argument("--base-url", help="any endpoint; its key is read from SAYSO_API_KEY")
     model.add_argument("--gguf", help="a file for the built-in runtime")
+    model.add_argument("--claims", type=Path, help="a TAT-QA file, to measure the tracing of claims instead")
     parser.add_argument("--model", default="", help="its name at the endpoint")
     parser.add_argument("--template", default="", help="a chat template for the file")
     parser.add_argument("--temperature", type=float, default=0)
@@ -121,6 +123,9 @@ async def _evaluate(options: argparse.Namespace, base: Path, host: str) -> None:
 
 def main() -> None:
     options = _options()
+    if options.claims:
+        claims.evaluate(options.claims, trace=options.trace)
+        return
     with ThreadingHTTPServer(("127.0.0.1", 0), _Pages) as site, tempfile.TemporaryDirectory() as folder:
         threading.Thread(target=site.serve_forever, daemon=True).start()
         asyncio.run(_evaluate(options, Path(folder).resolve(), f"127.0.0.1:{site.server_port}"))

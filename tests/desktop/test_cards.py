@@ -234,7 +234,7 @@ async def test_enter_during_composition_commits_nothing(user, place):
     user.press("Return")
     task = user.window.app_state.current.task
     await task.waiting_for_input()
-    assert (task.state.steering_count, list(task.state.requests), user.tree()) == (
+    assert (task.state.agent.steering_count, list(task.state.requests), user.tree()) == (
         1,
         [card.request.request_id],
         {},

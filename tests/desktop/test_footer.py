@@ -9,7 +9,7 @@ async def test_the_footer_shows_the_share_that_was_cached(user):
     user.window.app_state.services.settings.change(profile_edits("default", claude))
     await user.start(view("."))
     await user.finished()
-    usage, cached = user.state.main_model.last_usage, user.window.footer.cached
+    usage, cached = user.state.main.model.last_usage, user.window.footer.cached
     await until(cached.isVisible)
     assert cached.text() == f"{100 * usage.cached_tokens // usage.input_tokens}% cached"
     assert f"{usage.cached_tokens:,}" in cached.toolTip()

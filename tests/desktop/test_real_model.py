@@ -46,7 +46,7 @@ async def test_the_built_in_model_proposes_a_call_and_the_file_is_right(
         if isinstance(request, e.ApprovalRequested) and request.tool == tool:
             assert name not in user.tree()
             await user.click((await user.card()).approve)
-            await until(lambda: not user.state.open_calls or user.state.applied)
+            await until(lambda: not user.state.agent.open_calls or user.state.applied)
         if not user.state.finished:
             await user.click("Stop")
             await user.finished()

@@ -77,7 +77,7 @@ async def test_pause_holds_the_task_and_a_question_is_answered_from_the_message_
     await until(lambda: user.model.requests)
     await user.click("Pause")
     hold.set()
-    await until(lambda: user.state.open_calls)
+    await until(lambda: user.state.agent.open_calls)
     await user.reads("Paused.")
     assert not user.state.requests
     await user.click("Resume")

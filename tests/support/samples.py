@@ -79,6 +79,11 @@ async def _lesser_tasks(driver):
         "steps": [{"title": "Greet", "shell": 'echo "$PARAM_WHO" > hello', "check": {"file": "hello"}}],
     }
     await driver.run(text="Greet", performance=bind(checked(playbook), {}), boundary="host", profile="other")
+    helper = call("delegate", helper="coder", step_id="s1")
+    await driver.start(plan("Count"), helper, save("n.txt", "12"), Turn("There were 480."), text="Count")
+    driver.approve(await driver.card())
+    driver.send(c.StopHelper(helper=(await driver.card()).agent))
+    await driver.finish()
     await driver.start(text="Calls from another agent", client="Another agent")
     await driver.next(e.CommandRefused)
 

@@ -99,7 +99,7 @@ async def test_a_helper_ends_with_its_budget(driver, second):
 
 async def test_two_helpers_work_one_after_the_other(driver, second):
     second.script = [save("a", "a"), DONE, save("b", "b"), DONE]
-    await driver.run(plan("A", "B"), delegate() + delegate(step_id="s2"))
+    await driver.run(plan("A", "B"), delegate(), delegate(step_id="s2"))
     order = [type(event) for event in driver.seen(e.HelperStarted | e.HelperFinished)]
     assert order == [e.HelperStarted, e.HelperFinished] * 2
     assert [step.status for step in driver.task.state.plan.steps] == ["completed"] * 2

@@ -135,7 +135,7 @@ async def test_pause_lets_nothing_new_start(driver):
     hold.set()
     await driver.next(e.ModelReplied)
     await driver.task.waiting_for_input()
-    assert driver.task.state.open_calls
+    assert driver.task.state.agent.open_calls
     driver.send(c.Resume())
     assert (await driver.finish()).outcome == "success"
 

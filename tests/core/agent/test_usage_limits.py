@@ -61,7 +61,7 @@ async def test_a_pause_during_the_question_holds_after_the_answer(driver):
     driver.decide(c.Answer, question, text="")
     await driver.next(e.RequestSettled)
     await asyncio.sleep(0.2)
-    assert len(driver.task.state.open_calls) == 1
+    assert len(driver.task.state.agent.open_calls) == 1
     driver.send(c.Resume())
     await driver.next(e.CallFinished)
 
@@ -101,7 +101,7 @@ async def test_a_server_that_counts_nothing_is_priced_by_an_estimate(driver):
     profile = driver.profile.model_copy(update={"model": "gpt-4o"})
     await driver.run(Turn(events=[chunk("stop", content="Hello.")]), profile=profile)
     assert 0.001 < driver.task.state.cost < 0.02
-    assert driver.task.state.active_model.context_tokens == 128_000
+    assert driver.task.state.agent.model.context_tokens == 128_000
 
 
 @pytest.mark.parametrize(

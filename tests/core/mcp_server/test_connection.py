@@ -48,13 +48,13 @@ async def test_calls_made_together_run_once_each_and_in_order_whatever_the_user_
     driver.write({f"{n}.txt": f"file {n}" for n in range(25)})
     results = [agent.send(view(f"{n}.txt")) for n in range(25)]
     await until(lambda: driver.task and driver.task.state.started)
-    while not results[-1].done() and driver.task.state.steering_count < 200:
+    while not results[-1].done() and driver.task.state.agent.steering_count < 200:
         driver.send(c.Say(text="Mind the dates"))
         for _ in range(
-            driver.task.state.steering_count % 12
+            driver.task.state.agent.steering_count % 12
         ):  # each lands at another point of the loop's turn
             await asyncio.sleep(0)
-        await asyncio.sleep(0.001 * (driver.task.state.steering_count % 3))
+        await asyncio.sleep(0.001 * (driver.task.state.agent.steering_count % 3))
     texts = [result.text for result in await asyncio.gather(*results)]
     assert all(f"file {n}" in text for n, text in enumerate(texts))
     log = await driver.services.log.events(driver.task.record.task_id, ["call_started"])
@@ -205,7 +205,7 @@ async def test_after_a_crash_the_card_is_withdrawn_and_the_task_cannot_be_resume
         driver.send(command)
         refusal = await driver.next(e.CommandRefused)
     assert "without that connection" in refusal.reason
-    assert (driver.task.state.open_calls, list(driver.tree())) == ({}, ["kept"])
+    assert (driver.task.state.agent.open_calls, list(driver.tree())) == ({}, ["kept"])
     driver.send(c.Undo())
     await driver.next(e.UndoFinished)
     assert driver.tree() == {}

@@ -99,7 +99,7 @@ async def test_awkward_values_arrive_as_data_in_scripts_and_checks(driver, bound
         "shell.txt": value,
         "python.txt": value,
     }
-    assert (step_statuses(driver), driver.task.state.shell_state) == (["verified"] * 2, "")
+    assert (step_statuses(driver), driver.task.state.agent.shell_state) == (["verified"] * 2, "")
     assert driver.seen(e.ApprovalRequested)[1].arguments["parameters"] == {"path": value}
     assert "PARAM_PATH" not in os.environ
 

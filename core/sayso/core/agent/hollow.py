@@ -86,10 +86,10 @@ class SmallModelDoubts:
     async def note(self) -> e.ModelTold | None:
         """What to tell a model that claims success, if there is reason to doubt it."""
         state = self.context.journal.state
-        if state.doubted or not await self._is_small():
+        if state.doubted or not await self.is_small():
             return None
         if facts := await self._facts():
-            may_give_up = state.last_failure and not asks_for_changes(state.request)
+            may_give_up = state.agent.last_failure and not asks_for_changes(state.request)
             advice = "Try another way, or say so." if may_give_up else DO_IT_NOW
         elif left := await asyncio.to_thread(self._files_left):
             # That may be just what was asked, so the model is neither forced nor contradicted.
@@ -103,7 +103,7 @@ class SmallModelDoubts:
     async def refutation(self) -> str:
         """Why, in the user's words, the task has failed although the model still claims success."""
         state = self.context.journal.state
-        if not (state.doubted and await self._is_small() and await self._facts()):
+        if not (state.doubted and await self.is_small() and await self._facts()):
             return ""
         if missing := await asyncio.to_thread(self._missing_files):
             cause = tr("{file} does not exist.").format(file=missing[0])
@@ -113,7 +113,7 @@ class SmallModelDoubts:
             cause = caveats_in_words(state.caveats)
         return sentences(tr("The model ended without having done what you asked."), cause)
 
-    async def _is_small(self) -> bool:
+    async def is_small(self) -> bool:
         context = self.context
         return context.setup.needs_model and is_small(
             profile := await context.profile(), await context.served(profile)
@@ -121,7 +121,7 @@ class SmallModelDoubts:
 
     async def _facts(self) -> list[str]:
         state = self.context.journal.state
-        facts = ["Your last call failed."] if state.last_failure else []
+        facts = ["Your last call failed."] if state.agent.last_failure else []
         if asks_for_changes(state.request) and not state.corrected:
             facts += [] if state.changes_kept else ["No file has changed."]
             facts += ["You only renamed files, so no text has changed."] if self._has_only_moved() else []
@@ -150,7 +150,7 @@ class SmallModelDoubts:
         journal = self.context.journal
         if any(isinstance(each, Reply) and each.calls for each in journal.history.messages):
             return ""
-        named = _FILE_NAME.findall(journal.state.ending.summary if journal.state.ending else "")
+        named = _FILE_NAME.findall(journal.state.agent.ending.summary if journal.state.agent.ending else "")
         listed = "".join(each.text for each in journal.history.messages if isinstance(each, TextMessage))
         return next((name for name in named if f"\n{name}\n" in listed), "")
 

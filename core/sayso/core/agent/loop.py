@@ -3,13 +3,13 @@
 It keeps nothing of its own. What to do next follows from the task's state, so it carries on after a restart.
 """
 
-import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
 
 from sayso.core.agent.checker import Checker
 from sayso.core.agent.hollow import FLAW_NOTES, MAX_FLAWED_REPLIES, SmallModelDoubts
 from sayso.core.agent.model_turn import TurnSource
+from sayso.core.agent.side_by_side import side_by_side
 from sayso.core.agent.subagent_result import SubagentResults
 from sayso.core.agent.usage_limits import UsageLimits
 from sayso.core.approval.gate import Gate
@@ -21,8 +21,11 @@ from sayso.core.base.stopping import Stopped, unless, unless_stopped
 from sayso.core.llm.model import Call, flaw_in_words
 from sayso.core.store.journal import Journal
 from sayso.core.task import events as e
+from sayso.core.task.agents import ActiveHelper
 from sayso.core.task.plan import Plan
-from sayso.core.tools.subagents.tool import HandedOver
+from sayso.core.toolkit.context import ToolContext
+from sayso.core.tools import task_claims
+from sayso.core.tools.subagents.tool import Delegate, HandedOver
 
 _MAX_CUT_REPLIES = 3
 _MAX_SENT_BACK = 3
@@ -42,22 +45,41 @@ class Loop:
     usage_limits: UsageLimits
     subagent_results: SubagentResults
     doubts: SmallModelDoubts
-    stop: asyncio.Event
+    context: ToolContext
 
     async def run(self) -> e.EndProposed:
         """Raises `Stopped`, or `SaysoError` for a fault after which the task can be resumed."""
         state = self.journal.state
         while True:
-            if not (state.requests or state.helper):
+            if not (state.requests or state.helpers):
                 await self.checker.check_completed()
             await self._wait_until_free()
-            if state.open_calls:
-                await self._handle_call(next(iter(state.open_calls.values())))
-            elif state.helper and self.subagent_results.is_due(state.helper):
-                await self.subagent_results.conclude(state.helper)
-            elif state.ending:
-                if ending := await self._try_to_end(state.ending):
+            if call := self._next_call():
+                await self._handle_call(call)
+            elif state.helpers:
+                await side_by_side(self.context, self._run_helper, self.subagent_results.end_stopped)
+            elif state.agent.ending:
+                if ending := await self._try_to_end(state.agent.ending):
                     return ending
+            else:
+                await self._next_turn()
+
+    def _next_call(self) -> Call | None:
+        """`delegate` calls in a row start together. Any other call waits for their helpers."""
+        state = self.journal.state
+        calls = (call for call in state.main.open_calls.values() if not state.helpers_of(call.id))
+        call = next(calls, None)
+        return call if call and (not state.helpers or call.tool == Delegate.name) else None
+
+    async def _run_helper(self, helper: ActiveHelper) -> None:
+        while self.journal.state.helper:
+            await self._wait_until_free()
+            if helper.is_stopped:
+                raise Stopped
+            if helper.open_calls:
+                await self._handle_call(next(iter(helper.open_calls.values())))
+            elif self.subagent_results.is_due(helper):
+                await self.subagent_results.conclude(helper)
             else:
                 await self._next_turn()
 
@@ -74,38 +96,41 @@ class Loop:
 
     async def _wait_until_free(self) -> None:
         state = self.journal.state
-        if self.stop.is_set():
+        if self.context.stop.is_set():
             raise Stopped
-        if state.request_for(e.REVIEW) and not state.ending:
+        if state.request_for(e.REVIEW) and not (state.helper or state.main.ending):
             await self.review.show()
         if state.paused:
-            await unless_stopped(self.stop, self.journal.until(lambda: not state.paused))
+            await unless_stopped(self.context.stop, self.journal.until(lambda: not state.paused))
 
     async def _handle_call(self, call: Call) -> None:
         state = self.journal.state
-        shown = state.request_for(call.id) or state.progress_of(call.id).edited is not None
-        if not (shown or state.superseded or call.tool == "terminate"):
+        edited = state.progress_of(call.id).edited is not None
+        shown = state.request_for(call.id) or edited or call.id in state.reports
+        if not (shown or state.agent.superseded or call.tool == "terminate"):
             await self.usage_limits.enforce(before_request=False)
             await self._wait_until_free()
-        if state.superseded and not shown:
-            self.gate.cancel(call, state.superseded)
+        if state.agent.superseded and not shown:
+            self.gate.cancel(call, state.agent.superseded)
         else:
             with suppress(HandedOver):
                 await self.gate.handle(call)
 
     async def _ask_model(self) -> None:
         state = self.journal.state
-        if state.cut_replies >= _MAX_CUT_REPLIES:
+        if state.agent.cut_replies >= _MAX_CUT_REPLIES:
             raise SaysoError(
                 tr("The model's replies keep running into its length limit. Raise that in Settings.")
             )
-        steering_count, active_model = state.steering_count, state.active_model
+        steering_count, active_model = state.agent.steering_count, state.agent.model
 
         def is_outdated() -> bool:
-            return state.steering_count != steering_count or state.active_model is not active_model
+            return state.agent.steering_count != steering_count or state.agent.model is not active_model
 
         turn_source = self.model_turns if state.helper else self.turn_source
-        reply = await unless_stopped(self.stop, unless(self.journal.until(is_outdated), turn_source.ask()))
+        reply = await unless_stopped(
+            self.context.stop, unless(self.journal.until(is_outdated), turn_source.ask())
+        )
         if reply and is_outdated():
             self.journal.record(e.ModelConsulted(usage=reply.usage))  # it is paid for all the same
         elif reply:
@@ -115,7 +140,7 @@ class Loop:
                 self.journal.record(e.ModelTold(text=text))
             elif reply.flaw:
                 self.journal.record(e.ModelTold(text=FLAW_NOTES[reply.flaw]))
-                if state.flawed_replies >= MAX_FLAWED_REPLIES:
+                if state.agent.flawed_replies >= MAX_FLAWED_REPLIES:
                     raise SaysoError(flaw_in_words(reply.flaw))
 
     async def _try_to_end(self, ending: e.EndProposed) -> e.EndProposed | None:
@@ -125,27 +150,40 @@ class Loop:
             await self.checker.check_verified()
         failures = await self.checker.check_all() if claims_success else []
         doubt = await self.doubts.note() if claims_success and not failures else None
+        if claims_success and not (failures or doubt):
+            doubt = await self._untraced_claims(ending)
         refutation = await self.doubts.refutation() if claims_success else ""
-        if state.ending is not ending:
+        if state.agent.ending is not ending:
             return None
         if doubt:
             self.journal.record(doubt)
             return None
-        if failures and state.sent_back < _MAX_SENT_BACK:
+        if failures and state.agent.sent_back < _MAX_SENT_BACK:
             self.journal.record(e.ModelTold(text="\n".join([*failures, _NOT_DONE]), reopens="checks"))
             return None
-        steering_count = state.steering_count
-        if state.draft and not await self.review.show() and state.steering_count == steering_count:
+        steering_count = state.agent.steering_count
+        if state.draft and not await self.review.show() and state.agent.steering_count == steering_count:
             kept = tr("The draft is kept. Review it when you like.")
             summary = kept if state.draft else tr("The draft was discarded.")
             return e.EndProposed(outcome="stopped", summary=summary)
-        if state.ending is not ending:
+        if state.agent.ending is not ending:
             return None
         if claims_success and any(step.awaits_check for step in state.plan.steps):
             return None
         if failures:
             return _ending_with_failed_checks(state.plan)
         return e.EndProposed(outcome="failure", summary=refutation) if refutation else ending
+
+    async def _untraced_claims(self, ending: e.EndProposed) -> e.ModelTold | None:
+        """The model is told once. A small one would only spoil its answer, and a playbook has no turn."""
+        context = self.context
+        if context.journal.state.claims_sent_back or self.turn_source is not self.model_turns:
+            return None
+        traced = await task_claims.trace(context, ending.summary)
+        untraced = [claim for claim in traced.claims if not claim.is_traced]
+        if not (untraced and traced.can_mend) or await self.doubts.is_small():
+            return None
+        return task_claims.sending_back(untraced)
 
 
 def _ending_with_failed_checks(plan: Plan) -> e.EndProposed:

@@ -79,7 +79,7 @@ class ModelTurns:
             temperature = _SMALL_MODEL_TEMPERATURE if profile.temperature is None else profile.temperature
             profile = profile.model_copy(update={"size": "small", "temperature": temperature})
         prefix = self._prefix_for(small)
-        context_tokens = state.active_model.context_tokens or _ASSUMED_CONTEXT
+        context_tokens = state.agent.model.context_tokens or _ASSUMED_CONTEXT
         budget = _budget(context_tokens, profile)
         if self._size(prefix) > budget:
             room = self._room(prefix, budget)
@@ -91,7 +91,7 @@ class ModelTurns:
             try:
                 return await self._request(prefix, profile, small)
             except Overflow:
-                context_tokens = state.active_model.context_tokens or _ASSUMED_CONTEXT
+                context_tokens = state.agent.model.context_tokens or _ASSUMED_CONTEXT
                 limit = min(self._size(prefix), context_tokens) * 9 // 10
                 room = self._room(prefix, _budget(limit, profile))
                 if not await self._compactor.compact(room, limit=limit):
@@ -109,7 +109,7 @@ class ModelTurns:
 
     def _adopt_context(self, served: ServedModel) -> None:
         """A local server's real context counts, if it is less than was thought."""
-        known = self._journal.state.active_model.context_tokens
+        known = self._journal.state.agent.model.context_tokens
         if served.tokens and served.tokens < (known or math.inf):
             self._journal.record(e.ContextCompacted(limit=served.tokens))
         if served.truncates and served.tokens and served.tokens < SMALLEST_CONTEXT:
@@ -140,7 +140,9 @@ class ModelTurns:
         must_call = self._must_call(history, small)
         reply = await self._with_retries(profile, messages, prefix.tools, self._announce_fragment, must_call)
         await self._journal.flush()  # a task whose log cannot be written must not go on
-        if not (reply.calls or reply.cut or reply.flaw) and is_echo(reply.text, history, state.last_failure):
+        if not (reply.calls or reply.cut or reply.flaw) and is_echo(
+            reply.text, history, state.agent.last_failure
+        ):
             return reply.model_copy(update={"flaw": "echo"})
         return with_real_calls(reply) if small else reply
 
@@ -149,7 +151,7 @@ class ModelTurns:
         small one ends in words, so it is forced only to make a call that it has tried or that is overdue."""
         state = self._journal.state
         if not small:
-            return bool(state.flawed_replies)
+            return bool(state.agent.flawed_replies)
         last = next((each for each in reversed(history) if isinstance(each, Reply)), Reply())
         has_not_looked = not state.calls_made and not state.helper and needs_tools(state.request)
         has_not_acted = isinstance(told := history[-1], TextMessage) and DO_IT_NOW in told.text
@@ -180,6 +182,8 @@ class ModelTurns:
                 self._journal.announce(e.ModelAsked())
 
     def _announce_fragment(self, fragment: Fragment) -> None:
+        if len(self._journal.state.helpers) > 1:
+            return  # Several replies at once would run into each other, so each is shown when it is whole.
         if fragment.kind == "reading":
             self._journal.announce(e.ModelReading(percent=int(fragment.text)))
         else:

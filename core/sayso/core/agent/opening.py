@@ -94,7 +94,7 @@ async def record_opening(context: ToolContext, task_id: str, request: str) -> No
 
 async def _main_model(context: ToolContext) -> tuple[str, int | None, bool]:
     """Its name, the size of its context, and whether it is a small one."""
-    setup, changed = context.setup, context.journal.state.main_model.profile
+    setup, changed = context.setup, context.journal.state.main.model.profile
     if setup.client:
         return "", None, False
     try:

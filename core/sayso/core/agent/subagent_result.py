@@ -7,8 +7,8 @@ from sayso.core.approval.gate import Gate
 from sayso.core.base.language import tr
 from sayso.core.task import events as e
 from sayso.core.task import wording
+from sayso.core.task.agents import ActiveHelper, acting_as
 from sayso.core.task.plan import FINISHED
-from sayso.core.task.state import ActiveHelper
 from sayso.core.toolkit.context import ToolContext
 
 _MAX_SENT_BACK = 2
@@ -23,24 +23,29 @@ class SubagentResults:
     checker: Checker
 
     def is_due(self, helper: ActiveHelper) -> bool:
-        state = self.context.journal.state
         exhausted = helper.calls_made >= helper.started.max_calls + _GRACE_CALLS
-        return bool(state.ending) or exhausted or not state.plan.step(helper.started.step_id)
+        step = self.context.journal.state.plan.step(helper.started.step_id)
+        return bool(helper.ending) or exhausted or not step
 
     async def conclude(self, helper: ActiveHelper) -> None:
         """Return the helper's result to the main agent, or send the helper back to fix a failed check."""
         journal, step_id = self.context.journal, helper.started.step_id
-        state, ending = journal.state, journal.state.ending
+        state, ending = journal.state, helper.ending
         step = state.plan.step(step_id)
+        claims_success = ending is not None and ending.outcome == "success"
+        limit = self.context.output_limit
+        report = wording.shortened(ending.summary, limit) if ending else "It ran out of calls."
+        if step and helper.started.item is not None:  # The step's check is about the whole list.
+            self.end(helper, e.Effects(status="ok" if claims_success else "error", output=report))
+            return
         failure = await self.checker.check(step) if step else None
-        if state.ending is not ending:
+        if helper.ending is not ending:
             return  # the user spoke meanwhile
         if (current := state.plan.step(step_id)) is None:
             self.end(helper, e.Effects(status="cancelled", output="The user removed the helper's step."))
             return
         if step and current.check != step.check:
             return
-        claims_success = ending is not None and ending.outcome == "success"
         can_retry = helper.sent_back < _MAX_SENT_BACK and helper.calls_made < helper.started.max_calls
         if failure and claims_success and can_retry:
             text = f"{failure}\nYour step is not done. Mend that."
@@ -50,8 +55,6 @@ class SubagentResults:
             journal.record_plan(
                 state.plan.marked(step_id, "completed" if claims_success else "blocked"), "app"
             )
-        limit = self.context.output_limit
-        report = wording.shortened(ending.summary, limit) if ending else "It ran out of calls."
         self._report(helper, report, failure)
 
     def fail(self, helper: ActiveHelper, cause: str) -> None:
@@ -61,9 +64,23 @@ class SubagentResults:
         journal.record(e.UserTold(text=cause))
         self.end(helper, e.Effects(status="error", output=output))
 
+    def end_stopped(self, helper: ActiveHelper) -> None:
+        for call in list(helper.open_calls.values()):
+            self.gate.cancel(call, "the user stopped this helper")
+        output = "The user stopped this helper. Look at what it left, and do not start it again unasked."
+        self.end(helper, e.Effects(status="cancelled", output=output, gist=tr("Stopped")))
+
     def end(self, helper: ActiveHelper, effects: e.Effects) -> None:
-        self.context.journal.record(e.HelperFinished(call_id=helper.started.call_id))
-        self.gate.finish(helper.parked[helper.started.call_id], effects)
+        """A job over a list gets its result when the loop handles its call again, after the last item."""
+        journal, call_id, item = self.context.journal, helper.started.call_id, helper.started.item
+        report = "" if item is None else effects.output
+        with acting_as(helper.id):
+            journal.record(
+                e.HelperFinished(call_id=call_id, item=item, is_done=effects.status == "ok", report=report)
+            )
+        if item is None:
+            with acting_as(e.MAIN_AGENT):
+                self.gate.finish(journal.state.main.open_calls[call_id], effects)
 
     def _report(self, helper: ActiveHelper, report: str, failure: str | None) -> None:
         step = self.context.journal.state.plan.step(helper.started.step_id)

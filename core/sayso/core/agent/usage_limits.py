@@ -1,9 +1,11 @@
 """Pauses a task to ask the user when it reaches its call limit or spending limit, or is stuck in a loop."""
 
-from dataclasses import dataclass
+import asyncio
+from dataclasses import dataclass, field
 
 from sayso.core.approval.requests import Requests
 from sayso.core.base.language import dollars, tr
+from sayso.core.base.stopping import Stopped
 from sayso.core.task import events as e
 from sayso.core.toolkit.context import ToolContext
 
@@ -12,14 +14,22 @@ from sayso.core.toolkit.context import ToolContext
 class UsageLimits:
     context: ToolContext
     requests: Requests
+    _asking: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """The limits are the task's, so one agent asks while the others wait for the same answer."""
 
     async def enforce(self, *, before_request: bool) -> None:
         """Returns once the task may go on. A call that was already paid for is not held up for its cost."""
+        if not self.context.setup.client:
+            async with self._asking:
+                await self._enforce(before_request)
+
+    async def _enforce(self, before_request: bool) -> None:
         state, setup = self.context.journal.state, self.context.setup
-        if setup.client:
-            return
-        repeated_calls = state.active_model.stuck_detector.repeated_calls
-        if repeated_calls or state.request_for(e.LOOPING):
+        if self.context.stop.is_set():
+            raise Stopped
+        looping = state.request_for(e.LOOPING)
+        repeated_calls = state.agent.model.stuck_detector.repeated_calls
+        if repeated_calls or (looping and looping.agent == state.agent.id):
             text = tr(
                 "The agent has made {n} calls in a row that repeat themselves and get nowhere."
                 " Tell it what to try instead, or stop it."

@@ -27,6 +27,7 @@ from sayso.core.store.log import TaskRecord
 from sayso.core.toolkit.context import ToolContext
 from sayso.core.toolkit.tool import Toolbox
 from sayso.core.tools.background import BackgroundJobs
+from sayso.core.tools.browser.browsers import Browsers
 from sayso.core.tools.browser.task_browser import TaskBrowser
 from sayso.core.tools.checks.tool import RunCheck
 from sayso.core.tools.registry import available_tools
@@ -41,7 +42,12 @@ class Engine:
     rulebook: Rulebook
     committer: Committer
     background: BackgroundJobs
-    browser: TaskBrowser
+    browsers: Browsers
+
+    @property
+    def browser(self) -> TaskBrowser:
+        """The one that the window shows."""
+        return self.browsers.shown
 
     @classmethod
     async def build(
@@ -82,10 +88,10 @@ class Engine:
             UsageLimits(context, requests),
             SubagentResults(context, gate, checker),
             SmallModelDoubts(context),
-            stop,
+            context,
         )
-        background, browser = context.resource(BackgroundJobs), context.resource(TaskBrowser)
-        return cls(context, loop, model_turns, toolbox, rulebook, committer, background, browser)
+        background, browsers = context.resource(BackgroundJobs), context.resource(Browsers)
+        return cls(context, loop, model_turns, toolbox, rulebook, committer, background, browsers)
 
     async def load_tools(self) -> None:
         """Which tools a task has depends on what the user has set up, so each run asks again."""

@@ -81,7 +81,7 @@ def _isolated_context(context: ToolContext, task_id: str, run: PlaybookRun) -> T
         context,
         setup=context.setup.model_copy(update={"performance": run}),
         journal=Journal(task_id, context.services.log, Projections(state)),
-        stop=asyncio.Event(),
+        task_stop=asyncio.Event(),
     )
 
 

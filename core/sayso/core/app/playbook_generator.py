@@ -105,7 +105,7 @@ class PlaybookGenerator:
         )
         feedback = "\n- ".join(["Mend this, and answer with the whole file again:", *problems])
         retry: list[Message] = [Reply(text=answer), TextMessage("user", feedback)] if problems else []
-        size = task.state.active_model.context_tokens or context_size(await engine.context.profile())
+        size = task.state.agent.model.context_tokens or context_size(await engine.context.profile())
         spent = tokens.of_text(prompt) + sum(map(tokens.of_message, retry))
         room = min(_MAX_SUMMARY_TOKENS, size * 2 // 3 - spent) if size else _MAX_SUMMARY_TOKENS
         while True:

@@ -17,6 +17,9 @@ from sayso.core.services import Services
 from sayso.core.store.journal import Journal
 from sayso.core.store.log import TaskRecord
 from sayso.core.task import events as e
+from sayso.core.task import wording
+from sayso.core.task.agents import acting_as
+from sayso.core.tools.task_claims import Traced, trace
 from sayso.core.workspace.folder import check_workspace
 
 _log = logging.getLogger(__name__)
@@ -121,13 +124,33 @@ class Runs:
             files = await self._writer.files()
         except Exception as error:  # it must end all the same, or whoever waits for that would hang
             files, ending = (), e.EndProposed(outcome="error", summary=user_message(error, _log))
-        state = self._journal.state
-        tally, caveats = state.plan.tally, state.caveats if ending.outcome == "success" else ()
+        state, traced = self._journal.state, await self._traced(ending)
         self._journal.record(
             e.TaskFinished(
-                outcome=ending.outcome, summary=ending.summary, files=files, tally=tally, caveats=caveats
+                outcome=ending.outcome,
+                summary=ending.summary,
+                files=files,
+                tally=state.plan.tally,
+                caveats=state.caveats if ending.outcome == "success" else (),
+                claims=traced.claims,
+                opinions=traced.opinions,
             )
         )
+
+    async def _traced(self, ending: e.EndProposed) -> Traced:
+        """After the review, since the user may have left a file out."""
+        if self.engine is None or ending.outcome not in ("success", "failure"):
+            return Traced()
+        is_models = (
+            self.engine.loop.turn_source is self.engine.model_turns
+            and ending is self._journal.state.main.ending
+        )
+        try:
+            return await trace(self.engine.context, ending.summary if is_models else "")
+        except Exception as error:  # The task must end all the same.
+            text = tr("The figures and quotations could not be traced. {cause}")
+            self._journal.record(e.UserTold(text=text.format(cause=user_message(error, _log))))
+            return Traced()
 
 
 _UNKNOWN = (
@@ -139,43 +162,51 @@ async def settle_interrupted(engine: Engine) -> None:
     """Calls that could not have had an effect stay open, and are proposed again."""
     context, gate = engine.context, engine.loop.gate
     state = context.journal.state
+    owners = {call_id: agent.id for agent in state.agents for call_id in agent.open_calls}
     for request in list(state.requests.values()):
-        if request.call_id not in (*state.open_calls, e.REVIEW, *e.LIMIT_QUESTIONS):
+        if request.call_id not in (*owners, e.REVIEW, *e.LIMIT_QUESTIONS):
             engine.loop.requests.withdraw(request, tr("The check will be run again."))
     engine.background.forget_lost()
     for call_id, progress in list(state.progress.items()):
         if (started := progress.started) is None or state.request_for(call_id):
             continue
         call = Call(id=call_id, tool=started.tool, arguments="")
-        if progress.landed:
-            context.boundary.release()
-            gate.finish(
-                call, e.Effects(output="Its changes were made, but its output was lost in an interruption.")
-            )
-        elif started.risk == "open":
-            gate.finish(
-                call, await engine.committer.recover(call_id, e.Effects(status="unknown", output=_UNKNOWN))
-            )
-        elif call_id not in state.open_calls:
-            gate.finish(call, e.Effects(status="cancelled", output="Interrupted."))
+        with acting_as(owners.get(call_id)):
+            if progress.landed:
+                context.boundary.release()
+                lost = "Its changes were made, but its output was lost in an interruption."
+                gate.finish(call, e.Effects(output=lost))
+            elif started.risk == "open":
+                unknown = e.Effects(status="unknown", output=_UNKNOWN)
+                gate.finish(call, await engine.committer.recover(call_id, unknown))
+            elif call_id not in owners:
+                gate.finish(call, e.Effects(status="cancelled", output="Interrupted."))
     if context.setup.client:
-        for call in list(state.open_calls.values()):
+        for call in list(state.agent.open_calls.values()):
             gate.recall(call.id, why := "its client no longer waited for it")
             gate.cancel(call, why)
 
 
 def cancel_open_calls(engine: Engine) -> None:
     state = engine.context.journal.state
+    open_calls = [call_id for agent in state.agents for call_id in agent.open_calls]
     for request in list(state.requests.values()):
         engine.loop.requests.withdraw(request, tr("The task was stopped."))
-        if isinstance(request, e.ApprovalRequested) and request.call_id not in (*state.open_calls, e.REVIEW):
+        if isinstance(request, e.ApprovalRequested) and request.call_id not in (*open_calls, e.REVIEW):
             _cancel(engine, Call(id=request.call_id, tool=request.tool, arguments=""))
-    for call in list(state.open_calls.values()):
-        _cancel(engine, call)
-    if state.helper:
-        output = "The user stopped the task while the helper worked. Look at what it left before going on."
-        engine.loop.subagent_results.end(state.helper, e.Effects(status="cancelled", output=output))
-        cancel_open_calls(engine)
+    output = "The user stopped the task while the helper worked. Look at what it left before going on."
+    for helper in list(state.helpers.values()):
+        with acting_as(helper.id):
+            for call in list(helper.open_calls.values()):
+                _cancel(engine, call)
+        engine.loop.subagent_results.end(helper, e.Effects(status="cancelled", output=output))
+    for call in list(state.main.open_calls.values()):
+        if reports := state.reports.get(call.id):
+            done = wording.untrusted("\n\n".join(each.report for each in reports if each.is_done))
+            kept = wording.shortened(f"{output} What was finished:\n{done}", engine.context.output_limit)
+            engine.loop.gate.finish(call, e.Effects(status="cancelled", output=kept))
+        else:
+            _cancel(engine, call)
 
 
 def _cancel(engine: Engine, call: Call) -> None:

@@ -17,6 +17,7 @@ from sayso.core.store.journal import Journal
 from sayso.core.task import commands as c
 from sayso.core.task import events as e
 from sayso.core.task import wording
+from sayso.core.task.agents import ActiveHelper, acting_as
 from sayso.core.task.plan import differences
 from sayso.core.task.privacy import LocalOnlyPolicy
 from sayso.core.task.state import TaskState
@@ -58,7 +59,22 @@ def edit_plan(journal: Journal, requests: Requests, command: c.EditPlan) -> None
 def _step_of(request: e.Request, state: TaskState) -> str | None:
     if isinstance(request, e.ApprovalRequested):
         return request.step_id
-    return state.helper.started.step_id if state.helper and request.call_id in state.open_calls else None
+    helper = state.helpers.get(request.agent or "")
+    return helper.started.step_id if helper and request.call_id in helper.open_calls else None
+
+
+def working_helper(state: TaskState, helper_id: str) -> ActiveHelper:
+    if (helper := state.helpers.get(helper_id)) is None or helper.is_stopped:
+        raise SaysoError(tr("That helper has finished."))
+    return helper
+
+
+def stop_helper(journal: Journal, requests: Requests, helper_id: str) -> None:
+    with acting_as(working_helper(journal.state, helper_id).id):
+        journal.record(e.HelperStopped())
+    for request in list(journal.state.requests.values()):
+        if request.agent == helper_id:
+            requests.withdraw(request, tr("Its helper was stopped."))
 
 
 def set_mode(journal: Journal, mode: Mode) -> None:

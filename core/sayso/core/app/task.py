@@ -142,6 +142,13 @@ class Task:
                     self._runs.start()  # a fault ended the last run, and left the card
             case c.Say() | c.Resume() if self.client_disconnected:
                 raise client_gone()
+            case c.Say(helper=str(helper)):
+                if command.attachments or not command.text.strip():
+                    raise SaysoError(tr("A message to a helper needs words, and takes no attachments."))
+                steering.working_helper(self.state, helper)
+                journal.record(e.UserSaid(text=command.text, helper=helper))
+            case c.StopHelper(helper=helper):
+                steering.stop_helper(journal, self._requests, helper)
             case c.Say(attachments=()) if self._last_message is None or self._last_message.done():
                 self._runs.say(e.UserSaid(text=command.text))
             case c.Say():
@@ -194,14 +201,14 @@ class Task:
     async def _review(self) -> None:
         if not self.state.draft:
             raise SaysoError(tr("The draft is empty."))
-        engine, steering_count = await self.prepare(), self.state.steering_count
+        engine, steering_count = await self.prepare(), self.state.agent.steering_count
         try:
             await engine.loop.review.show()
         except Stopped:
             if not self._runs.closing and (request := self.state.request_for(e.REVIEW)):
                 self._requests.withdraw(request, tr("The task was stopped."))
             return
-        if self.state.steering_count != steering_count:
+        if self.state.agent.steering_count != steering_count:
             self._runs.start()  # it was sent back
         await self._check_again()
 

@@ -14,7 +14,8 @@ from sayso.core.task import events as e
 from sayso.core.task import wording
 from sayso.core.task.commands import Undo
 from sayso.core.toolkit.tool import Action
-from sayso.core.workspace.changes import ChangeSet, Delta
+from sayso.core.workspace.changes import ChangeSet, Delta, same
+from sayso.core.workspace.conflicts import Conflict, ConflictError
 from sayso.core.workspace.disk import flush
 from sayso.core.workspace.listing import Change, ChosenParts, choose
 
@@ -77,6 +78,7 @@ class Committer:
                 if mode != self._journal.state.mode:
                     return None
                 if mode == "draft":
+                    kept = _on_top_of(self._journal.state.draft, kept)
                     self._journal.record(e.DraftChanged(call_id=card.call_id, change_set=kept))
                 else:
                     entry = e.ApplyStarted(change_set=kept, call_id=card.call_id)
@@ -148,6 +150,19 @@ class Committer:
             raise CallError(
                 f"Nothing was written, because the user protects these paths: {wording.names(paths)}."
             )
+
+
+def _on_top_of(draft: ChangeSet, change_set: ChangeSet) -> ChangeSet:
+    """Leaves out what another agent has done in the draft meanwhile, such as making the same folder.
+    Raises `ConflictError` if that agent did something else to one of the paths."""
+    drafted = draft.by_path
+    overtaken = [
+        d for d in change_set.deltas if d.path in drafted and not same(drafted[d.path].after, d.before)
+    ]
+    if clashing := [d.path for d in overtaken if not same(drafted[d.path].after, d.after)]:
+        raise ConflictError([Conflict(path=path, cause="changed") for path in clashing])
+    done = {delta.path for delta in overtaken}
+    return change_set.having(d for d in change_set.deltas if d.path not in done) if done else change_set
 
 
 async def _with_file_notes(effects: e.Effects, kept: ChangeSet) -> e.Effects:

@@ -199,7 +199,8 @@ class Gate:
 
     async def _act(self, proposal: Proposal, consent: e.Consent | None) -> e.Effects:
         card = proposal.card
-        async with nullcontext() if card.risk == "none" else self._committer.lock:
+        is_concurrent = card.risk == "none" or proposal.action.is_concurrent
+        async with nullcontext() if is_concurrent else self._committer.lock:
             if self._stop.is_set():
                 raise Stopped
             self._raise_if_recalled(card.call_id)

@@ -6,8 +6,8 @@ from fnmatch import fnmatchcase
 from sayso.core.base.errors import CallError
 from sayso.core.base.settings import Mode
 from sayso.core.llm.model import MORE_TOOLS
+from sayso.core.task.agents import ActiveHelper
 from sayso.core.task.events import CardWarning, Consent, HelperStarted, Risk
-from sayso.core.task.state import ActiveHelper
 
 _WARNINGS_THAT_ASK = {"data_loss", "detail_loss", "no_undo", "guarded"}
 

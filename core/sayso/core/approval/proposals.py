@@ -54,7 +54,7 @@ class Proposals:
     def _describe(self, call: Call, arguments: dict[str, Any]) -> Proposal:
         require_folder(self._rulebook.workspace)
         state, rules = self._state, self._rulebook.read()
-        by_model = call.id in state.open_calls
+        by_model = call.id in state.agent.open_calls
         helper = state.helper if by_model else None
         if helper:
             check_call(helper, call.tool)
@@ -65,7 +65,7 @@ class Proposals:
             text = tr("This repeats a call that you edited or rejected earlier.")
             action = replace(action, warnings=(e.CardWarning(kind="repeat", text=text), *action.warnings))
         command, tool_rule = action.command or "", action.tool_rule
-        if command and command_allowlist.is_redefined(command, state.shell_state):
+        if command and command_allowlist.is_redefined(command, state.agent.shell_state):
             command = ""  # Its words no longer say what it does, so no rule may allow it.
         command_rules = command_allowlist.rules_for(command) if command else ()
         card = Card(

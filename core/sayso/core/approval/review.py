@@ -74,7 +74,7 @@ class DraftReview:
             call_id=e.REVIEW,
             tool=e.REVIEW,
             changes=changes,
-            output=self._state.ending.summary if self._state.ending else None,
+            output=self._state.agent.ending.summary if self._state.agent.ending else None,
             warnings=(*map(e.CardWarning.about, conflicts), *_failed_checks(self._state.plan), *warnings),
             boundary=self._state.boundary,
             effects=e.Effects(output="", change_set=draft),

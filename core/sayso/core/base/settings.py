@@ -90,6 +90,7 @@ class Knowledge(Value):
 class Limits(Value):
     max_calls: int = Field(100, gt=0, description="Calls after which a task asks whether to go on")
     spend_usd: float = Field(5, ge=0, description="Dollars after which a task asks to go on; 0: never")
+    helpers: int = Field(4, gt=0, description="Helpers that work at the same time, in one task")
     undo_mb: int = Field(10_000, ge=0, description="Disk space for the file contents that undo needs")
     memory_mb: int = Field(8_000, gt=0, description="Memory for each process in the sandbox")
     processes: int = Field(512, gt=0, description="Processes and threads in the sandbox")
@@ -108,8 +109,10 @@ class DownloadSettings(Value):
 
 
 class Search(Value):
-    engine: Literal["ddgs", "searxng", "tavily", "brave"] = Field("ddgs", description="Where searches go")
-    url: WebAddress = Field("", description="The address of a SearXNG server, or another for Tavily or Brave")
+    engine: Literal["ddgs", "searxng", "tavily", "brave", "bocha"] = Field(
+        "ddgs", description="Where searches go"
+    )
+    url: WebAddress = Field("", description="The address of a SearXNG server, or another for a keyed engine")
 
 
 class Browser(Value):

@@ -28,12 +28,19 @@ from sayso.core.task.commands import Command, check_command
 _CHANGES = {"__all__": {"path", "kind", "source", "diff"}}
 _STEPS = {"__all__": {"id", "title", "status", "check", "evidence"}}
 _WARNINGS = {"__all__": {"kind", "path", "text"}}
-_NESTED_FIELDS: dict[str, Any] = {"changes": _CHANGES, "steps": _STEPS, "warnings": _WARNINGS}
+_CLAIMS = {"__all__": {"path", "text", "status", "source", "passage"}}
+_NESTED_FIELDS: dict[str, Any] = {
+    "changes": _CHANGES,
+    "steps": _STEPS,
+    "warnings": _WARNINGS,
+    "claims": _CLAIMS,
+}
 
 _PUBLIC_FIELDS = {
     "task_started": "task_id mode boundary",
     "plan_updated": "version by steps",
-    "approval_requested": "request_id call_id tool arguments changes warnings output rules offers helper",
+    "approval_requested": "request_id call_id tool arguments changes warnings output rules offers helper"
+    " agent",
     "question_asked": "request_id question",
     "request_withdrawn": "request_id reason",
     "model_streamed": "kind text",
@@ -41,9 +48,9 @@ _PUBLIC_FIELDS = {
     "output_streamed": "call_id text",
     "changes_applied": "change_id changes warnings recovered doubtful",
     "undo_finished": "left_alone",
-    "call_finished": "call_id tool status output allowed_by",
-    "helper_started": "call_id name model step_id",
-    "helper_finished": "call_id",
+    "call_finished": "call_id tool status output allowed_by agent",
+    "helper_started": "call_id name model step_id agent",
+    "helper_finished": "call_id agent",
     "model_changed": "profile model",
     "mode_changed": "mode",
     "pause_changed": "paused",
@@ -51,7 +58,7 @@ _PUBLIC_FIELDS = {
     "background_ended": "job_id",
     "user_told": "text",
     "command_refused": "reason request_id",
-    "task_finished": "outcome summary files tally caveats",
+    "task_finished": "outcome summary files tally caveats claims",
 }
 """The events and fields that scripts may rely on. All others are internal, and are not printed."""
 

@@ -9,6 +9,7 @@ from sayso.core.base.errors import SaysoError
 from sayso.core.base.language import sentences, tr
 from sayso.core.base.values import to_json
 from sayso.core.base.visible import visible
+from sayso.core.claims.claim import claim_in_words, claims_in_words
 from sayso.core.sandbox.detect import describe_boundary
 from sayso.core.task import commands as c
 from sayso.core.task import events as e
@@ -54,9 +55,14 @@ class Terminal:
                 self._print(tr("Task {id}. {reach}").format(id=event.task_id, reach=reach))
             case e.TaskFinished():
                 summary = "" if event.summary == self._last_reply else event.summary
-                facts = sentences(caveats_in_words(event.caveats), tally_in_words(event.tally))
+                facts = sentences(
+                    caveats_in_words(event.caveats),
+                    tally_in_words(event.tally),
+                    claims_in_words(event.claims),
+                )
                 outcome = f"[{event.outcome}] {facts}".strip()
                 self._print(summary, outcome, *(f"  {path}" for path in event.files))
+                self._print(*(f"! {claim_in_words(claim)}" for claim in event.claims if not claim.is_traced))
             case e.PlanUpdated():
                 self._print(*_steps(event.steps))
             case e.CallStarted():

@@ -163,5 +163,5 @@ def author_of(reply: Reply, setup: Setup, state: TaskState) -> CallAuthor:
     if setup.client and not state.helper:
         return CallAuthor("client")
     # A playbook's task starts with no model, so the model's name comes from the reply's origin.
-    model = state.active_model.model or reply.origin.partition(" ")[2]
+    model = state.agent.model.model or reply.origin.partition(" ")[2]
     return CallAuthor("model", model or None, state.helper.started.name if state.helper else None)

@@ -12,6 +12,7 @@ from sayso.core.llm.wire_format import Json, MessageTurn, ResultTurn, Turn
 from sayso.core.store.log import TaskRecord, Timeline
 from sayso.core.task import commands as c
 from sayso.core.task import events as e
+from sayso.core.task.agents import acting_as
 from sayso.core.task.context import ModelContext, ModelContexts
 from sayso.core.task.state import TaskState
 from sayso.core.task.wording import shortened
@@ -29,7 +30,8 @@ def decisions(task: TaskRecord, timeline: Timeline) -> Iterator[Json]:
     text = next((event.text for _, event in timeline if isinstance(event, e.UserSaid)), task.title)
     for time, event in timeline:
         if isinstance(event, e.ModelReplied):
-            author = author_of(event.reply, task.setup, state)
+            with acting_as(event.agent):
+                author = author_of(event.reply, task.setup, state)
             authors |= {call.id: author for call in event.reply.calls}
         elif isinstance(event, e.RequestSettled) and isinstance(event.decision, _Exported):
             card, author = state.requests[event.request_id], authors.get(event.call_id, APP)
@@ -44,7 +46,7 @@ def decisions(task: TaskRecord, timeline: Timeline) -> Iterator[Json]:
                 "model": author.model,
                 "helper": author.helper,
                 "step": step.title if step else None,
-                **_history_fields(contexts.active),
+                **_history_fields(contexts.of(event.agent)),
                 **_proposal_fields(card),
                 **_decision_fields(event.decision),
             }

@@ -6,6 +6,7 @@ from typing import assert_never
 
 from sayso.core.base.language import dollars, tr
 from sayso.core.base.settings import BoundaryName
+from sayso.core.claims.claim import claim_in_words, claims_in_words, opinion_in_words
 from sayso.core.export import parts
 from sayso.core.export.calls import CallEntries, author_of
 from sayso.core.export.document import (
@@ -23,6 +24,7 @@ from sayso.core.sandbox.boundary import capabilities_of
 from sayso.core.store.log import TaskRecord, Timeline
 from sayso.core.task import commands as c
 from sayso.core.task import events as e
+from sayso.core.task.agents import acting_as
 from sayso.core.task.labels import caveats_in_words, mode_name, tally_in_words
 from sayso.core.task.state import TaskState
 
@@ -47,7 +49,8 @@ class _TrailBuilder:
 
     def fold(self, event: e.Stored, time: float) -> None:
         self._time = time
-        self._describe(event)
+        with acting_as(event.agent):
+            self._describe(event)
         self._state.fold(event)
 
     def facts(self, first: float, last: float) -> dict[str, str]:
@@ -135,6 +138,11 @@ class _TrailBuilder:
             case e.HelperStarted():
                 title = tr("The helper “{name}” started, with {model}")
                 self._add(title.format(name=event.name, model=event.model), Quote(event.brief))
+            case e.HelperStopped():
+                if state.helper:
+                    self._add(
+                        tr("The user stopped the helper “{name}”").format(name=state.helper.started.name)
+                    )
             case e.HelperFinished():
                 if state.helper:
                     self._add(tr("The helper “{name}” finished").format(name=state.helper.started.name))
@@ -207,6 +215,13 @@ def _ending(finished: e.TaskFinished) -> Iterator[TrailPart]:
         yield TextLine(caveats_in_words(finished.caveats))
     if steps := tally_in_words(finished.tally):
         yield TextLine(steps)
+    if finished.claims:
+        untraced = [claim for claim in finished.claims if not claim.is_traced]
+        yield TextLine(claims_in_words(finished.claims), "warn" if untraced else "good")
+        if untraced:
+            yield Items(tuple(map(claim_in_words, untraced)))
+    if doubts := [opinion for opinion in finished.opinions if opinion.verdict != "supported"]:
+        yield Items(tuple(f"{opinion_in_words(each)} “{each.sentence}”" for each in doubts))
     if finished.summary.strip():
         yield Quote(finished.summary)
     if finished.files:

@@ -1,5 +1,14 @@
 """Events, commands, plans and state, and what starting a task needs. The start page loads this."""
 
+from sayso.core.claims.claim import (
+    Claim,
+    Opinion,
+    claim_counts,
+    claims_in_words,
+    opinion_in_words,
+    status_in_words,
+    untraced_in_words,
+)
 from sayso.core.llm.model import Call
 from sayso.core.llm.pool import ModelPool, display_name
 from sayso.core.llm.tour import make_sample_folder

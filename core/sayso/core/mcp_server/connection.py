@@ -107,20 +107,20 @@ class Channel:
             return tr("Waiting for you in Sayso's window")
         if self._state.paused and call_id not in self._state.progress:
             return tr("Paused in Sayso's window")
-        return tr("Running") if call_id in self._state.open_calls else tr("Waiting for its turn")
+        return tr("Running") if call_id in self._state.agent.open_calls else tr("Waiting for its turn")
 
     async def close(self) -> None:
         """Reject what waits, stop what runs, and end the task. A draft is kept."""
         state, message = self._state, tr("The connection has ended.")
         self._turns.disconnect(message)
         card = next(filter(None, map(state.request_for, self._results)), None)
-        for call_id in self._results.keys() - state.open_calls.keys():
+        for call_id in self._results.keys() - state.agent.open_calls.keys():
             self._cancel(call_id, "the user closed Sayso's window")
         self._notices.add("The user has closed Sayso's window, so its tools are no longer available.")
         if card:
             self.task.send(c.Reject(request_id=card.request_id))
             await self._journal.until(lambda: card.request_id not in state.requests)
-        if state.open_calls or state.draft or state.paused:
+        if state.agent.open_calls or state.draft or state.paused:
             self._show(message)
             self.task.send(c.Stop())
         await self._journal.until(lambda: state.finished)

@@ -9,11 +9,15 @@ from sayso.core.base.settings import Search
 from sayso.core.search import errors, hosted, keyless
 from sayso.core.search.results import Hit, Query, SearchResults
 
-NAMES = {"ddgs": "ddgs", "searxng": "SearXNG", "tavily": "Tavily", "brave": "Brave Search"}
+NAMES = {"ddgs": "ddgs", "searxng": "SearXNG", "tavily": "Tavily", "brave": "Brave Search", "bocha": "Bocha"}
 TIMEOUT_SECONDS = 40.0
 
-_KEYED_URLS = {"tavily": "https://api.tavily.com", "brave": "https://api.search.brave.com"}
-_HOSTED = {"searxng": hosted.searxng, "tavily": hosted.tavily, "brave": hosted.brave}
+_KEYED_URLS = {
+    "tavily": "https://api.tavily.com",
+    "brave": "https://api.search.brave.com",
+    "bocha": "https://api.bochaai.com",
+}
+_HOSTED = {"searxng": hosted.searxng, "tavily": hosted.tavily, "brave": hosted.brave, "bocha": hosted.bocha}
 
 
 @dataclass(frozen=True)
@@ -59,7 +63,7 @@ class SearchEngine:
         except TimeoutError:
             raise errors.timed_out(self.name) from None
         distinct: dict[str, Hit] = {}
-        for hit in found.hits:
+        for hit in filter(query.admits, found.hits):
             if address := hit.image if query.images else hit.page:
                 distinct.setdefault(address, hit)
         return SearchResults(list(distinct.values())[: query.count], found.silent[:400])

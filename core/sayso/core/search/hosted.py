@@ -1,4 +1,4 @@
-"""The engines that answer in JSON: SearXNG, Tavily and Brave."""
+"""The engines that answer in JSON: SearXNG, Tavily, Brave, and Bocha, which mainland China reaches."""
 
 import asyncio
 import html
@@ -59,6 +59,8 @@ async def searxng(server: SearchServer, query: Query) -> SearchResults:
     fields = {"q": query.text, "format": "json", "categories": "images" if query.images else "general"}
     if query.region:
         fields["language"] = f"zh-{query.region}"
+    if query.recency:
+        fields["time_range"] = query.recency
     answer = await server.request_json(
         "GET", "" if server.url.endswith("/search") else "/search", params=fields
     )
@@ -68,7 +70,7 @@ async def searxng(server: SearchServer, query: Query) -> SearchResults:
     hits = [
         Hit.of(row.get("title"), row.get("url"), image=row.get("img_src"), size=row.get("resolution"))
         if query.images
-        else Hit.of(row.get("title"), row.get("url"), row.get("content"))
+        else Hit.of(row.get("title"), row.get("url"), row.get("content"), row.get("publishedDate"))
         for row in answer["results"]
     ]
     return SearchResults(hits, silent)
@@ -78,6 +80,8 @@ async def tavily(server: SearchServer, query: Query) -> SearchResults:
     fields: dict[str, object] = {"query": query.text, "max_results": query.count}
     if query.region:
         fields["country"] = {"CN": "china", "TW": "taiwan"}[query.region]
+    if query.period:
+        fields |= {"start_date": str(query.period[0]), "end_date": str(query.period[1])}
     if query.images:
         fields |= {"include_images": True, "include_image_descriptions": True}
     answer = await server.request_json(
@@ -88,7 +92,10 @@ async def tavily(server: SearchServer, query: Query) -> SearchResults:
             [Hit.of(row.get("description"), "", image=row.get("url")) for row in answer["images"]]
         )
     return SearchResults(
-        [Hit.of(row.get("title"), row.get("url"), row.get("content")) for row in answer["results"]]
+        [
+            Hit.of(r.get("title"), r.get("url"), r.get("content"), r.get("published_date"))
+            for r in answer["results"]
+        ]
     )
 
 
@@ -96,6 +103,8 @@ async def brave(server: SearchServer, query: Query) -> SearchResults:
     fields: dict[str, object] = {"q": query.text, "count": query.count}
     if query.region:
         fields |= {"country": query.region, "search_lang": {"CN": "zh-hans", "TW": "zh-hant"}[query.region]}
+    if query.period and not query.images:
+        fields["freshness"] = "{}to{}".format(*query.period)
     path = "/res/v1/images/search" if query.images else "/res/v1/web/search"
     headers = {"X-Subscription-Token": server.key, "Accept": "application/json"}
     answer = await server.request_json("GET", path, params=fields, headers=headers)
@@ -106,10 +115,35 @@ async def brave(server: SearchServer, query: Query) -> SearchResults:
     rows = answer["web"]["results"] if answer.get("web") else ()  # it is left out when nothing is found
     return SearchResults(
         [
-            Hit.of(_strip_markup(r.get("title")), r.get("url"), _strip_markup(r.get("description")))
+            Hit.of(
+                _strip_markup(r.get("title")),
+                r.get("url"),
+                _strip_markup(r.get("description")),
+                r.get("page_age"),
+            )
             for r in rows
         ]
     )
+
+
+async def bocha(server: SearchServer, query: Query) -> SearchResults:
+    freshness = "{}..{}".format(*query.period) if query.period else "noLimit"
+    fields = {"query": query.text, "count": query.count, "summary": True, "freshness": freshness}
+    headers = {"Authorization": f"Bearer {server.key}"}
+    answer = (await server.request_json("POST", "/v1/web-search", json=fields, headers=headers))["data"]
+    rows = (answer.get("images" if query.images else "webPages") or {}).get("value") or ()
+    return SearchResults([_bocha_image(row) if query.images else _bocha_page(row) for row in rows])
+
+
+def _bocha_page(row: dict[str, Any]) -> Hit:
+    return Hit.of(
+        row.get("name"), row.get("url"), row.get("summary") or row.get("snippet"), row.get("datePublished")
+    )
+
+
+def _bocha_image(row: dict[str, Any]) -> Hit:
+    size = f"{row.get('width')}x{row.get('height')}"
+    return Hit.of(row.get("name"), row.get("hostPageUrl"), image=row.get("contentUrl"), size=size)
 
 
 def _brave_image(row: dict[str, Any]) -> Hit:

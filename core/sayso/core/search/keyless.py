@@ -58,9 +58,12 @@ def _ask(backend: str, query: Query) -> list[Hit] | None:
     from ddgs.exceptions import DDGSException
 
     ddgs = DDGS(proxy=proxy_for("https://duckduckgo.com"))
+    recent = {"timelimit": query.recency[0]} if query.recency else {}
     ask = ddgs.images if query.images else ddgs.text
     try:
-        rows = ask(query.text, region=_REGIONS[query.region], max_results=query.count, backend=backend)
+        rows = ask(
+            query.text, region=_REGIONS[query.region], max_results=query.count, backend=backend, **recent
+        )
     except DDGSException as error:
         return [] if "No results found" in str(error) else None
     return [_hit(row) for row in rows]

@@ -1,7 +1,10 @@
 """The query and result types that all engines share."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
+from email.utils import parsedate_to_datetime
 from typing import Literal
 
 Region = Literal["CN", "TW"]
@@ -17,6 +20,34 @@ class Query:
     text: str
     count: int
     images: bool = False
+    since: date | None = None
+    until: date | None = None
+
+    @property
+    def period(self) -> tuple[date, date] | None:
+        if not (self.since or self.until):
+            return None
+        return self.since or date(1995, 1, 1), self.until or date.today()
+
+    @property
+    def recency(self) -> Literal["day", "week", "month", "year"] | None:
+        """For an engine that knows only these: the shortest that reaches back far enough."""
+        days = (date.today() - self.since).days if self.since else 1000
+        return (
+            "day"
+            if days < 1
+            else "week"
+            if days < 7
+            else "month"
+            if days < 30
+            else "year"
+            if days < 365
+            else None
+        )
+
+    def admits(self, hit: "Hit") -> bool:
+        """A hit without a date is let through, since the engine may have known it."""
+        return not (self.period and hit.published) or self.period[0] <= hit.published <= self.period[1]
 
     @property
     def region(self) -> Region | None:
@@ -34,10 +65,18 @@ class Hit:
     snippet: str = ""
     image: str = ""
     size: str = ""
+    published: date | None = None
 
     @classmethod
     def of(
-        cls, title: object, page: object, snippet: object = "", *, image: object = "", size: object = ""
+        cls,
+        title: object,
+        page: object,
+        snippet: object = "",
+        published: object = "",
+        *,
+        image: object = "",
+        size: object = "",
     ) -> "Hit":
         """Takes an engine's fields, any of which may be missing, overlong or of the wrong type."""
         pixels = re.fullmatch(r"(\d+) ?[x×] ?(\d+)", _one_line(size, 20))
@@ -47,6 +86,7 @@ class Hit:
             _one_line(snippet, _MAX_SNIPPET_LENGTH),
             _address(image),
             "x".join(pixels.groups()) if pixels else "",
+            _date(_one_line(published, 40)),
         )
 
 
@@ -60,6 +100,13 @@ class SearchResults:
 def _one_line(text: object, max_length: int) -> str:
     line = " ".join(text.split()) if isinstance(text, str) else ""
     return (line if len(line) <= max_length else line[:max_length] + "…").encode(errors="replace").decode()
+
+
+def _date(text: str) -> date | None:
+    """Engines write dates as ISO 8601, or as e-mail does."""
+    with suppress(ValueError):
+        return date.fromisoformat(text[:10]) if text[:4].isdigit() else parsedate_to_datetime(text).date()
+    return None
 
 
 def _address(text: object) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from sayso.core.base.errors import SaysoError
 from sayso.core.store.log import Log
 from sayso.core.task import events as e
+from sayso.core.task.agents import acting_as
 from sayso.core.task.context import ModelContext, Projections
 from sayso.core.task.plan import Author, Step
 
@@ -84,8 +85,10 @@ class Journal:
 
     def _agent(self, event: e.Stored) -> str | None:
         if isinstance(event, e.HelperStarted):
-            return event.call_id
-        return self.state.active_agent if e.belongs_to_agent(event) else None
+            return event.helper_id
+        if isinstance(event, e.UserSaid):
+            return event.helper
+        return self.state.agent.id if e.belongs_to_agent(event) else None
 
     def _write_soon(self) -> asyncio.Task[None]:
         if self._writing is None or self._writing.done():
@@ -126,6 +129,7 @@ class Journal:
     def _notify(self, event: e.Event) -> None:
         for listener in self._listeners:
             try:
-                listener(event)
+                with acting_as(e.MAIN_AGENT):  # What a listener sets off is not a helper's work.
+                    listener(event)
             except Exception:
                 _log.exception("A listener failed on %s", event.type)

@@ -68,6 +68,13 @@ class Say(Value):
     text: str
     attachments: tuple[str, ...] = ()
     """Files and folders that the message is about. The agent is granted them."""
+    helper: str | None = None
+    """The id of a helper at work, to steer that one alone."""
+
+
+class StopHelper(Value):
+    type: Literal["stop_helper"] = "stop_helper"
+    helper: str
 
 
 class SetMode(Value):
@@ -150,6 +157,7 @@ Command = Annotated[
     | RevokeRule
     | RevokePermit
     | StopBackground
+    | StopHelper
     | Pause
     | Resume
     | Stop,

@@ -11,6 +11,7 @@ from sayso.core.llm.model import CallResult, Message, TextMessage
 from sayso.core.task import commands as c
 from sayso.core.task import events as e
 from sayso.core.task import run_state, wording
+from sayso.core.task.agents import current_agent
 from sayso.core.task.plan import for_model
 from sayso.core.task.state import TaskState
 
@@ -101,7 +102,8 @@ class ModelContext:
                 | e.ApplyStarted() | e.ApplyAbandoned() | e.ChangesApplied() | e.UndoFinished()
                 | e.DraftChanged() | e.DraftReplaced() | e.ModeChanged() | e.PauseChanged()
                 | e.GrantsChanged() | e.RulesChanged() | e.PermitsChanged() | e.BackgroundStarted()
-                | e.BackgroundEnded() | e.HelperStarted() | e.HelperFinished() | e.ModelConsulted()
+                | e.BackgroundEnded() | e.HelperStarted() | e.HelperStopped() | e.HelperFinished()
+                | e.ModelConsulted()
             ):  # fmt: skip
                 pass
             case _:
@@ -148,27 +150,33 @@ class ModelContexts:
 
     @property
     def active(self) -> ModelContext:
-        return next(reversed(self._helpers.values()), self._main)
+        return self.of(current_agent())
+
+    def of(self, agent: str | None) -> ModelContext:
+        return self._helpers.get(agent or "", self._main)
 
     def fold(self, event: e.Stored) -> None:
         if isinstance(event, e.HelperStarted):
-            self._helpers[event.call_id] = self._main.branch(event.brief)
+            self._helpers[event.helper_id] = self._main.branch(event.brief)
         elif isinstance(event, e.HelperFinished):
-            self._helpers.pop(event.call_id, None)
-        for agent, context in self._helpers.items():
-            if event.agent in (None, agent):
+            self._helpers.pop(event.agent or "", None)
+        elif event.agent is None:
+            for context in (self._main, *self._helpers.values()):
                 context.fold(event)
-        if self._helpers and isinstance(event, e.Request | e.RequestSettled):
-            self._pass_up(event)
-        elif event.agent in (None, e.MAIN_AGENT):
-            self._main.fold(event)
+        else:
+            self.of(event.agent).fold(event)
+            if event.agent in self._helpers:
+                self._pass_up(event)
 
     def _pass_up(self, event: e.Stored) -> None:
         """The main agent never sees a helper's results, so it is told of the user's decisions in words."""
-        known = len(self._main.kept)
-        self._main.fold(event)
-        for note in self._main.kept[known:]:
-            self._main.say(note.text, lasting=False)
+        if isinstance(event, e.UserSaid):
+            self._main.say(wording.from_app(f"The user told one helper: {event.text}"), lasting=True)
+        elif isinstance(event, e.Request | e.RequestSettled):
+            known = len(self._main.kept)
+            self._main.fold(event)
+            for note in self._main.kept[known:]:
+                self._main.say(note.text, lasting=False)
 
 
 def _fitted(texts: Sequence[str], most: int) -> list[str]:

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from sayso.core.base.settings import BoundaryName, Mode, RuleKind
 from sayso.core.base.values import Value, new_id
+from sayso.core.claims.claim import Claim, Opinion
 from sayso.core.llm.model import Reply, Usage
 from sayso.core.task.commands import Decision
 from sayso.core.task.plan import Author, Step, Tally
@@ -80,12 +81,17 @@ class Presentation(Value):
 
 
 class WebSource(Value):
-    """A web address that a call brought to the model's notice."""
+    """An address that a call brought to the model's notice. A document's is a `file:` address."""
 
     url: str
     title: str = ""
     read: bool = False
     """It was opened, and not merely listed or linked to."""
+    published: str = ""
+    """The date that it gives for itself, as YYYY-MM-DD."""
+    read_at: float | None = None
+    copy_path: str | None = None
+    """A file in the task's own folder that holds its text."""
 
 
 class Effects(Value):
@@ -118,7 +124,7 @@ class LogEntry(Value):
     seq: int = 0
     """The event's place in its task, from 1 and without gaps."""
     agent: str | None = None
-    """`MAIN_AGENT`, or the `call_id` that started a helper. None if the event concerns the whole task."""
+    """`MAIN_AGENT`, or the id of a helper. None if the event concerns the whole task."""
 
 
 class Bookkeeping(LogEntry):
@@ -143,12 +149,16 @@ class TaskFinished(LogEntry):
     files: tuple[str, ...] = ()
     tally: Tally = Tally()
     caveats: tuple[Caveat, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    opinions: tuple[Opinion, ...] = ()
 
 
 class UserSaid(LogEntry):
     type: Literal["user_said"] = "user_said"
     text: str
     attachments: tuple[str, ...] = ()
+    helper: str | None = None
+    """The id of the one helper that it is for."""
 
 
 class ModelReplied(LogEntry):
@@ -161,7 +171,7 @@ class ModelTold(LogEntry):
 
     type: Literal["model_told"] = "model_told"
     text: str
-    reopens: Literal["checks", "review", "doubt"] | None = None
+    reopens: Literal["checks", "review", "doubt", "claims"] | None = None
     """Why the model must answer this, even though it had finished."""
     topic: str = ""
     """The latest note on each topic outlasts compaction, and every helper is given it."""
@@ -201,7 +211,7 @@ class ContextCompacted(Bookkeeping):
 
 
 class HelperStarted(LogEntry):
-    """Until `HelperFinished`, replies and calls are this helper's, and the main agent's calls wait."""
+    """The `delegate` call stays open until all its helpers have finished. Several may work at once."""
 
     type: Literal["helper_started"] = "helper_started"
     call_id: str
@@ -215,11 +225,29 @@ class HelperStarted(LogEntry):
     max_calls: int
     step_id: str
     brief: str
+    item: int | None = None
+    """In a job over a list, the index of this helper's item."""
+    label: str = ""
+    """That item, or else the title of its step."""
+
+    @property
+    def helper_id(self) -> str:
+        return self.call_id if self.item is None else f"{self.call_id}#{self.item}"
+
+
+class HelperStopped(Bookkeeping):
+    """The user has stopped one helper. `HelperFinished` follows once its running call has ended."""
+
+    type: Literal["helper_stopped"] = "helper_stopped"
 
 
 class HelperFinished(LogEntry):
     type: Literal["helper_finished"] = "helper_finished"
     call_id: str
+    item: int | None = None
+    is_done: bool = False
+    report: str = ""
+    """Kept only for an item of a list. Otherwise it is the call's result."""
 
 
 class UserTold(LogEntry):
@@ -466,7 +494,7 @@ Stored = (
     | Request | RequestSettled | RequestWithdrawn | CallStarted | CallFinished
     | ApplyStarted | ApplyAbandoned | ChangesApplied | UndoFinished | DraftChanged | DraftReplaced
     | ModeChanged | PauseChanged | GrantsChanged | RulesChanged | PermitsChanged
-    | BackgroundStarted | BackgroundEnded | HelperStarted | HelperFinished
+    | BackgroundStarted | BackgroundEnded | HelperStarted | HelperStopped | HelperFinished
     | ModelConsulted | ModelChanged | ContextCompacted
 )  # fmt: skip
 Transient = ModelAsked | ModelReading | ModelStreamed | ModelRetrying | OutputStreamed | CommandRefused
@@ -482,7 +510,8 @@ def belongs_to_agent(event: Stored) -> bool:
             return event.call_id not in (None, REVIEW)
         case (
             ModelReplied() | ModelConsulted() | ContextCompacted() | EndProposed() | CallStarted()
-            | CallFinished() | DraftChanged() | BackgroundStarted() | HelperStarted() | HelperFinished()
+            | CallFinished() | DraftChanged() | BackgroundStarted() | HelperStarted() | HelperStopped()
+            | HelperFinished()
         ):  # fmt: skip
             return True
         case (

@@ -47,14 +47,14 @@ class PlaybookRunState:
     model_was_used: bool = False
     draft_discarded: bool = False
     _has_request: bool = False
-    _helper_active: bool = False
     _statuses: dict[str, str] = field(default_factory=dict)
 
     def fold(self, event: e.Event) -> None:
         if isinstance(event, e.Transient):
             return
+        by_helper = event.agent not in (None, e.MAIN_AGENT)
         match event:
-            case e.ModelReplied(reply=reply) if not self._helper_active:
+            case e.ModelReplied(reply=reply) if not by_helper:
                 self.model_has_turn = reply.origin != TOPIC
                 self.model_was_used |= self.model_has_turn
                 if any(is_playbook_call(call.id) for call in reply.calls) or not (reply.calls or reply.cut):
@@ -70,18 +70,16 @@ class PlaybookRunState:
                 self.user_message_pending |= key in (PLAN, PACKAGES) and bool(self.attempts[key].reason)
             case e.RequestSettled(decision=Answer(text=text)) if event.call_id in e.LIMIT_QUESTIONS:
                 self.user_message_pending |= bool(text.strip())
-            case e.UserSaid():
+            case e.UserSaid(helper=None):
                 # The first message is the playbook's own request, which needs no answer.
                 self.user_message_pending = self._has_request
                 self._has_request, self.note, self.draft_discarded = True, "", False
                 self.failed_checks.clear()
             case e.DraftReplaced():
                 self.draft_discarded = not event.change_set
-            case e.HelperStarted() | e.HelperFinished():
-                self._helper_active = isinstance(event, e.HelperStarted)
             case e.ModelTold() if event.topic == TOPIC:
                 self.note = event.text
-            case e.EndProposed() if not self._helper_active:
+            case e.EndProposed() if not by_helper:
                 self.user_message_pending = False
             case e.PlanUpdated():
                 for step in event.steps:
@@ -97,7 +95,7 @@ class PlaybookRunState:
             case (
                 e.CallStarted() | e.ApprovalRequested() | e.ModelReplied() | e.ModelTold() | e.TaskStarted()
                 | e.TaskFinished() | e.UserTold() | e.QuestionAsked() | e.RequestWithdrawn()
-                | e.UndoFinished() | e.Bookkeeping()
+                | e.UndoFinished() | e.UserSaid() | e.HelperStarted() | e.HelperFinished() | e.Bookkeeping()
             ):  # fmt: skip
                 pass
             case _:

@@ -7,6 +7,7 @@ from sayso.core.base.settings import BoundaryName, Mode
 from sayso.core.llm.model import Call, Reply, Usage
 from sayso.core.sandbox.boundary import Capabilities, capabilities_of
 from sayso.core.task import events as e
+from sayso.core.task.agents import ActiveHelper, ActiveModel, AgentState, acting_as, current_agent
 from sayso.core.task.commands import Answer, Approve, Decision, Edit, Reject
 from sayso.core.task.plan import Plan
 from sayso.core.task.run_state import PlaybookRunState, is_playbook_call
@@ -14,6 +15,12 @@ from sayso.core.task.stuck_detector import StuckDetector, call_fingerprint
 from sayso.core.workspace.changes import NO_CHANGES, ChangeSet
 
 TaskStatus = Literal["new", "working", "waiting", "paused", "drafted"] | e.Outcome
+
+
+_READING_NO_FILES = (
+    "planning", "terminate", "ask_human", "more_tools", "delegate", "use_skill", "remember", "check",
+    "install_packages", "file_saver", "web_search", "read_pages", "browser_use",
+)  # fmt: skip
 
 
 @dataclass
@@ -27,57 +34,26 @@ class CallProgress:
 
 
 @dataclass
-class ActiveModel:
-    """The model of the main agent or of a helper."""
-
-    profile: str | None = None
-    """None for the one that the task was started with."""
-    model: str = ""
-    context_tokens: int | None = None
-    last_usage: Usage = field(default_factory=Usage)
-    stuck_detector: StuckDetector = field(default_factory=StuckDetector)
-
-
-@dataclass
-class ActiveHelper:
-    """A helper at work. The main agent's open calls are `parked` here until it has finished."""
-
-    started: e.HelperStarted
-    active_model: ActiveModel
-    parked: dict[str, Call]
-    superseded: str = ""
-    calls_made: int = 0
-    sent_back: int = 0
-
-
-@dataclass
 class TaskState:
     mode: Mode = "ask"
     started: e.TaskStarted | None = None
     finished: e.TaskFinished | None = None
     paused: bool = False
-    main_model: ActiveModel = field(default_factory=ActiveModel)
-    helper: ActiveHelper | None = None
+    main: AgentState = field(default_factory=AgentState)
+    helpers: dict[str, ActiveHelper] = field(default_factory=dict)
+    """Those that work, or wait for their turn, by id."""
+    reports: dict[str, list[e.HelperFinished]] = field(default_factory=dict)
+    """For each open `delegate` call over a list, how the helpers that have finished did."""
     topics: dict[str, str] = field(default_factory=dict)
     """By topic, the latest note that the model was given."""
     plan: Plan = field(default_factory=Plan)
     requests: dict[str, e.Request] = field(default_factory=dict)
 
-    open_calls: dict[str, Call] = field(default_factory=dict)
-    """The calls of the last reply that have no result yet, in order."""
     progress: dict[str, CallProgress] = field(default_factory=dict)
-    superseded: str = ""
-    """If not empty, why the open calls that the user has not seen yet must be cancelled."""
-    steering_count: int = 0
-    ending: e.EndProposed | None = None
     calls_made: int = 0
-    """Counted since the user last said to go on."""
-    cut_replies: int = 0
-    """Replies in a row that ran into the length limit."""
-    sent_back: int = 0
-    """Claims of success that a check has refuted."""
-    flawed_replies: int = 0
-    """Replies in a row that were neither an answer nor a call."""
+    """Counted for all agents together, since the user last said to go on."""
+    said: list[str] = field(default_factory=list)
+    """All the user's words: messages, answers, and reasons for rejecting."""
     request: str = ""
     """The user's latest message."""
     doubted: bool = False
@@ -86,8 +62,6 @@ class TaskState:
     """Calls for the work in hand whose changes were kept."""
     is_mid_request: bool = False
     """A message now steers the work in hand, and does not begin new work."""
-    last_failure: e.CallFinished | None = None
-    """The latest call, if it failed."""
     corrected: set[bytes] = field(default_factory=set)
     """The fingerprints of calls that the user edited or rejected, and has not approved since."""
     declined_checks: set[str] = field(default_factory=set)
@@ -110,7 +84,6 @@ class TaskState:
     written: set[str] = field(default_factory=set)
     """Paths that its calls wrote, whether or not that changed them, unless it was undone or left out."""
 
-    shell_state: str = ""
     full_outputs: list[str] = field(default_factory=list)
     offloaded: set[str] = field(default_factory=set)
     """The files that compaction has moved results to."""
@@ -120,6 +93,14 @@ class TaskState:
     rules: tuple[str, ...] = ()
     permits: dict[str, e.Permit] = field(default_factory=dict)
     sources: dict[str, e.WebSource] = field(default_factory=dict)
+    copies: dict[str, dict[str, None]] = field(default_factory=dict)
+    """For each source, the files that hold what was read of it, in order."""
+    fetched: set[str] = field(default_factory=set)
+    """Paths that the browser wrote, so that their words are not the task's own."""
+    has_read_files: bool = False
+    """Some of what the user keeps may have reached the model."""
+    claims_sent_back: bool = False
+    """Since the user's latest message, the model has been told of claims that were not found."""
     background: dict[str, e.BackgroundStarted] = field(default_factory=dict)
 
     @property
@@ -131,8 +112,18 @@ class TaskState:
         return capabilities_of(self.boundary)
 
     @property
-    def active_agent(self) -> str:
-        return self.helper.started.call_id if self.helper else e.MAIN_AGENT
+    def agent(self) -> AgentState:
+        """The agent that the running code works for."""
+        return self.helper or self.main
+
+    @property
+    def helper(self) -> ActiveHelper | None:
+        """The helper that the running code works for, if any."""
+        return self.helpers.get(current_agent())
+
+    @property
+    def agents(self) -> list[AgentState]:
+        return [self.main, *self.helpers.values()]
 
     @property
     def active_step_id(self) -> str | None:
@@ -140,10 +131,6 @@ class TaskState:
         if self.helper:
             return self.helper.started.step_id
         return self.plan.current.id if self.plan.current else None
-
-    @property
-    def active_model(self) -> ActiveModel:
-        return self.helper.active_model if self.helper else self.main_model
 
     @property
     def status(self) -> TaskStatus:
@@ -171,7 +158,7 @@ class TaskState:
     def caveats(self) -> tuple[e.Caveat, ...]:
         found: dict[e.Caveat, object] = {
             "no_change": not self.changes_kept,
-            "last_call_failed": self.last_failure,
+            "last_call_failed": self.main.last_failure,
         }
         return tuple(caveat for caveat, holds in found.items() if holds)
 
@@ -181,27 +168,34 @@ class TaskState:
     def progress_of(self, call_id: str) -> CallProgress:
         return self.progress.setdefault(call_id, CallProgress())
 
+    def helpers_of(self, call_id: str) -> list[ActiveHelper]:
+        """Those that a `delegate` call still waits for."""
+        return [helper for helper in self.helpers.values() if helper.started.call_id == call_id]
+
     def fold(self, event: e.Event) -> None:
+        if isinstance(event, e.Transient):
+            return
+        with acting_as(event.agent):
+            self._fold(event)
+        self.playbook_run.fold(event)
+
+    def _fold(self, event: e.Stored) -> None:
         match event:
             case e.TaskStarted():
                 self._start(event)
             case e.TaskFinished():
-                self.finished, self.paused, self.cut_replies, self.flawed_replies = event, False, 0, 0
+                self.finished, self.paused = event, False
                 self.is_mid_request = self.halted
+                for agent in self.agents:
+                    agent.cut_replies = agent.flawed_replies = 0
             case e.UserSaid():
-                self._steer("the user sent a message first")
-                self.sent_back, self.flawed_replies, self.doubted = 0, 0, False
-                self.request, self.last_failure = event.text, None
-                if not self.is_mid_request:
-                    self.changes_kept, self.is_mid_request = 0, True
-                self.declined_checks.clear()
-                self.active_model.stuck_detector.clear()
-                self.main_model.stuck_detector.clear()
+                self._take_message(event)
             case e.PlanUpdated():
                 author = "user" if event.edited else event.by
                 self.plan = self.plan.followed_by(event.version, event.steps, author)
                 if event.by == "user":
-                    self._steer("the user changed the plan first")
+                    for agent in self.agents:
+                        agent.steer("the user changed the plan first")
             case e.ModelReplied():
                 self._take_reply(event.reply)
             case e.ModelTold():
@@ -209,27 +203,25 @@ class TaskState:
             case e.ModelConsulted():
                 self._spend(event.usage)
             case e.ModelChanged():
-                self.main_model = ActiveModel(event.profile, event.model, event.context_tokens)
-                if self.helper and self.helper.started.profile is None:
-                    self.helper.active_model = replace(self.main_model, stuck_detector=StuckDetector())
+                self.main.model = ActiveModel(event.profile, event.model, event.context_tokens)
+                for helper in self.helpers.values():
+                    if helper.started.profile is None:
+                        helper.model = replace(self.main.model, stuck_detector=StuckDetector())
             case e.ContextCompacted():
-                self.active_model.context_tokens = event.limit or self.active_model.context_tokens
+                self.agent.model.context_tokens = event.limit or self.agent.model.context_tokens
                 self.offloaded.update(event.files)
             case e.EndProposed():
-                self.ending, self.superseded = event, "it came after terminate"
+                self.agent.ending, self.agent.superseded = event, "it came after terminate"
             case e.HelperStarted():
-                model = ActiveModel(
-                    event.profile or self.active_model.profile, event.model, event.context_tokens
-                )
-                self.helper, self.open_calls = (
-                    ActiveHelper(event, model, self.open_calls, self.superseded),
-                    {},
-                )
-                self.progress.pop(event.call_id, None)
-            case e.HelperFinished():
+                self._start_helper(event)
+            case e.HelperStopped():
                 if self.helper:
-                    self.open_calls, self.superseded = self.helper.parked, self.helper.superseded
-                    self.helper, self.ending, self.cut_replies = None, None, 0
+                    self.helper.is_stopped = True
+                    self.helper.steer("the user stopped this helper")
+            case e.HelperFinished():
+                self.helpers.pop(self.agent.id, None)
+                if event.item is not None:
+                    self.reports.setdefault(event.call_id, []).append(event)
             case e.ApprovalRequested() | e.QuestionAsked():
                 self.requests[event.request_id] = event
             case e.RequestWithdrawn():
@@ -269,46 +261,67 @@ class TaskState:
                 self.background[event.job_id] = event
             case e.BackgroundEnded():
                 self.background.pop(event.job_id, None)
-            case (
-                e.UserTold() | e.UndoFinished() | e.ModelAsked() | e.ModelStreamed() | e.ModelRetrying()
-                | e.ModelReading() | e.OutputStreamed() | e.CommandRefused()
-            ):  # fmt: skip
+            case e.UserTold() | e.UndoFinished():
                 pass
             case _:
                 assert_never(event)
-        self.playbook_run.fold(event)
+
+    def _take_message(self, message: e.UserSaid) -> None:
+        self.said.append(message.text)
+        for agent in [self.agent] if message.helper else self.agents:
+            agent.steer("the user sent a message first")
+            agent.sent_back, agent.flawed_replies, agent.last_failure = 0, 0, None
+            agent.model.stuck_detector.clear()
+        if message.helper:
+            return
+        self.request, self.doubted, self.claims_sent_back = message.text, False, False
+        if not self.is_mid_request:
+            self.changes_kept, self.is_mid_request = 0, True
+        self.declined_checks.clear()
+
+    def _start_helper(self, started: e.HelperStarted) -> None:
+        model = ActiveModel(started.profile or self.main.model.profile, started.model, started.context_tokens)
+        self.helpers[started.helper_id] = ActiveHelper(
+            id=started.helper_id, started=started, model=model, shell_state=self.main.shell_state
+        )
+        self.progress.pop(started.call_id, None)
 
     def _start(self, event: e.TaskStarted) -> None:
         if capabilities_of(event.boundary).confines != self.capabilities.confines:
-            self.shell_state = ""  # What was defined in a sandbox must never run outside it.
+            for agent in self.agents:
+                agent.shell_state = ""  # What was defined in a sandbox must never run outside it.
         if self.finished:
             self.calls_made = 0
         self.started, self.mode, self.finished, self.paused = event, event.mode, None, False
-        self.main_model.model, self.main_model.context_tokens = event.model, event.context_tokens
+        self.main.model.model, self.main.model.context_tokens = event.model, event.context_tokens
 
     def _take_reply(self, reply: Reply) -> None:
-        self.open_calls, self.superseded = {call.id: call for call in reply.calls}, ""
-        self.cut_replies = self.cut_replies + 1 if reply.cut else 0
-        self.flawed_replies = self.flawed_replies + 1 if reply.flaw else 0
+        self.agent.open_calls, self.agent.superseded = {call.id: call for call in reply.calls}, ""
+        self.agent.cut_replies = self.agent.cut_replies + 1 if reply.cut else 0
+        self.agent.flawed_replies = self.agent.flawed_replies + 1 if reply.flaw else 0
         if not (reply.calls or reply.cut or reply.flaw):
-            self.ending = e.EndProposed(outcome="success", summary=reply.text)
+            self.agent.ending = e.EndProposed(outcome="success", summary=reply.text)
         if reply.usage.input_tokens:
-            self.active_model.last_usage = reply.usage
+            self.agent.model.last_usage = reply.usage
         self._spend(reply.usage)
 
     def _take_note(self, note: e.ModelTold) -> None:
         if note.reopens:
-            self.ending = None
+            self.agent.ending = None
         if note.reopens == "checks":
-            (self.helper or self).sent_back += 1
+            self.agent.sent_back += 1
         self.doubted |= note.reopens == "doubt"
+        self.claims_sent_back |= note.reopens == "claims"
         if note.topic:
             self.topics[note.topic] = note.text
 
     def _settle(self, event: e.RequestSettled) -> None:
         request, decision = self.requests.pop(event.request_id, None), event.decision
-        if isinstance(request, e.ApprovalRequested) and event.call_id in self.open_calls:
+        if isinstance(request, e.ApprovalRequested) and event.call_id in self.agent.open_calls:
             self._note_correction(request, decision)
+        match decision:
+            case Answer(text=text) | Reject(reason=str(text)):
+                self.said.append(text)
         if event.call_id in e.LIMIT_QUESTIONS and isinstance(decision, Answer):
             self._reset_limit(event.call_id, decision)
         elif isinstance(decision, Reject) and not (decision.reason or "").strip():
@@ -327,20 +340,30 @@ class TaskState:
 
     def _finish_call(self, event: e.CallFinished) -> None:
         self.progress.pop(event.call_id, None)
-        call = self.open_calls.pop(event.call_id, None)
+        self.reports.pop(event.call_id, None)
+        call = self.agent.open_calls.pop(event.call_id, None)
         if call and event.status != "cancelled":
             self._count(call, event)
             if call.tool not in ("terminate", "planning"):
-                self.last_failure = event if event.status in ("error", "unknown") else None
+                self.agent.last_failure = event if event.status in ("error", "unknown") else None
         if event.status == "rejected":
-            self.superseded = "the user rejected a call before it"
+            self.agent.superseded = "the user rejected a call before it"
         if event.shell_state is not None:
-            self.shell_state = event.shell_state
+            self.agent.shell_state = event.shell_state
         if event.full_output:
             self.full_outputs.append(event.full_output)
         self.written.update(event.rewritten)
         self.read_outside.update(event.read_outside)
-        self.sources |= {s.url: s for s in event.sources if s.read or s.url not in self.sources}
+        self.has_read_files |= event.status in ("ok", "error") and event.tool not in _READING_NO_FILES
+        for source in event.sources:
+            if (
+                source.copy_path
+                or source.url not in self.sources
+                or (source.read and source.url not in self.copies)
+            ):
+                self.sources[source.url] = source
+            if source.copy_path:
+                self.copies.setdefault(source.url, {})[source.copy_path] = None
 
     def _finish_apply(self, event: e.ChangesApplied) -> None:
         self.written.difference_update(self.draft.by_path, event.change_set.by_path)
@@ -352,32 +375,28 @@ class TaskState:
         self.applied.append(event)
         self._land(event.call_id, event.change_set)
 
-    def _steer(self, why: str) -> None:
-        self.steering_count += 1
-        self.superseded, self.ending = why, None
-        if self.helper:
-            self.helper.superseded = why
-
     def _reset_limit(self, limit_id: str, answer: Answer) -> None:
         if answer.text.strip():
-            self.superseded = "the user said something first"
+            self.agent.superseded = "the user said something first"
         if limit_id == e.LIMIT:
             self.calls_made = 0
         elif limit_id == e.SPENDING:
             self.spent = 0
         else:
-            self.active_model.stuck_detector.clear()
-            self.superseded = "it was going round in a circle"
+            self.agent.model.stuck_detector.clear()
+            self.agent.superseded = "it was going round in a circle"
 
     def _count(self, call: Call, result: e.CallFinished) -> None:
         if is_playbook_call(call.id):
             return
         self.calls_made += 1
-        self.active_model.stuck_detector.note(call, result)
+        self.agent.model.stuck_detector.note(call, result)
         if self.helper:
             self.helper.calls_made += 1
-        if result.status == "error" and any(map(is_playbook_call, self.open_calls)):
-            self.superseded = "a call before it failed"  # Otherwise a playbook would mark the step done.
+        if result.status == "error" and any(map(is_playbook_call, self.agent.open_calls)):
+            self.agent.superseded = (
+                "a call before it failed"  # Otherwise a playbook would mark the step done.
+            )
 
     def _spend(self, usage: Usage) -> None:
         self.unpriced |= usage.unpriced
@@ -389,6 +408,8 @@ class TaskState:
         self.changes_kept += call_id is not None
         if progress := self.progress.get(call_id or ""):
             progress.landed = True
-            self.active_model.stuck_detector.note_changes(change_set)
+            self.agent.model.stuck_detector.note_changes(change_set)
+            if progress.started and progress.started.tool == "browser_use":
+                self.fetched.update(change_set.by_path)
             if progress.started and progress.started.risk == "write":
                 self.writes.append((progress.started, change_set))

@@ -19,6 +19,7 @@ from sayso.core.sandbox.boundary import Boundary, Capabilities, capabilities_of
 from sayso.core.services import Services
 from sayso.core.store.journal import Journal
 from sayso.core.store.log import Setup
+from sayso.core.task.agents import current_agent
 from sayso.core.task.events import UserTold
 from sayso.core.task.privacy import LocalOnlyPolicy
 from sayso.core.workspace.contents import Contents
@@ -45,11 +46,13 @@ class ToolContext:
     """The task's own folder, in Sayso's storage."""
     journal: Journal
     boundary: Boundary
-    stop: asyncio.Event
+    task_stop: asyncio.Event
     ask_user: Callable[[str, str], Awaitable[str | None]]
     """Takes a call's id and a question, and waits for the answer. None means that it was withdrawn."""
     lock_workspace: Callable[[], AbstractAsyncContextManager[None]]
     """Keeps every other writer out of the workspace."""
+    helper_stops: dict[str, asyncio.Event] = field(default_factory=dict)
+    """For each running helper, an event that is set when it or the whole task is stopped."""
     _resources: dict[object, Any] = field(default_factory=dict)
     _notices: set[str] = field(default_factory=set)
     _secrets: dict[Path, Secrets] = field(default_factory=dict)
@@ -64,6 +67,11 @@ class ToolContext:
         for resource in self._resources.values():
             await resource.close()
         await self.boundary.close()
+
+    @property
+    def stop(self) -> asyncio.Event:
+        """Set when the agent that the running code works for must stop."""
+        return self.helper_stops.get(current_agent(), self.task_stop)
 
     @property
     def home(self) -> Home:
@@ -84,7 +92,7 @@ class ToolContext:
     @property
     def output_limit(self) -> int:
         """The bytes of one result that the model is given: at most about a quarter of its context."""
-        return min(_MAX_OUTPUT_BYTES, self.journal.state.active_model.context_tokens or _MAX_OUTPUT_BYTES)
+        return min(_MAX_OUTPUT_BYTES, self.journal.state.agent.model.context_tokens or _MAX_OUTPUT_BYTES)
 
     @property
     def local_only_policy(self) -> LocalOnlyPolicy:
@@ -102,8 +110,8 @@ class ToolContext:
             self.journal.record(UserTold(text=text))
 
     async def profile(self) -> Profile:
-        """The profile of the active model, which is a helper's while one works."""
-        return await self.services.profile(self.journal.state.active_model.profile or self.setup.profile)
+        """The profile of the active model, which is a helper's in that helper's work."""
+        return await self.services.profile(self.journal.state.agent.model.profile or self.setup.profile)
 
     async def resolve_model(self, profile: Profile) -> tuple[str, int | None]:
         """The model's name and the size of its context. Raises `SaysoError` if this task may not use it."""
@@ -127,7 +135,7 @@ class ToolContext:
         """This matters only to the key in the environment."""
         if KEY_VARIABLE not in os.environ:
             return False
-        own = await self.services.profile(self.journal.state.main_model.profile or self.setup.profile)
+        own = await self.services.profile(self.journal.state.main.model.profile or self.setup.profile)
         return server_of(profile.base_url) != server_of(own.base_url)
 
     @property

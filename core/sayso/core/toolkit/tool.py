@@ -71,6 +71,9 @@ class Action:
     runs_code: bool = False
     """If so, approving it also approves what it writes. Otherwise its changes get a card of their own."""
 
+    is_concurrent: bool = False
+    """Performing it leaves the workspace alone, so other agents' calls need not wait for it."""
+
     @classmethod
     def ready(cls, risk: Risk, effects: Effects, warnings: tuple[CardWarning, ...] = ()) -> "Action":
         """For a call whose effects were worked out while describing it."""

@@ -43,7 +43,7 @@ class Terminate(Tool[TerminateArguments], online="never"):
 
     def describe(self, arguments: TerminateArguments, call_id: str) -> Action:
         async def perform() -> Effects:
-            if why := self._context.journal.state.superseded:
+            if why := self._context.journal.state.agent.superseded:
                 return Effects(status="cancelled", output=f"Not run: {why}.")
             self._context.journal.record(EndProposed(outcome=arguments.status, summary=arguments.summary))
             return Effects(output="Noted.")

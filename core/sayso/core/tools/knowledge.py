@@ -80,7 +80,7 @@ class SearchKnowledge(Tool[KnowledgeArguments], online="never"):
     async def _up_to_date(self, ask: Callable[[], Awaitable[KnowledgeResults]]) -> KnowledgeResults:
         """Looking through the folders costs more than a search, so a run of searches shares one look."""
         state = self._context.journal.state
-        revision, now = (state.steering_count, len(state.applied)), time.monotonic()
+        revision, now = (state.agent.steering_count, len(state.applied)), time.monotonic()
         with suppress(TimeoutError):
             async with asyncio.timeout(WAIT_SECONDS):
                 if revision != self._last_refresh[0] or now - self._last_refresh[1] > _FRESH_SECONDS:

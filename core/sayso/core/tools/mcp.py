@@ -218,7 +218,7 @@ def _skipped(hub: Hub) -> Iterator[str]:
 def _fitting(context: ToolContext) -> tuple[list[McpTool], int]:
     """The tools that fit, and how many do not. Servers take turns, so a large one crowds out no other."""
     # As many bytes as the context has tokens are about a quarter of it.
-    room = min(_MAX_BYTES, context.journal.state.active_model.context_tokens or _MAX_BYTES)
+    room = min(_MAX_BYTES, context.journal.state.agent.model.context_tokens or _MAX_BYTES)
     queues = ([(each.server.name, tool) for tool in each.offered] for each in context.services.mcp.statuses)
     candidates = list(filter(None, chain.from_iterable(zip_longest(*queues))))
     tools: dict[str, McpTool] = {}

@@ -11,6 +11,7 @@ from sayso.core.task.events import REVIEW
 from sayso.core.toolkit.context import ToolContext
 from sayso.core.toolkit.tool import CallSummary, Tool
 from sayso.core.tools import background, conversation, knowledge, mcp, packages, planning, search, shell
+from sayso.core.tools.browser.read_pages import ReadPages
 from sayso.core.tools.browser.tool import BrowserUse
 from sayso.core.tools.checks.tool import RunCheck
 from sayso.core.tools.files.searching import SearchFiles
@@ -36,6 +37,7 @@ TOOLS: list[type[Tool[Any]]] = [
     conversation.MoreTools,
     RunCheck,
     search.WebSearch,
+    ReadPages,
     BrowserUse,
     UseSkill,
     Remember,

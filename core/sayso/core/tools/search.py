@@ -1,5 +1,6 @@
 """`web_search`."""
 
+from datetime import date
 from functools import partial
 from typing import Annotated, Any
 
@@ -29,13 +30,15 @@ class SearchArguments(Arguments):
     query: Annotated[str, Field(max_length=400), AfterValidator(_searchable)]
     num_results: int = Field(8, ge=1, le=_MAX_RESULTS)
     images: bool = Field(False, description="True to find pictures")
+    since: date | None = Field(None, strict=False, description="YYYY-MM-DD")
+    until: date | None = Field(None, strict=False)
 
 
 class WebSearch(Tool[SearchArguments], online="always"):
     name = "web_search"
     description = (
-        "Search the web, in any language. You get titles, addresses and snippets:"
-        " open a page with browser_use before you rely on it."
+        "Search the web, in any language. You get titles, addresses, dates and snippets:"
+        " read a page before you rely on it."
     )
     arguments = SearchArguments
 
@@ -55,7 +58,9 @@ class WebSearch(Tool[SearchArguments], online="always"):
             text=tr("Search the web with {destination}").format(destination=engine.destination),
         )
         warning = tr("The query goes to {destination}.").format(destination=engine.destination)
-        query = Query(arguments.query, arguments.num_results, arguments.images)
+        query = Query(
+            arguments.query, arguments.num_results, arguments.images, arguments.since, arguments.until
+        )
         return Action(
             "open",
             partial(self._search, engine, query),
@@ -63,6 +68,7 @@ class WebSearch(Tool[SearchArguments], online="always"):
             permitted=permit.key in self._context.journal.state.permits,
             earns=(permit,),
             present=partial(_present, query),
+            is_concurrent=True,
         )
 
     async def _search(self, engine: SearchEngine, query: Query) -> e.Effects:
@@ -116,4 +122,5 @@ def _entry(hit: Hit) -> str:
     if hit.image:
         fields = {"Image": hit.image, "Size": hit.size, "Page": hit.page}
         return "\n".join([hit.title, *(f"{name}: {value}" for name, value in fields.items() if value)])
-    return f"{hit.title}\n{hit.page}\n{hit.snippet}".rstrip()
+    dated = f" ({hit.published})" if hit.published else ""
+    return f"{hit.title}{dated}\n{hit.page}\n{hit.snippet}".rstrip()

@@ -48,7 +48,7 @@ async def _show(context: ToolContext, data: bytes, question: str) -> Effects:
     room = (
         context_size(describer)
         if describer and not sees
-        else context.journal.state.active_model.context_tokens
+        else context.journal.state.agent.model.context_tokens
     )
     picture = await asyncio.to_thread(prepare, data, room)
     about = f"A picture of {picture.width} x {picture.height} pixels"

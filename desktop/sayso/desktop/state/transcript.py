@@ -71,10 +71,13 @@ class Transcript:
         self.touched: set[TranscriptEntry] = set()
         """Entries that changed since a view last emptied this."""
         self._streaming: ModelMessage | None = None
-        self._last_text = self._helper = ""
+        self._last_text = ""
+        self._helper = ""
+        """The name of the helper whose event is being folded, if any."""
 
     def fold(self, event: e.Event, before: TaskState) -> None:
         """`before` is the task's state before this event. The most frequent events are matched first."""
+        self._helper = _helper_name(event, before)
         match event:
             case e.CallStarted():
                 if event.risk in ("sealed", "open"):
@@ -119,12 +122,11 @@ class Transcript:
                 if event.dropped:
                     self.entries.append(Note(tr("Earlier work was summarised to fit the model’s context")))
             case e.HelperStarted():
-                self._helper = event.name
                 self._set(event.call_id, label=tr("At work"))
             case e.HelperFinished():
                 self._drop_streamed()
                 self.entries.append(Note(tr("{helper} has handed back").format(helper=self._helper)))
-                self._helper = self._last_text = ""
+                self._last_text = ""
             case e.TaskFinished():
                 self._drop_streamed()
                 self.entries.append(Ending(event, "" if event.summary == self._last_text else event.summary))
@@ -139,6 +141,8 @@ class Transcript:
                 self._set(event.call_id, in_background=True)
             case e.UserSaid():
                 self._drop_streamed()
+                if event.helper:
+                    self.entries.append(Note(tr("To {helper}:").format(helper=self._helper)))
                 self.entries.append(UserMessage(event.text, event.attachments))
             case e.PlanUpdated():
                 if event.by == "user":
@@ -249,6 +253,14 @@ class Transcript:
         if line := self.calls.get(call_id):
             vars(line).update(fields)
             self.touched.add(line)
+
+
+def _helper_name(event: e.Event, state: TaskState) -> str:
+    """Replies are streamed only while at most one helper works, so a transient event is that one's."""
+    agent = next(iter(state.helpers), None) if isinstance(event, e.Transient) else event.agent
+    if (helper := state.helpers.get(agent or "")) is None:
+        return ""
+    return helper.started.name if helper.started.item is None else helper.started.label
 
 
 def call_text(tool: str, arguments: dict[str, object]) -> tuple[str, str]:

@@ -1,8 +1,8 @@
-// What a reader sees of an element, as plain HTML with absolute addresses and nothing that was typed.
+// What a reader sees of an element, as plain HTML with absolute addresses and without the values of one-line fields.
 // A whole page loses its menus and footer, and what stands above its main part is moved to the end.
 (root) => {
-  const KEPT = /^(h[1-6]|p|ul|ol|li|dl|dt|dd|table|thead|tbody|tfoot|tr|td|th|caption|blockquote|pre|code|b|strong|i|em|del)$/;
-  const SKIPPED = "script, style, noscript, template, svg, iframe, input, textarea, select";
+  const KEPT = /^(h[1-6]|p|ul|ol|li|dl|dt|dd|table|thead|tbody|tfoot|tr|td|th|caption|blockquote|pre|code|b|strong|i|em|sup|sub)$/;
+  const SKIPPED = "script, style, noscript, template, iframe, input, select";
   const MAX_DEPTH = 60;
   const whole = root.matches("html");
   const start = whole && document.querySelector("main, [role=main], h1");
@@ -53,6 +53,12 @@
     if (style.display === "none" || style.visibility === "hidden") return "";
     let name = node.localName;
     if (name === "img") return picture(node);
+    if (name === "textarea") return node.value.trim() && `<pre>${escape(node.value)}</pre>`;
+    if (name === "svg" || (node.matches("[aria-label], [title]") && !node.textContent.trim() && !node.querySelector("img"))) {
+      const label = node.getAttribute("aria-label") ?? node.getAttribute("title") ?? node.querySelector("title")?.textContent;
+      if (label?.trim()) return ` [${escape(label.trim())}] `;
+      if (name === "svg") return "";
+    }
     if (name === "br" || name === "hr") return `<${name}>`;
     if (name === "table") table = !node.querySelector("table"); // one that holds another is only layout
     if (name === "table" && table) findGaps(node);
@@ -70,7 +76,8 @@
     const apart = (index) => children[index].localName && children[index - 1]?.localName && !node.closest("pre, code");
     const joined = pieces.map((piece, index) => (apart(index) ? " " : "") + piece).join("");
     const isCell = name === "td" || name === "th";
-    const inner = isCell ? joined.replaceAll("|", "\\|") : joined;
+    const escaped = isCell ? joined.replaceAll("|", "\\|") : joined;
+    const inner = style.textDecorationLine.includes("line-through") ? `<del>${escaped}</del>` : escaped;
     const gap = isCell ? `<${name}></${name}>`.repeat(gaps.get(node) ?? 0) : "";
     const spans = ["colspan", "start"].filter((key) => /^\d{1,3}$/.test(node.getAttribute(key)));
     const attributes = link ? ` href="${link}"` : spans.map((key) => ` ${key}="${node.getAttribute(key)}"`).join("");

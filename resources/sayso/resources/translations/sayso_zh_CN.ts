@@ -124,8 +124,24 @@ Prepared for: (your name here)
         <translation>一条消息最多 {most:,} 个字符。请把这段文字存为文件，再作为附件发送。</translation>
     </message>
     <message>
+        <source>A message to a helper needs words, and takes no attachments.</source>
+        <translation>给助手的消息必须有文字，且不能带附件。</translation>
+    </message>
+    <message>
         <source>A model server</source>
         <translation>模型服务器</translation>
+    </message>
+    <message>
+        <source>A model’s opinion: the passage does not say this.</source>
+        <translation>模型的看法：原文没有这样说。</translation>
+    </message>
+    <message>
+        <source>A model’s opinion: the passage says otherwise.</source>
+        <translation>模型的看法：原文的意思与此相反。</translation>
+    </message>
+    <message>
+        <source>A model’s opinion: the passage supports this.</source>
+        <translation>模型的看法：原文支持这句话。</translation>
     </message>
     <message>
         <source>A new folder under Documents</source>
@@ -496,6 +512,10 @@ Prepared for: (your name here)
         <translation>让智能体上网办点事，就能在这里看到它浏览的页面。</translation>
     </message>
     <message>
+        <source>Ask to fix it</source>
+        <translation>要求修正</translation>
+    </message>
+    <message>
         <source>Asking the model to call a tool…</source>
         <translation>正在请模型调用工具…</translation>
     </message>
@@ -783,6 +803,10 @@ Prepared for: (your name here)
         <translation>检查未通过：{evidence}</translation>
     </message>
     <message>
+        <source>Check this in {place} against its source, and correct it: {sentence}</source>
+        <translation>请对照来源核对{place}中的这句话，并加以修正：{sentence}</translation>
+    </message>
+    <message>
         <source>Check: {check}</source>
         <translation>检查：{check}</translation>
     </message>
@@ -913,6 +937,10 @@ Prepared for: (your name here)
     <message>
         <source>Comparing…</source>
         <translation>正在比较…</translation>
+    </message>
+    <message>
+        <source>Computed by code</source>
+        <translation>由代码算出</translation>
     </message>
     <message>
         <source>Connect a server</source>
@@ -1106,6 +1134,10 @@ Prepared for: (your name here)
     <message>
         <source>Double-click a step to rename it, or drag it. Right-click it to set its check, or remove it.</source>
         <translation>双击步骤可重命名，拖动可调整顺序。右键单击可设置检查或移除步骤。</translation>
+    </message>
+    <message>
+        <source>Doubted by the reviewer</source>
+        <translation>审阅助手有疑问</translation>
     </message>
     <message>
         <source>Download</source>
@@ -1304,6 +1336,10 @@ Prepared for: (your name here)
         <translation>获取 {pictures}，来自 {site}</translation>
     </message>
     <message>
+        <source>Figures and quotations: {counts}.</source>
+        <translation>数字和引文：{counts}。</translation>
+    </message>
+    <message>
         <source>Figures of this run were taken out. {leak}</source>
         <translation>本次运行得出的数字已被去掉。{leak}</translation>
     </message>
@@ -1372,6 +1408,10 @@ Prepared for: (your name here)
         <translation>清除登录状态</translation>
     </message>
     <message>
+        <source>Found in the source</source>
+        <translation>在来源中找到</translation>
+    </message>
+    <message>
         <source>Found, not opened</source>
         <translation>找到但未打开</translation>
     </message>
@@ -1390,6 +1430,10 @@ Prepared for: (your name here)
     <message>
         <source>From you</source>
         <translation>由你提供</translation>
+    </message>
+    <message>
+        <source>From your own words</source>
+        <translation>出自你的话</translation>
     </message>
     <message>
         <source>From {path}</source>
@@ -1476,6 +1520,10 @@ Prepared for: (your name here)
         <translation>助手</translation>
     </message>
     <message>
+        <source>Helpers that work at the same time</source>
+        <translation>同时工作的助手数</translation>
+    </message>
+    <message>
         <source>How {name} is started</source>
         <translation>{name} 的启动方式</translation>
     </message>
@@ -1490,6 +1538,10 @@ Prepared for: (your name here)
     <message>
         <source>IN THE DRAFT</source>
         <translation>草稿中的更改</translation>
+    </message>
+    <message>
+        <source>If the page asks to confirm, the answer is OK.</source>
+        <translation>如果网页要求确认，将回答“确定”。</translation>
     </message>
     <message>
         <source>Images</source>
@@ -1646,6 +1698,10 @@ Prepared for: (your name here)
     <message>
         <source>It changes nothing.</source>
         <translation>它不会更改任何内容。</translation>
+    </message>
+    <message>
+        <source>It cites {address}, whose text the task never read.</source>
+        <translation>它引用了 {address}，但任务从未读过其中的文字。</translation>
     </message>
     <message>
         <source>It closed its output.</source>
@@ -2050,6 +2106,10 @@ Prepared for: (your name here)
     <message>
         <source>Its folder, config.toml or mcp.json</source>
         <translation>它的文件夹、config.toml 或 mcp.json</translation>
+    </message>
+    <message>
+        <source>Its helper was stopped.</source>
+        <translation>它的助手已被停止。</translation>
     </message>
     <message>
         <source>Its key comes with it.</source>
@@ -2468,6 +2528,10 @@ Prepared for: (your name here)
         <translation>新建任务</translation>
     </message>
     <message>
+        <source>Next claim</source>
+        <translation>下一处</translation>
+    </message>
+    <message>
         <source>No account</source>
         <translation>无需账号</translation>
     </message>
@@ -2566,6 +2630,10 @@ Prepared for: (your name here)
     <message>
         <source>No page is open</source>
         <translation>没有打开的页面</translation>
+    </message>
+    <message>
+        <source>No passage comes near it.</source>
+        <translation>没有相近的原文。</translation>
     </message>
     <message>
         <source>No plan yet. The agent proposes one for longer work, or you can start one.</source>
@@ -2674,6 +2742,10 @@ Prepared for: (your name here)
     <message>
         <source>Not done</source>
         <translation>未完成</translation>
+    </message>
+    <message>
+        <source>Not found</source>
+        <translation>未找到</translation>
     </message>
     <message>
         <source>Not imported</source>
@@ -2856,6 +2928,10 @@ Prepared for: (your name here)
         <translation>只有不越出沙箱的代码才能预演。</translation>
     </message>
     <message>
+        <source>Only in another source</source>
+        <translation>只在别的来源中找到</translation>
+    </message>
+    <message>
         <source>Only its time</source>
         <translation>仅修改时间</translation>
     </message>
@@ -2890,6 +2966,14 @@ Prepared for: (your name here)
     <message>
         <source>Open the folder</source>
         <translation>打开文件夹</translation>
+    </message>
+    <message>
+        <source>Open the page as it is now</source>
+        <translation>打开现在的网页</translation>
+    </message>
+    <message>
+        <source>Open the saved copy</source>
+        <translation>打开保存的副本</translation>
     </message>
     <message>
         <source>Open this page in a real window, for a login or a captcha</source>
@@ -3008,12 +3092,8 @@ Prepared for: (your name here)
         <translation>更改前的页面</translation>
     </message>
     <message>
-        <source>Pages read</source>
-        <translation>读过的页面</translation>
-    </message>
-    <message>
-        <source>Pages read ({n})</source>
-        <translation>读过的页面（{n}）</translation>
+        <source>Passage</source>
+        <translation>原文</translation>
     </message>
     <message>
         <source>Paste the JSON from the server&apos;s instructions. You see what it runs before anything starts.</source>
@@ -3072,6 +3152,10 @@ Prepared for: (your name here)
         <translation>工作流 (*.toml)</translation>
     </message>
     <message>
+        <source>Point at</source>
+        <translation>指向</translation>
+    </message>
+    <message>
         <source>Preparing a call…</source>
         <translation>正在准备调用…</translation>
     </message>
@@ -3094,6 +3178,10 @@ Prepared for: (your name here)
     <message>
         <source>Preview</source>
         <translation>预览</translation>
+    </message>
+    <message>
+        <source>Previous claim</source>
+        <translation>上一处</translation>
     </message>
     <message>
         <source>Price</source>
@@ -3215,6 +3303,10 @@ Prepared for: (your name here)
     <message>
         <source>Read the page</source>
         <translation>读取页面</translation>
+    </message>
+    <message>
+        <source>Read {pages}, from {site}</source>
+        <translation>从 {site} 读取 {pages}</translation>
     </message>
     <message>
         <source>Read {path}</source>
@@ -3837,6 +3929,10 @@ Prepared for: (your name here)
         <translation>显示文件夹</translation>
     </message>
     <message>
+        <source>Show the page</source>
+        <translation>显示网页</translation>
+    </message>
+    <message>
         <source>Show the text</source>
         <translation>显示文本</translation>
     </message>
@@ -3903,6 +3999,14 @@ Prepared for: (your name here)
     <message>
         <source>Something unexpected went wrong: {error}. The details are in faults.log.</source>
         <translation>发生意外错误：{error}。详情见 faults.log。</translation>
+    </message>
+    <message>
+        <source>Sources</source>
+        <translation>来源</translation>
+    </message>
+    <message>
+        <source>Sources ({n})</source>
+        <translation>来源（{n}）</translation>
     </message>
     <message>
         <source>Space ticks a file or folder.</source>
@@ -3975,6 +4079,10 @@ Prepared for: (your name here)
     <message>
         <source>Stop keeping {folder} local</source>
         <translation>不再将 {folder} 设为仅限本地</translation>
+    </message>
+    <message>
+        <source>Stop {helper}</source>
+        <translation>停止 {helper}</translation>
     </message>
     <message>
         <source>Stopped</source>
@@ -4053,8 +4161,20 @@ Prepared for: (your name here)
         <translation>任务</translation>
     </message>
     <message>
+        <source>Tell</source>
+        <translation>吩咐</translation>
+    </message>
+    <message>
         <source>Tell the agent something. It reads this with its next result…</source>
         <translation>给智能体留言，它会随下一个结果一起读到…</translation>
+    </message>
+    <message>
+        <source>Tell this helper…</source>
+        <translation>吩咐这个助手…</translation>
+    </message>
+    <message>
+        <source>Tell {helper}</source>
+        <translation>吩咐 {helper}</translation>
     </message>
     <message>
         <source>Test</source>
@@ -4075,6 +4195,10 @@ Prepared for: (your name here)
     <message>
         <source>Text that it contains</source>
         <translation>须包含的文字</translation>
+    </message>
+    <message>
+        <source>That helper has finished.</source>
+        <translation>那个助手已经结束了。</translation>
     </message>
     <message>
         <source>That is not a valid command: {cause}</source>
@@ -4241,6 +4365,10 @@ Prepared for: (your name here)
         <translation>模型宣告的成功被退回</translation>
     </message>
     <message>
+        <source>The code that worked it out</source>
+        <translation>算出它的代码</translation>
+    </message>
+    <message>
         <source>The connection has ended.</source>
         <translation>连接已结束。</translation>
     </message>
@@ -4303,6 +4431,10 @@ Prepared for: (your name here)
     <message>
         <source>The extra fields are not JSON. Write them like {&quot;top_k&quot;: 20}.</source>
         <translation>附加字段不是 JSON。请写成 {&quot;top_k&quot;: 20} 这样。</translation>
+    </message>
+    <message>
+        <source>The figures and quotations could not be traced. {cause}</source>
+        <translation>无法追溯数字和引文。{cause}</translation>
     </message>
     <message>
         <source>The file is empty, since you have not approved, edited or rejected anything yet.</source>
@@ -4485,6 +4617,10 @@ Prepared for: (your name here)
         <translation>模型写出的工具调用无法解析，因此没有执行任何操作。如果再次出现，请检查服务器的工具调用解析器和对话模板，或换一个模型。</translation>
     </message>
     <message>
+        <source>The model wrote this address after reading your files. All of it would be sent: {url}</source>
+        <translation>这个网址是模型读过你的文件之后自己写的。整个网址都会发送出去：{url}</translation>
+    </message>
+    <message>
         <source>The model&apos;s answer</source>
         <translation>模型的回答</translation>
     </message>
@@ -4527,6 +4663,10 @@ Prepared for: (your name here)
     <message>
         <source>The name “{name}” is taken. Choose another.</source>
         <translation>名称“{name}”已被占用。请换一个。</translation>
+    </message>
+    <message>
+        <source>The nearest passage: </source>
+        <translation>最相近的原文：</translation>
     </message>
     <message>
         <source>The new commits</source>
@@ -4621,6 +4761,14 @@ Prepared for: (your name here)
         <translation>其余内容完好</translation>
     </message>
     <message>
+        <source>The reviewer, a model, doubts {n} sentence.</source>
+        <translation>审阅助手（一个模型）对 {n} 句话有疑问。</translation>
+    </message>
+    <message>
+        <source>The reviewer, a model, doubts {n} sentences.</source>
+        <translation>审阅助手（一个模型）对 {n} 句话有疑问。</translation>
+    </message>
+    <message>
         <source>The sandbox is no longer available, so the draft must be settled first.</source>
         <translation>沙箱已不可用，必须先处理草稿。</translation>
     </message>
@@ -4631,6 +4779,10 @@ Prepared for: (your name here)
     <message>
         <source>The sandbox needs Linux. To get one, run Sayso in WSL 2 or in a Linux virtual machine.</source>
         <translation>沙箱需要 Linux。如需沙箱，请在 WSL 2 或 Linux 虚拟机中运行 Sayso。</translation>
+    </message>
+    <message>
+        <source>The saved copy</source>
+        <translation>保存的副本</translation>
     </message>
     <message>
         <source>The script can do all that the page can, and send what it reads to any public site.</source>
@@ -4733,6 +4885,10 @@ Prepared for: (your name here)
         <translation>文字一经输入，网站就能读到。</translation>
     </message>
     <message>
+        <source>The site gets the whole file, and may keep it.</source>
+        <translation>网站会得到整个文件，并可能保留它。</translation>
+    </message>
+    <message>
         <source>The site learns of the choice.</source>
         <translation>网站会得知所选的内容。</translation>
     </message>
@@ -4777,8 +4933,8 @@ Prepared for: (your name here)
         <translation>任务成功结束后才能保存。</translation>
     </message>
     <message>
-        <source>The task opened these. Double-click one to open it in your browser.</source>
-        <translation>任务打开过这些页面。双击即可在你的浏览器中打开。</translation>
+        <source>The task read these. Double-click one to open the copy that was saved.</source>
+        <translation>任务读过这些来源。双击可打开保存的副本。</translation>
     </message>
     <message>
         <source>The task waits until you answer.</source>
@@ -4847,6 +5003,10 @@ Prepared for: (your name here)
     <message>
         <source>The user said</source>
         <translation>用户说</translation>
+    </message>
+    <message>
+        <source>The user stopped the helper “{name}”</source>
+        <translation>用户停止了助手“{name}”</translation>
     </message>
     <message>
         <source>The values that it is given</source>
@@ -5007,6 +5167,10 @@ Prepared for: (your name here)
     <message>
         <source>This code looks harmless, and so does my description of it. Press **Rehearse** to see what it really does. Then untick what you do not want, and apply the rest.</source>
         <translation>这段代码看起来无害，我对它的描述也一样。请点击**预演**，看看它实际会做什么，然后取消勾选不想要的更改，应用其余部分。</translation>
+    </message>
+    <message>
+        <source>This code wrote it, and the number is not typed in the code.</source>
+        <translation>它由这段代码写出，而代码里并没有直接写这个数字。</translation>
     </message>
     <message>
         <source>This command will run each time Sayso starts, outside the sandbox and with your full rights:</source>
@@ -5173,6 +5337,10 @@ Prepared for: (your name here)
         <translation>将导入：</translation>
     </message>
     <message>
+        <source>To {helper}:</source>
+        <translation>对 {helper}：</translation>
+    </message>
+    <message>
         <source>Tokens</source>
         <translation>Token 用量</translation>
     </message>
@@ -5305,6 +5473,14 @@ Prepared for: (your name here)
         <translation>正在更新…</translation>
     </message>
     <message>
+        <source>Upload</source>
+        <translation>上传</translation>
+    </message>
+    <message>
+        <source>Upload {file} to {site}</source>
+        <translation>把 {file} 上传到 {site}</translation>
+    </message>
+    <message>
         <source>Use a new folder</source>
         <translation>使用新文件夹</translation>
     </message>
@@ -5343,6 +5519,10 @@ Prepared for: (your name here)
     <message>
         <source>Visit</source>
         <translation>访问</translation>
+    </message>
+    <message>
+        <source>Visit an address that the model wrote</source>
+        <translation>访问模型自己写的网址</translation>
     </message>
     <message>
         <source>Visit {site}</source>
@@ -6214,8 +6394,16 @@ Prepared for: (your name here)
         <translation>DuckDuckGo、Brave、Startpage、Yahoo、Wikipedia 等公共搜索引擎</translation>
     </message>
     <message>
+        <source>published {date}</source>
+        <translation>发布于 {date}</translation>
+    </message>
+    <message>
         <source>r to rehearse, </source>
         <translation>输入 r 预演，</translation>
+    </message>
+    <message>
+        <source>read {time}</source>
+        <translation>读取于 {time}</translation>
     </message>
     <message>
         <source>row heights</source>
@@ -6318,6 +6506,10 @@ Prepared for: (your name here)
         <translation>公共的 Python Package Index</translation>
     </message>
     <message>
+        <source>the summary</source>
+        <translation>总结</translation>
+    </message>
+    <message>
         <source>top_p, up to 1</source>
         <translation>top_p，最大为 1</translation>
     </message>
@@ -6416,6 +6608,10 @@ Prepared for: (your name here)
     <message>
         <source>{done} OF {all}</source>
         <translation>{done}/{all}</translation>
+    </message>
+    <message>
+        <source>{done} of {all} done</source>
+        <translation>{all} 项中完成 {done} 项</translation>
     </message>
     <message>
         <source>{file} cannot be read. {why}</source>
@@ -6743,6 +6939,14 @@ Prepared for: (your name here)
         <translation>有 {n} 个图表未显示</translation>
     </message>
     <message>
+        <source>{n} claim lacks its source</source>
+        <translation>{n} 处缺少来源</translation>
+    </message>
+    <message>
+        <source>{n} claims lack their source</source>
+        <translation>{n} 处缺少来源</translation>
+    </message>
+    <message>
         <source>{n} column</source>
         <translation>{n} 列</translation>
     </message>
@@ -6783,6 +6987,10 @@ Prepared for: (your name here)
         <translation>重命名 {n} 列</translation>
     </message>
     <message>
+        <source>{n} computed</source>
+        <translation>{n} 处由代码算出</translation>
+    </message>
+    <message>
         <source>{n} deleted</source>
         <translation>删除 {n} 个</translation>
     </message>
@@ -6809,6 +7017,14 @@ Prepared for: (your name here)
     <message>
         <source>{n} files</source>
         <translation>{n} 个文件</translation>
+    </message>
+    <message>
+        <source>{n} found in sources</source>
+        <translation>{n} 处在来源中找到</translation>
+    </message>
+    <message>
+        <source>{n} helpers have work</source>
+        <translation>{n} 个助手有任务</translation>
     </message>
     <message>
         <source>{n} item</source>
@@ -6845,6 +7061,14 @@ Prepared for: (your name here)
     <message>
         <source>{n} new sites</source>
         <translation>{n} 个新网站</translation>
+    </message>
+    <message>
+        <source>{n} not found</source>
+        <translation>{n} 处未找到</translation>
+    </message>
+    <message>
+        <source>{n} only in another source</source>
+        <translation>{n} 处只在别的来源中找到</translation>
     </message>
     <message>
         <source>{n} page</source>
@@ -6973,6 +7197,10 @@ Prepared for: (your name here)
     <message>
         <source>{offered:,} of {listed:,} tools</source>
         <translation>{offered:,}/{listed:,} 个工具</translation>
+    </message>
+    <message>
+        <source>{path} ({size}) would be sent to the site.</source>
+        <translation>{path}（{size}）将发送到该网站。</translation>
     </message>
     <message>
         <source>{path} cannot be read, so it is left alone. Check its permissions.</source>
@@ -7123,6 +7351,10 @@ Prepared for: (your name here)
         <translation>无法使用 {source}：{cause}。请更正后重试。</translation>
     </message>
     <message>
+        <source>{status}: {text}, in {place}</source>
+        <translation>{status}：{text}，位于{place}</translation>
+    </message>
+    <message>
         <source>{steps}, no model needed</source>
         <translation>{steps}，无需模型</translation>
     </message>
@@ -7213,6 +7445,10 @@ Prepared for: (your name here)
     <message>
         <source>{verb}: {effects}</source>
         <translation>{verb}：{effects}</translation>
+    </message>
+    <message>
+        <source>“All public sites” does not cover this. Check that it holds nothing private.</source>
+        <translation>“所有公开网站”不包括这种情况。请确认其中没有隐私内容。</translation>
     </message>
     <message>
         <source>“Never seen” was in no page, search result or message of yours. It may be made up.</source>

@@ -4,12 +4,12 @@ import asyncio
 import base64
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from playwright.async_api import Error
+from playwright.async_api import Error, Frame
 
 from sayso.core.base.addresses import endpoint
 from sayso.core.base.errors import CallError
@@ -19,15 +19,22 @@ from sayso.core.task.events import Presentation
 from sayso.core.task.wording import untrusted
 from sayso.core.toolkit.context import ToolContext
 from sayso.core.toolkit.tool import AskAgain
-from sayso.core.tools import vision
+from sayso.core.tools import sources, vision
 from sayso.core.tools.browser import cards, fetching, page_actions, page_text
-from sayso.core.tools.browser.arguments import ACTS, FETCHES, ActionProgress
+from sayso.core.tools.browser.arguments import ACTS, FETCHES, ActionProgress, BrowserArguments
 from sayso.core.tools.browser.call_result import BrowserResult
 from sayso.core.tools.browser.session import Session
 from sayso.core.tools.browser.sites import Site, site_of
 from sayso.core.tools.browser.tab import ScriptError, Tab
 
 _MAX_HTML = 10_000_000
+_MAX_FRAMES = 10
+_FRAME_SECONDS = 2
+_AS_A_SOURCE = """(most) => [
+    (document.body?.innerText ?? "").slice(0, most),
+    document.querySelector("meta[property$=published_time], meta[itemprop=datePublished], meta[name=date]")
+        ?.content.match(/^\\d{4}-\\d\\d-\\d\\d/)?.[0] ?? "",
+]"""
 
 
 @dataclass(frozen=True)
@@ -37,6 +44,9 @@ class PageSnapshot:
     facts: dict[str, Any]
     content: Any
     """An accessibility tree, HTML, a picture or nothing, as the action needs."""
+    text: str
+    """All that the page shows, to be kept as a source."""
+    published: str
 
 
 class ActionRunner:
@@ -62,6 +72,7 @@ class ActionRunner:
         session, arguments = self._session, self._arguments
         result = BrowserResult(self._context, session)
         if not self._progress.begun:
+            session.call = arguments
             session.traffic.forget()
             await session.guard.drop()
         with self._errors_as_call_errors():
@@ -112,7 +123,7 @@ class ActionRunner:
         await target.check()
         progress.begun = True
         try:
-            progress.result = await page_actions.act(target, self._arguments)
+            progress.result = await page_actions.act(target, progress)
         except Error as error:
             if not re.search("navigat|context", error.message.partition("\n")[0]):
                 raise  # an error about navigation means that the action worked and left the page
@@ -127,6 +138,8 @@ class ActionRunner:
                 frame = await target.element.content_frame()
                 root = frame.locator(":root") if frame else target.element
                 content = await root.evaluate(f"it => ({tab.scripts.content})(it).slice(0, {_MAX_HTML + 1})")
+                if not self._arguments.ref:
+                    content += "".join(await asyncio.gather(*(_framed(tab, each) for each in _frames(tab))))
                 if len(content) > _MAX_HTML:
                     raise CallError("The page is too big to extract at once. Pass the ref of a part of it.")
             case "screenshot":
@@ -135,7 +148,8 @@ class ActionRunner:
                 content = await tab.tree()
         facts = await tab.facts()
         self._session.passwords.remember(facts["passwords"])
-        return PageSnapshot(tab, tab.page.url, facts, content)
+        text, published = await tab.call(_AS_A_SOURCE, sources.MAX_CHARACTERS)
+        return PageSnapshot(tab, tab.page.url, facts, content, text, published)
 
     async def _report_page(self, result: BrowserResult, snapshot: PageSnapshot) -> None:
         if snapshot.url.startswith("chrome-error:"):
@@ -160,7 +174,10 @@ class ActionRunner:
             result.status = "error" if arguments.addresses else "ok"
         if snapshot.facts["type"] == "application/pdf":
             result.say("[This is a PDF. Get it with download, then view the file.]")
-        result.name_page(snapshot.url, snapshot.facts["title"])
+        extracted = page_text.markdown(snapshot.content) if arguments.action == "extract_content" else ""
+        result.name_page(
+            snapshot.url, snapshot.facts["title"], extracted or snapshot.text, snapshot.published
+        )
         for note in notes:
             result.quote(f"Note: {note}")
         if len(tabs) > 1:
@@ -178,12 +195,9 @@ class ActionRunner:
             case "execute_js":
                 result.show_part(f"Result: {self._progress.result}", more="Use save_to to get all of it.")
             case "extract_content" if arguments.save_to:
-                result.save_text(page_text.markdown(snapshot.content) + "\n", arguments.save_to)
+                result.save_text(extracted + "\n", arguments.save_to)
             case "extract_content":
-                text = (
-                    page_text.markdown(snapshot.content)
-                    or "(No text. The outline also shows what frames hold.)"
-                )
+                text = extracted or "(No text.)"
                 result.show_part(
                     text, number=arguments.part, more="Pass part for another, or save_to for all."
                 )
@@ -209,11 +223,45 @@ class ActionRunner:
         except Error as error:
             if self._session.tab is None or not self._session.chromium.browser.is_connected():
                 raise CallError("The page or the browser crashed or closed. Use go_to_url again.") from error
-            raise CallError(f"The browser could not do that.\n{self._untrusted(error.message)}") from error
+            cause = self._untrusted(page_actions.in_a_sentence(error))
+            raise CallError(f"The browser could not do that.\n{cause}") from error
 
     def _untrusted(self, text: str) -> str:
         hidden = self._session.passwords.hide(text)
         return untrusted(page_text.split(hidden[:1000], min(1000, self._context.output_limit // 2))[0])
+
+
+async def html_of(context: ToolContext, session: Session, call_id: str, url: str) -> str:
+    """A page as its scripts leave it. The tab that was open stays as it is. Raises as `perform` does."""
+    before, progress = session.tab, ActionProgress(call_id, BrowserArguments(action="open_tab", url=url))
+    tabs = set(session.tabs)
+    try:
+        if (await ActionRunner(context, session, progress).perform()).status != "ok":
+            return ""
+        async with session.time_limit():
+            return session.passwords.hide((await session.current().page.content())[:_MAX_HTML])
+    except Error as error:
+        raise CallError(page_actions.in_a_sentence(error)) from error
+    finally:
+        await session.guard.drop()
+        for tab in [tab for number, tab in session.tabs.items() if number not in tabs]:
+            with suppress(Error):
+                await tab.page.close()
+        session.show(before if before in session.tabs.values() else None)
+
+
+def _frames(tab: Tab) -> list[Frame]:
+    return [frame for frame in tab.page.frames if frame.parent_frame and frame.url][:_MAX_FRAMES]
+
+
+async def _framed(tab: Tab, frame: Frame) -> str:
+    """What a visible frame shows, under a line that says so."""
+    with suppress(Error, TimeoutError):
+        async with asyncio.timeout(_FRAME_SECONDS):
+            if await (await frame.frame_element()).is_visible():
+                script = f"({tab.scripts.content})(document.body).slice(0, {_MAX_HTML})"
+                return f"<hr><p>[In a frame:]</p>{await frame.evaluate(script)}"
+    return ""
 
 
 def _write(path: Path, data: bytes) -> None:

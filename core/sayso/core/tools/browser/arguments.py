@@ -12,11 +12,11 @@ from sayso.core.tools.browser.pictures import MAX_PICTURES
 from sayso.core.tools.browser.sites import Site
 
 ActionName = Literal[
-    "go_to_url", "go_back", "outline", "scroll_down", "scroll_up", "wait",
-    "click_element", "input_text", "select_dropdown_option", "send_keys", "execute_js",
+    "go_to_url", "go_back", "outline", "scroll_down", "scroll_up", "wait", "hover",
+    "click_element", "input_text", "select_dropdown_option", "send_keys", "upload", "execute_js",
     "extract_content", "screenshot", "download", "download_images", "open_tab", "switch_tab", "close_tab",
 ]  # fmt: skip
-ACTS = ("click_element", "input_text", "select_dropdown_option", "send_keys", "execute_js")
+ACTS = ("click_element", "input_text", "select_dropdown_option", "send_keys", "upload", "execute_js")
 FETCHES = ("download", "download_images")
 
 _REQUIRED_FIELDS = {
@@ -25,6 +25,8 @@ _REQUIRED_FIELDS = {
     "download": ("url",),
     "download_images": ("urls",),
     "click_element": ("ref",),
+    "hover": ("ref",),
+    "upload": ("ref", "path"),
     "input_text": ("ref", "text"),
     "select_dropdown_option": ("ref", "text"),
     "send_keys": ("keys",),
@@ -41,6 +43,9 @@ class BrowserArguments(Arguments):
     text: str | None = Field(None, description="To type, or the option to select")
     keys: str | None = Field(None, description="Such as Enter or Control+a")
     script: str | None = Field(None, description="Gives its last statement's value")
+    purpose: str | None = Field(None, description="Of a script, for the user")
+    path: str | None = Field(None, description="To upload")
+    accept: bool = Field(False, description="Answer the page's dialog with OK, and a prompt with text")
     urls: list[str] | None = Field(
         None, min_length=1, max_length=MAX_PICTURES, description="For download_images"
     )
@@ -84,5 +89,7 @@ class ActionProgress:
     begun: bool = False
     """The action has been done, and must not be repeated."""
     result: str | None = None
+    upload: tuple[str, bytes] | None = None
+    """The name and the bytes of the file that the card showed."""
     fetched: dict[str, Fetched | CallError | str] = field(default_factory=dict)
     """For each address: the file, why there is none, or the URL to resume from."""

@@ -13,6 +13,7 @@ from sayso.core.tools.browser.downloads import Fetched, free_path
 from sayso.core.tools.browser.session import Session
 from sayso.core.tools.browser.sites import is_web, site_of
 from sayso.core.tools.files.writing import FileChanges
+from sayso.core.tools.sources import keep
 
 _EXCERPT_BYTES = 1200
 _OWN_WORDS_BYTES = 300
@@ -47,14 +48,16 @@ class BrowserResult:
                 page_text.split(self.session.passwords.hide(line), min(room, _MAX_LINE_LENGTH))[0]
             )
 
-    def name_page(self, url: str, title: str) -> None:
+    def name_page(self, url: str, title: str, text: str, published: str) -> None:
         self._url, title = map(self.session.passwords.hide, (url, title))
         self.quote(f"Page: {title}")
         self.quote(f"Address: {url}")
         site = site_of(url)
         self.gist = visible_line(title[:_MAX_GIST_LENGTH]) or (site.name if site else "")
         if is_web(url) and self.status == "ok":
-            self.sources.append(WebSource(url=self._url, title=title, read=True))
+            self.sources.append(
+                keep(self.context, self._url, title, self.session.passwords.hide(text), published)
+            )
 
     def show_part(self, text: str, *, number: int | None = None, near: str | float = 0.0, more: str) -> None:
         """Adds one part of the text. Without a number, `near` picks it: a ref, or a fraction from 0 to 1."""

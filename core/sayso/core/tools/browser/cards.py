@@ -20,6 +20,8 @@ def verb(action: str) -> str:
         "input_text": tr("Type"),
         "send_keys": tr("Press"),
         "select_dropdown_option": tr("Choose"),
+        "hover": tr("Point at"),
+        "upload": tr("Upload"),
         "execute_js": tr("JavaScript"),
         "extract_content": tr("Read the page"),
         "screenshot": tr("Screenshot"),
@@ -46,7 +48,7 @@ def acting_on(site: Site) -> CardWarning:
 
 def visit(arguments: BrowserArguments, sites: Sequence[Site], led_to: str) -> Presentation:
     """`led_to` is the address that a site sent the browser to, if the call did not ask for it."""
-    where = sites[0].name if len(sites) == 1 else tr("{n} new sites").format(n=len(sites))
+    where = _where(sites)
     if arguments.action == "download_images":
         pictures = count(len(arguments.addresses), tr("{n} picture"), tr("{n} pictures"))
         headline = tr("Fetch {pictures}, from {site}").format(pictures=pictures, site=where)
@@ -56,6 +58,20 @@ def visit(arguments: BrowserArguments, sites: Sequence[Site], led_to: str) -> Pr
         headline = (
             tr("Download from {site}") if arguments.action == "download" else tr("Visit {site}")
         ).format(site=where)
+    return _leading_to(headline, led_to)
+
+
+def reading(pages: int, sites: Sequence[Site], led_to: str) -> Presentation:
+    headline = tr("Go on to {site}") if led_to else tr("Read {pages}, from {site}")
+    how_many = count(pages, tr("{n} page"), tr("{n} pages"))
+    return _leading_to(headline.format(pages=how_many, site=_where(sites)), led_to)
+
+
+def _where(sites: Sequence[Site]) -> str:
+    return sites[0].name if len(sites) == 1 else tr("{n} new sites").format(n=len(sites))
+
+
+def _leading_to(headline: str, led_to: str) -> Presentation:
     terms = tr(
         "Sayso’s own browser sends the address, with any cookies that it has for that site."
         " That cannot be undone. Reading there then needs no approval for the rest of this task."
@@ -72,18 +88,24 @@ def act(arguments: BrowserArguments, site: Site, looks: Mapping[str, str], pictu
         "input_text": (tr("Type into {target} on {site}"), tr("The site can read the text as it is typed.")),
         "select_dropdown_option": (tr("Choose in {target} on {site}"), tr("The site learns of the choice.")),
         "send_keys": (tr("Press {keys} in {target} on {site}"), tr("A key can send a form, post or buy.")),
+        "upload": (tr("Upload {file} to {site}"), tr("The site gets the whole file, and may keep it.")),
         "execute_js": (
             tr("Run JavaScript on {site}"),
             tr("The script can do all that the page can, and send what it reads to any public site."),
         ),
     }[arguments.action]
     lines = [terms, tr("What reaches a site cannot be undone.")]
+    if arguments.accept:
+        lines.insert(1, tr("If the page asks to confirm, the answer is OK."))
     if (other := site_of(looks["leads"])) and other != site:
         lines.insert(0, tr("It leads to {site}.").format(site=_cut(other.name, _MAX_ADDRESS_LENGTH)))
     target = tr("“{name}”").format(name=name) if name else unnamed
     return Presentation(
         headline=headline.format(
-            target=target, site=site.name, keys=_cut(arguments.keys or "", _MAX_NAME_LENGTH)
+            target=target,
+            site=site.name,
+            keys=_cut(arguments.keys or "", _MAX_NAME_LENGTH),
+            file=_cut(arguments.path or "", _MAX_ADDRESS_LENGTH),
         ),
         terms=sentences(*lines),
         picture=picture,

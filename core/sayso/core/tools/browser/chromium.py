@@ -13,6 +13,7 @@ from sayso.core.base.proxy import Proxy
 from sayso.core.tools.browser.navigation_guard import CdpMessage, intercept
 
 _CLOSING_SECONDS = 5
+_UTF_8_UNLESS_STATED = "--blink-settings=defaultTextEncodingName=UTF-8"
 _PROXY_ONLY_ARGS = (
     "--proxy-bypass-list=<-loopback>",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -34,7 +35,8 @@ class Chromium:
 
     @classmethod
     async def launch(cls, playwright: Playwright, options: dict[str, Any], proxy: Proxy) -> Self:
-        options = options | {"args": [*options["args"], f"--proxy-server={proxy.url}", *_PROXY_ONLY_ARGS]}
+        own = (f"--proxy-server={proxy.url}", *_PROXY_ONLY_ARGS, _UTF_8_UNLESS_STATED)
+        options = options | {"args": [*options["args"], *own]}
         browser = await playwright.chromium.launch(**options)
         devtools = await browser.new_browser_cdp_session()
         agent = (await devtools.send("Browser.getVersion"))["userAgent"].replace("HeadlessChrome", "Chrome")

@@ -29,6 +29,7 @@ class Fetched:
     name: str
     """The site's suggestion, which is not yet safe to use as a path."""
     data: bytes
+    content_type: str = ""
 
 
 def too_big(max_bytes: int) -> CallError:

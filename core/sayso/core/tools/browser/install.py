@@ -51,7 +51,7 @@ def offer(context: ToolContext) -> Action:
 
 
 async def _download(context: ToolContext) -> e.Effects:
-    call_id = next(iter(context.journal.state.open_calls))  # calls are taken in order
+    call_id = next(iter(context.journal.state.agent.open_calls))  # calls are taken in order
     output = Output(lambda text: context.journal.announce(e.OutputStreamed(call_id=call_id, text=text)))
     environment = keyless_environment()
     try:

@@ -32,15 +32,19 @@ class Seen:
 
     def __init__(self, sources: Iterable[WebSource], messages: Iterable[str]) -> None:
         known = list(sources)
-        typed = [found for message in messages for found in _TYPED_ADDRESS.findall(message)]
-        # Chinese needs no space after an address, so there is no telling where one ends.
-        given = [_strip_punctuation(each) for found in typed for each in (found, _NOT_ASCII.sub("", found))]
-        self._standings: dict[object, Standing] = {_page_key(source.url): "listed" for source in known}
-        self._standings |= {_page_key(url if is_web(url) else f"http://{url}"): "given" for url in given}
-        self._standings |= {_page_key(source.url): "read" for source in known if source.read}
+        given = given_addresses(messages)
+        self._standings: dict[object, Standing] = {page_key(source.url): "listed" for source in known}
+        self._standings |= {page_key(url if is_web(url) else f"http://{url}"): "given" for url in given}
+        self._standings |= {page_key(source.url): "read" for source in known if source.read}
 
     def standing(self, url: str) -> Standing:
-        return self._standings.get(_page_key(url), "unseen")
+        return self._standings.get(page_key(url), "unseen")
+
+
+def given_addresses(messages: Iterable[str]) -> list[str]:
+    typed = [found for message in messages for found in _TYPED_ADDRESS.findall(message)]
+    # Chinese needs no space after an address, so there is no telling where one ends.
+    return [_strip_punctuation(each) for found in typed for each in (found, _NOT_ASCII.sub("", found))]
 
 
 def is_web(url: str) -> bool:
@@ -51,7 +55,7 @@ def web_links(targets: Iterable[str], text: str) -> tuple[str, ...]:
     """One address for each page that a report links to, or spells out in its text."""
     pages: dict[object, str] = {}
     for url in (*filter(is_web, targets), *map(_strip_punctuation, _ADDRESS.findall(text))):
-        pages.setdefault(_page_key(url), url)
+        pages.setdefault(page_key(url), url)
     return tuple(pages.values())
 
 
@@ -79,7 +83,7 @@ def _strip_punctuation(url: str) -> str:
     return url[:-1].rstrip(".") if url.endswith(")") and url.count(")") > url.count("(") else url
 
 
-def _page_key(url: str) -> object:
+def page_key(url: str) -> object:
     """A key that is equal for all the spellings of an address that lead to one page."""
     try:
         parts = urlsplit(url)

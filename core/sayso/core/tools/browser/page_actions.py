@@ -2,14 +2,16 @@
 
 import asyncio
 import base64
+import mimetypes
+import re
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Self
 
-from playwright.async_api import ElementHandle, Error
+from playwright.async_api import ElementHandle, Error, FilePayload
 
 from sayso.core.base.errors import CallError
-from sayso.core.tools.browser.arguments import BrowserArguments
+from sayso.core.tools.browser.arguments import ActionProgress, BrowserArguments
 from sayso.core.tools.browser.session import Session
 from sayso.core.tools.browser.sites import Site, site_of, web_address
 from sayso.core.tools.browser.tab import Tab
@@ -20,6 +22,22 @@ _FOCUSED = """() => {
     return found;
 }"""
 _ACTION_TIMEOUT_MS = 5000
+_TICK_TIMEOUT_MS = 500
+_MAX_TYPED = 200
+_IS_TICK = "it => it.matches('input:is([type=checkbox], [type=radio]):enabled')"
+_TAKES_KEYS = (
+    "it => !it.matches('[type^=date], [type=time], [type=month], [type=week], [type=color], [type=range]')"
+)
+_OBSTACLES = {
+    "intercepts pointer events": "Another element covers it. Close that first, or scroll.",
+    "not visible": "It is not visible. It may be in a menu that opens with hover or a click.",
+    "not enabled": "It is disabled.",
+    "not editable": "It is read-only.",
+    "did not find some options": "It has no such option.",
+    "not attached": "It has left the page. Get the outline again.",
+    "not stable": "It keeps moving. Wait, then try again.",
+    'event "filechooser"': "It opened no file chooser. Pass the ref of the button that does.",
+}
 
 
 @dataclass(frozen=True)
@@ -90,14 +108,24 @@ async def find_target(tab: Tab, arguments: BrowserArguments) -> Target:
     return await (Target.focused(tab) if arguments.action == "send_keys" else Target.whole(tab))
 
 
-async def act(target: Target, arguments: BrowserArguments) -> str | None:
+def in_a_sentence(error: Error) -> str:
+    """Playwright's message is a log of every attempt, with the cause somewhere in it."""
+    known = (sentence for sign, sentence in _OBSTACLES.items() if sign in error.message)
+    return next(known, re.sub(r"^\w+\.\w+: (?:Error: )?", "", error.message.partition("\n")[0]))
+
+
+async def act(target: Target, progress: ActionProgress) -> str | None:
     """Returns a script's result."""
+    arguments = progress.arguments
     element, text = target.element, arguments.text or ""
     match arguments.action:
         case "click_element":
-            await element.click(timeout=_ACTION_TIMEOUT_MS, no_wait_after=True)
+            await _click(element)
         case "input_text":
-            await element.fill(text, timeout=_ACTION_TIMEOUT_MS)
+            await _type(target, text)
+        case "upload":
+            assert progress.upload
+            await _upload(target, *progress.upload)
         case "select_dropdown_option":
             await element.select_option(text, timeout=_ACTION_TIMEOUT_MS)
         case "send_keys":
@@ -105,6 +133,38 @@ async def act(target: Target, arguments: BrowserArguments) -> str | None:
         case _:
             return await target.tab.run(arguments.script or "", target.details["origin"])
     return None
+
+
+async def _click(element: ElementHandle) -> None:
+    if not await element.evaluate(_IS_TICK):
+        await element.click(timeout=_ACTION_TIMEOUT_MS, no_wait_after=True)
+        return
+    try:
+        await element.click(timeout=_TICK_TIMEOUT_MS, trial=True)
+    except Error:  # A styled box is hidden under its own drawing.
+        await element.evaluate("it => it.click()")
+    else:
+        await element.click(timeout=_ACTION_TIMEOUT_MS, no_wait_after=True)
+
+
+async def _type(target: Target, text: str) -> None:
+    """Key by key, since suggestions and masks listen for keys. A line break would press Enter."""
+    by_keys = len(text) <= _MAX_TYPED and text.isprintable() and await target.element.evaluate(_TAKES_KEYS)
+    await target.element.fill("" if by_keys else text, timeout=_ACTION_TIMEOUT_MS)
+    if by_keys:
+        await target.tab.page.keyboard.type(text)
+
+
+async def _upload(target: Target, name: str, data: bytes) -> None:
+    file = FilePayload(
+        name=name, mimeType=mimetypes.guess_type(name)[0] or "application/octet-stream", buffer=data
+    )
+    if await target.element.evaluate("it => it.matches('input[type=file]')"):
+        await target.element.set_input_files(file, timeout=_ACTION_TIMEOUT_MS)
+        return
+    async with target.tab.page.expect_file_chooser(timeout=_ACTION_TIMEOUT_MS) as opening:
+        await _click(target.element)
+    await (await opening.value).set_files(file, timeout=_ACTION_TIMEOUT_MS)
 
 
 async def navigate(session: Session, arguments: BrowserArguments) -> None:
@@ -127,6 +187,8 @@ async def navigate(session: Session, arguments: BrowserArguments) -> None:
             target = await find_target(session.current(), arguments)
             screens = 1 if arguments.action == "scroll_down" else -1
             await target.element.evaluate(target.tab.scripts.scroll, screens)
+        case "hover":
+            await (await find_target(session.current(), arguments)).element.hover(timeout=_ACTION_TIMEOUT_MS)
         case "wait":
             await asyncio.sleep(waiting_seconds(arguments))
         case "switch_tab":

@@ -14,6 +14,7 @@ from playwright.async_api import ConsoleMessage, Dialog, Download, Error, Page, 
 from sayso import resources
 from sayso.core.base.errors import CallError
 from sayso.core.base.proxy import Proxy
+from sayso.core.tools.browser.arguments import ACTS, BrowserArguments
 from sayso.core.tools.browser.chromium import Chromium
 from sayso.core.tools.browser.downloads import Downloads
 from sayso.core.tools.browser.logins import Storage
@@ -40,6 +41,8 @@ class Session:
         self.tab: Tab | None = None
         self.found_on: dict[str, str] = {}
         """For each address that the model was given, the page that had it."""
+        self.call: BrowserArguments | None = None
+        """The call in progress, or the last one. It says how to answer a dialog."""
         self._on_change = on_change
         self._notes: dict[str, None] = {}
         self._last_tab_number = 0
@@ -154,6 +157,7 @@ class Session:
         page.on("close", self._remove_tab)
         page.on("crash", self._on_crash)
         page.on("download", self._on_download)
+        page.on("filechooser", lambda _: self._note_file_chooser())
         page.on("pageerror", lambda error: self._note_error(page, f"Uncaught {error.name}: {error.message}"))
         page.on("console", self._on_console)
         page.on("framenavigated", lambda frame: None if frame.parent_frame else self._on_change())
@@ -187,14 +191,25 @@ class Session:
         self.traffic.popup_settled()
         self.downloads.add(download)
 
+    def _note_file_chooser(self) -> None:
+        if not (self.call and self.call.action == "upload"):
+            self.note("That opens a file chooser. Use upload, with the same ref and a path.")
+
     async def _answer_dialog(self, dialog: Dialog) -> None:
-        """Cancels questions: the user's approval of a click does not cover what the page asks next."""
-        harmless = dialog.type in ("alert", "beforeunload")
-        if dialog.type != "beforeunload":
-            answer = "closed" if harmless else "answered with Cancel"
-            self.note(f"A dialog ({dialog.type}) was {answer}: {dialog.message}")
+        """Cancels a question, unless the call that the user approved says to accept one."""
+        call, harmless = self.call, dialog.type in ("alert", "beforeunload")
+        accepted = not harmless and call is not None and call.accept and call.action in ACTS
+        if accepted:
+            self.call = None  # It covers one question only.
+            self.note(f"A dialog ({dialog.type}) was answered with OK: {dialog.message}")
+        elif not harmless:
+            self.note(f"A dialog ({dialog.type}) was answered with Cancel: {dialog.message}")
+            self.note("To answer OK, repeat the call with accept.")
+        elif dialog.type == "alert":
+            self.note(f"A dialog (alert) was closed: {dialog.message}")
         with suppress(Error):
-            await (dialog.accept() if harmless else dialog.dismiss())
+            answer = call.text if call and accepted else None
+            await (dialog.accept(answer) if harmless or accepted else dialog.dismiss())
 
     def _refused_connection(self, url: str) -> None:
         site = Site.as_local(url)

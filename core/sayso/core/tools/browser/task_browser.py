@@ -1,4 +1,4 @@
-"""One task's browser. It starts on first use, serves one call at a time, and the user can take it over."""
+"""One agent's browser. It starts on first use, serves one call at a time, and the user can take it over."""
 
 import asyncio
 import importlib
@@ -24,8 +24,9 @@ _STORAGE_SECONDS = 10
 
 
 class TaskBrowser:
-    def __init__(self, context: ToolContext) -> None:
-        self._context, self._logins = context, Logins(context.home)
+    def __init__(self, context: ToolContext, parent: "TaskBrowser | None" = None) -> None:
+        """It begins with the cookies and site storage of its `parent`, if that has been used."""
+        self._context, self._parent, self._logins = context, parent, Logins(context.home)
         self._session: Session | None = None
         self._starting: asyncio.Task[Session] | None = None
         self._cleanup = AsyncExitStack()
@@ -82,15 +83,21 @@ class TaskBrowser:
     def hand_back(self) -> None:
         self._handed_back.set()
 
-    async def save_logins(self) -> None:
-        """Does nothing unless the user has chosen to keep logins."""
-        if self._session and (await self._context.services.read_settings()).browser.keep_logins:
+    async def storage(self) -> Storage | None:
+        """The cookies and site storage, or None if it has never run."""
+        if self._session:
             from playwright.async_api import Error
 
             with suppress(Error, TimeoutError):
                 self._storage = await self._read_storage(self._session)
-            await asyncio.to_thread(self._logins.save, self._saved, self._storage)
-            self._saved = self._storage
+        return self._storage
+
+    async def save_logins(self) -> None:
+        """Does nothing unless the user has chosen to keep logins."""
+        if self._session and (await self._context.services.read_settings()).browser.keep_logins:
+            storage = await self.storage() or empty_storage()
+            await asyncio.to_thread(self._logins.save, self._saved, storage)
+            self._saved = storage
 
     async def forget_logins(self) -> None:
         """Clears both the saved logins and those of this task's browser."""
@@ -118,6 +125,8 @@ class TaskBrowser:
             await self._shut_down()
             settings = await self._context.services.read_settings()
             options = await launch_options(settings, self._context.home)
+            if self._storage is None and self._parent and (inherited := await self._parent.storage()):
+                self._storage = self._saved = inherited
             if self._storage is None:
                 kept = settings.browser.keep_logins
                 self._storage = self._saved = (

@@ -1,19 +1,27 @@
 """`browser_use`: which card a call needs, if any."""
 
 import asyncio
+import hashlib
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from sayso.core.base.errors import CallError
+from sayso.core.base.language import byte_size, tr
 from sayso.core.base.stopping import unless, unless_stopped
-from sayso.core.task.events import Effects, Presentation
+from sayso.core.documents.limits import Unreadable
+from sayso.core.task.agents import current_agent
+from sayso.core.task.events import CardWarning, Effects, Presentation
 from sayso.core.toolkit.context import ToolContext
 from sayso.core.toolkit.tool import Action, CallSummary, Tool
-from sayso.core.tools.browser import cards, pictures
+from sayso.core.tools.browser import cards, consent, pictures
 from sayso.core.tools.browser.arguments import ACTS, ActionProgress, BrowserArguments
+from sayso.core.tools.browser.browsers import Browsers
 from sayso.core.tools.browser.discovery import missing_browser
-from sayso.core.tools.browser.sites import Site, reading_everywhere, site_of, web_address
+from sayso.core.tools.browser.links import read_local
+from sayso.core.tools.browser.sites import Site, site_of, web_address
 from sayso.core.tools.browser.task_browser import TaskBrowser
 from sayso.core.tools.files.writing import FileChanges
 from sayso.core.tools.live_edits import LiveEdits
@@ -34,31 +42,39 @@ class BrowserUse(Tool[BrowserArguments], online="always"):
 
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)
-        self._browser = context.resource(TaskBrowser)
-        self._latest: ActionProgress | None = None
+        self._browsers = context.resource(Browsers)
+        self._latest: dict[str, ActionProgress] = {}
+        """By agent, its last call."""
+
+    @property
+    def _browser(self) -> TaskBrowser:
+        return self._browsers.own
 
     @classmethod
     def summarize(cls, arguments: dict[str, Any]) -> CallSummary:
         action = str(arguments.get("action"))
-        parts = (arguments.get(name) for name in ("url", "ref", "text", "keys", "script"))
+        parts = (arguments.get(name) for name in ("url", "ref", "path", "text", "keys", "script"))
         subject = " ".join(str(part) for part in parts if part)
         code = ("script", "javascript") if action == "execute_js" else None
         return CallSummary(cards.verb(action), subject, code=code)
 
     def describe(self, arguments: BrowserArguments, call_id: str) -> Action:
-        progress = self._latest
+        progress = self._latest.get(current_agent())
         if progress is None or (progress.call_id, progress.arguments) != (call_id, arguments):
             progress = ActionProgress(call_id, arguments)
         self._check_destination(arguments)
         sites = dict.fromkeys([*self._sites(progress), *progress.detours])
         if not self._browser.url and (offer := missing_browser(self._context)):
             return offer
-        if new := [site for site in sites if not site.is_readable(self._context.journal.state.permits)]:
-            return self._visiting(progress, new)
+        perform, state = partial(self._perform, progress), self._context.journal.state
+        unsent = () if progress.begun or progress.fetched else arguments.addresses
+        if visit := consent.visiting(state, sites, unsent, perform, partial(self._present_visit, progress)):
+            return visit
         if arguments.action in ACTS and not progress.begun:
             return self._acting(progress, next(iter(sites)))
-        perform = partial(self._perform, progress)
-        return Action("open" if arguments.action in ACTS else "none", perform, permitted=True)
+        return Action(
+            "open" if arguments.action in ACTS else "none", perform, permitted=True, is_concurrent=True
+        )
 
     def _sites(self, progress: ActionProgress) -> list[Site]:
         """Those that the call reaches by itself."""
@@ -82,19 +98,9 @@ class BrowserUse(Tool[BrowserArguments], online="always"):
             is_folder = site_names_it or arguments.action == "download_images"
             FileChanges(self._context).files({f"{path}/{pictures.SOURCES}" if is_folder else path: b""})
 
-    def _visiting(self, progress: ActionProgress, sites: list[Site]) -> Action:
-        async def present() -> Presentation:
-            self._latest, progress.shown = progress, None
-            return cards.visit(progress.arguments, sites, progress.detours.get(sites[0], ""))
-
-        return Action(
-            "open",
-            partial(self._perform, progress),
-            tuple(map(cards.new_site, sites)),
-            earns=tuple(site.reading for site in sites),
-            offers=() if all(site.local for site in sites) else (reading_everywhere(),),
-            present=present,
-        )
+    async def _present_visit(self, progress: ActionProgress, sites: Sequence[Site]) -> Presentation:
+        self._latest[current_agent()], progress.shown = progress, None
+        return cards.visit(progress.arguments, sites, progress.detours.get(sites[0], ""))
 
     def _acting(self, progress: ActionProgress, site: Site) -> Action:
         async def look() -> Presentation:
@@ -104,23 +110,39 @@ class BrowserUse(Tool[BrowserArguments], online="always"):
                 return await ActionRunner(self._context, session, progress).present(site)
 
         async def present() -> Presentation:
-            self._latest = progress
+            self._latest[current_agent()] = progress
             presentation = await unless_stopped(self._context.stop, look())
             assert presentation
             return presentation
 
         held = site.acting.key in self._context.journal.state.permits
+        warnings = [cards.acting_on(site)]
+        if progress.arguments.action == "upload":
+            warnings.append(self._read_upload(progress))
         return Action(
             "open",
             partial(self._perform, progress),
-            (cards.acting_on(site),),
-            permitted=held and not progress.in_foreign_frame,
+            tuple(warnings),
+            permitted=held and not (progress.in_foreign_frame or progress.upload),
             offers=() if held else (site.acting,),
             present=present,
+            is_concurrent=True,
         )
 
+    def _read_upload(self, progress: ActionProgress) -> CardWarning:
+        """The card's key holds the digest, so that a file that changes while it waits is asked for again."""
+        path = progress.arguments.path or ""
+        try:
+            data = read_local(self._context.tree, path)
+        except Unreadable as error:
+            raise CallError(f"{path} cannot be uploaded. {error}") from error
+        progress.upload = Path(path).name, data
+        text = tr("{path} ({size}) would be sent to the site.").format(path=path, size=byte_size(len(data)))
+        return CardWarning(kind="network", path=path, text=text, key=hashlib.sha256(data).hexdigest())
+
     async def _perform(self, progress: ActionProgress) -> Effects:
-        self._latest = progress
+        self._latest[current_agent()] = progress
+        self._browsers.show(self._browser)
         effects = await unless(self._context.stop.wait(), self._carry_out(progress))
         return effects or Effects(status="cancelled", output="The user stopped it, perhaps part of the way.")
 

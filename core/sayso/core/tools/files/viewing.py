@@ -1,6 +1,7 @@
 """Shows the model a folder, or part of a file in the way that suits its type."""
 
 import asyncio
+import re
 import threading
 from collections.abc import Callable
 from pathlib import Path
@@ -14,15 +15,16 @@ from sayso.core.documents.near_misses import missing_name_advice
 from sayso.core.documents.ocr import opened_ocr
 from sayso.core.documents.paging import clipped
 from sayso.core.documents.pictures import PICTURE_SUFFIXES, prepare
-from sayso.core.documents.reading import PDF_SUFFIX
+from sayso.core.documents.reading import CSV_SUFFIXES, DOCUMENT_SUFFIXES, PDF_SUFFIX
 from sayso.core.documents.source import SourceFile
 from sayso.core.sandbox.helper_programs import ocr_command
-from sayso.core.task.events import CardWarning, Effects
+from sayso.core.task.events import CardWarning, Effects, WebSource
 from sayso.core.toolkit.context import ToolContext
 from sayso.core.toolkit.tool import Action
+from sayso.core.tools import sources
 from sayso.core.tools.files.document_view import MAX_DOCUMENT_BYTES, Wanted, part_of
 from sayso.core.tools.vision import show
-from sayso.core.workspace.changes import NO_CHANGES, ancestors, is_folder, parent_of
+from sayso.core.workspace.changes import NO_CHANGES, ancestors, is_folder, name_of, parent_of
 from sayso.core.workspace.tree import Tree
 
 _TIMEOUT_SECONDS = 120
@@ -82,6 +84,8 @@ def _read(
 _MAX_ENTRIES = 200
 _UNEXPANDED_FOLDERS = {"node_modules", "__pycache__", "venv"}
 _SANDBOX_TMP = Path("/tmp")
+_SOURCE_SUFFIXES = (*DOCUMENT_SUFFIXES, *CSV_SUFFIXES, ".txt", ".md", ".html", ".htm", ".json")
+_LINE_NUMBER = re.compile(r"^ *\d+\t", re.MULTILINE)
 
 
 def view(context: ToolContext, name: str, wanted: Wanted) -> Action:
@@ -103,10 +107,19 @@ def view(context: ToolContext, name: str, wanted: Wanted) -> Action:
             warning = _secret_warning(str(target))
         tree, target = Tree(target.parent, context.contents, NO_CHANGES), target.name
 
+    is_secret = warning is not None and warning.kind == "secret"
+
     async def read() -> Effects:
-        return (await _read_file(context, tree, target, name, wanted)).model_copy(
-            update={"read_outside": outside}
-        )
+        effects = await _read_file(context, tree, target, name, wanted)
+        is_own = tree.root != context.root and tree.root == context.boundary.scratch
+        state = context.journal.state
+        is_own |= tree.root == context.root and target in state.written and target not in state.fetched
+        is_source = target.lower().endswith(_SOURCE_SUFFIXES) and not (is_own or is_secret)
+        kept: tuple[WebSource, ...] = ()
+        if is_source and effects.status == "ok" and not tree.root.is_relative_to(context.folder):
+            text, address = _LINE_NUMBER.sub("", effects.output), (tree.root / target).as_uri()
+            kept = (await asyncio.to_thread(sources.keep, context, address, name_of(target), text),)
+        return effects.model_copy(update={"read_outside": outside, "sources": kept})
 
     return Action("open", read, (warning,)) if warning else Action("none", read)
 

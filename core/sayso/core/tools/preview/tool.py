@@ -14,7 +14,6 @@ from sayso.core.documents.limits import Unreadable, parsing
 from sayso.core.documents.paging import position_note, view_range_of
 from sayso.core.documents.reading import SLIDE_SUFFIXES, read_pdf
 from sayso.core.sandbox.helper_programs import NoDrawingProgram, as_pdf
-from sayso.core.task import commands as c
 from sayso.core.task import events as e
 from sayso.core.task.wording import untrusted
 from sayso.core.toolkit.tool import Action, Arguments, CallSummary, Tool
@@ -125,22 +124,8 @@ class PreviewPage(Tool[PreviewArguments], online="on_request"):
 
     async def _unseen(self, links: Sequence[str]) -> list[str]:
         state = self._context.journal.state
-        assert state.started
-        events = await self._context.services.log.events(
-            state.started.task_id, ("user_said", "request_settled")
-        )
-        seen = await asyncio.to_thread(Seen, [*state.sources.values()], map(_users_words, events))
+        seen = await asyncio.to_thread(Seen, [*state.sources.values()], [*state.said])
         return await asyncio.to_thread(lambda: [url for url in links if seen.standing(url) == "unseen"])
-
-
-def _users_words(event: e.Stored) -> str:
-    match event:
-        case (
-            e.UserSaid(text=text)
-            | e.RequestSettled(decision=c.Answer(text=text) | c.Reject(reason=str(text)))
-        ):
-            return text
-    return ""
 
 
 def _survey(

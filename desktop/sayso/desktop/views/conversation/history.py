@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QPushButton, QScrollArea, QVBoxLayout, QWidget
 
-from sayso.core.facade.common import tr, visible, visible_line
+from sayso.core.facade.common import count, tr, visible, visible_line
 from sayso.core.facade.running import card_text
-from sayso.core.facade.tasks import caveats_in_words, tally_in_words
+from sayso.core.facade.tasks import caveats_in_words, claims_in_words, tally_in_words, untraced_in_words
 from sayso.core.facade.tasks import commands as c
 from sayso.desktop.state import transcript
 from sayso.desktop.state.jobs import Jobs
@@ -168,9 +168,9 @@ class EndingView(EntryView):
         self.setProperty("role", "box")
         name, tone = task_status(ending.finished.outcome)
         self.resume = Button(tr("Resume"), partial(task.send, c.Resume()), "link")
-        self.setLayout(
-            layout := column(row(Label(name, "pill", tone), STRETCH, self.resume), margins=GAP + 2)
-        )
+        untraced = untraced_in_words(ending.finished.claims)
+        pills = [Label(name, "pill", tone), *([Label(untraced, "pill", "warn")] if untraced else [])]
+        self.setLayout(layout := column(row(*pills, STRETCH, self.resume), margins=GAP + 2))
         if ending.summary:
             layout.addWidget(summary_text(ending.finished.outcome, ending.summary))
         if caveats := ending.finished.caveats:
@@ -178,6 +178,14 @@ class EndingView(EntryView):
             layout.addWidget(Label(caveats_in_words(caveats), "muted", caveat_tone, wrap=True))
         if tally := tally_in_words(ending.finished.tally):
             layout.addWidget(Label(tally, "muted", wrap=True))
+        if claims := claims_in_words(ending.finished.claims):
+            layout.addWidget(Label(claims, "muted", wrap=True))
+        if doubts := sum(opinion.verdict != "supported" for opinion in ending.finished.opinions):
+            one, many = (
+                tr("The reviewer, a model, doubts {n} sentence."),
+                tr("The reviewer, a model, doubts {n} sentences."),
+            )
+            layout.addWidget(Label(count(doubts, one, many), "muted", "warn", wrap=True))
         if ending.finished.files:
             if "no_change" in caveats:
                 layout.addWidget(Label(tr("From earlier in this task:"), "muted"))

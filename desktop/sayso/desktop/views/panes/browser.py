@@ -61,7 +61,7 @@ class BrowserPane(QWidget):
     async def _watch(self) -> None:
         engine = await self._task.task.prepare()
         self.keep_logins.setChecked((await engine.context.services.read_settings()).browser.keep_logins)
-        await engine.browser.watch(lambda: self._refresh(engine.browser), self.view.present)
+        await engine.browsers.watch(lambda: self._refresh(engine.browser), self.view.present)
 
     def _refresh(self, browser: TaskBrowser) -> None:
         url, taken_over = browser.url, browser.taken_over
@@ -98,7 +98,7 @@ class BrowserPane(QWidget):
         await engine.browser.save_logins()
 
     async def _forget(self) -> None:
-        await (await self._browser()).forget_logins()
+        await (await self._task.task.prepare()).browsers.forget_logins()
         self._notice.say(tr("The logins that were kept are forgotten, and so are this task’s."), "plain")
 
 

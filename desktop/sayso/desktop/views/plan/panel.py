@@ -15,6 +15,7 @@ from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.labels import Activity
 from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.theme import GAP, MARGIN, TIGHT, Tone
+from sayso.desktop.views.plan.helpers import StepHelpers
 from sayso.desktop.views.plan.steps import StepList
 from sayso.desktop.views.widgets.controls import Button, ElidedLabel, Label
 from sayso.desktop.views.widgets.layout import STRETCH, Frame, clear, column, row, scrolling
@@ -35,6 +36,7 @@ class PlanPanel(Frame):
         super().__init__("panel")
         self._task = task
         self.steps, self.files = StepList(), ChangedFiles(task)
+        self.helpers: dict[str, StepHelpers] = {}
         self._count, self._hint = Label(role="section"), Label(role="muted", wrap=True)
         self.add = add_step_button(self.steps)
         self._title = Label(tr("PLAN"), "section")
@@ -71,6 +73,21 @@ class PlanPanel(Frame):
         self.setFocusProxy(self.steps if steps else self.add)
         activity: Activity = "waiting" if state.requests else "working"
         self.steps.show_steps(steps, "ended" if state.finished else activity)
+        self._show_helpers()
+
+    def _show_helpers(self) -> None:
+        by_step: dict[str, list[e.HelperStarted]] = {}
+        for helper in self._task.state.helpers.values():
+            if not helper.is_stopped:
+                by_step.setdefault(helper.started.step_id, []).append(helper.started)
+        for step_id in self.helpers.keys() - by_step.keys():
+            self.helpers[step_id].hide()
+            self.helpers.pop(step_id).deleteLater()
+        for step_id, started in by_step.items():
+            if step_id not in self.helpers:
+                self.helpers[step_id] = StepHelpers(self._task)
+            self.helpers[step_id].show_helpers(started)
+        self.steps.attach(self.helpers)
 
 
 def add_step_button(steps: StepList) -> Button:

@@ -1,12 +1,21 @@
 """The editable list of a plan's steps."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QEvent, QPoint, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QContextMenuEvent, QHelpEvent, QKeyEvent, QMouseEvent, QResizeEvent
-from PySide6.QtWidgets import QApplication, QFrame, QListWidget, QListWidgetItem, QMenu, QSizePolicy, QToolTip
+from PySide6.QtWidgets import (
+    QApplication,
+    QFrame,
+    QListWidget,
+    QListWidgetItem,
+    QMenu,
+    QSizePolicy,
+    QToolTip,
+    QWidget,
+)
 
 from sayso.core.facade.common import tr, visible
 from sayso.core.facade.tasks import MAX_STEPS, MAX_WORDS, Check, Step
@@ -36,6 +45,7 @@ class StepRows(QListWidget):
 
     def __init__(self) -> None:
         super().__init__()
+        self._attached: dict[str, QWidget] = {}
         self._steps: Sequence[Step] = ()
         self._activity: Activity = "working"
         self._typing_in: str | None = None
@@ -74,6 +84,15 @@ class StepRows(QListWidget):
             self._rebuild()
             if added and self._typing_in is None:
                 self.setCurrentRow(added[-1])
+
+    def attach(self, by_step: Mapping[str, QWidget]) -> None:
+        """Shows a widget under each of these steps, unless its check is being edited."""
+        if by_step or self._attached:
+            self._attached = dict(by_step)
+            for widget in by_step.values():
+                if widget.parent() is None:
+                    widget.setParent(self.viewport())
+            self._lay_out()
 
     def add_step(self) -> None:
         self.finish_typing()
@@ -179,14 +198,26 @@ class StepRows(QListWidget):
 
     def _lay_out(self) -> None:
         ids, width = self._ids(), self.viewport().width()
-        holder = self.item(ids.index(self._checking)) if self._checking in ids else None
-        height = max(self.form.heightForWidth(width), self.form.minimumSizeHint().height())
-        if holder:
-            holder.setData(step_painter.STEP, replace(holder.data(step_painter.STEP), room=height + TIGHT))
+        below = self._attached | ({self._checking: self.form} if self._checking else {})
+        heights = {
+            step_id: max(widget.heightForWidth(width), widget.minimumSizeHint().height())
+            for step_id, widget in below.items()
+            if step_id in ids
+        }
+        for at, step_id in enumerate(ids):
+            room, shown = (
+                heights[step_id] + TIGHT if step_id in heights else 0,
+                self.item(at).data(step_painter.STEP),
+            )
+            if shown.room != room:
+                self.item(at).setData(step_painter.STEP, replace(shown, room=room))
         self.doItemsLayout()
         self.updateGeometry()
-        if holder:
-            self.form.setGeometry(0, self.visualItemRect(holder).bottom() + 1 - TIGHT - height, width, height)
+        for step_id, height in heights.items():
+            bottom = self.visualItemRect(self.item(ids.index(step_id))).bottom()
+            below[step_id].setGeometry(0, bottom + 1 - TIGHT - height, width, height)
+        for step_id, widget in self._attached.items():
+            widget.setVisible(step_id in heights and below[step_id] is widget)
         if self._typing_in in ids:
             area = step_painter.title_area(self.visualItemRect(self.item(ids.index(self._typing_in))))
             self.editor.setGeometry(area.left() - 8, area.top() - 6, area.width() + 26, 30)

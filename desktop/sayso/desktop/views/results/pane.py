@@ -26,7 +26,10 @@ from sayso.desktop.state.labels import task_status
 from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.state.results import TaskResults
 from sayso.desktop.theme import GAP, TIGHT, Tone, colours
+from sayso.desktop.views.results.claims import ClaimPanel
 from sayso.desktop.views.results.preview import PreviewView
+from sayso.desktop.views.results.saved_copy import SavedCopy
+from sayso.desktop.views.results.underlines import Mark, Underlines
 from sayso.desktop.views.widgets.article import readable
 from sayso.desktop.views.widgets.controls import Button, Label, tooltip
 from sayso.desktop.views.widgets.grid import TOP, ItemRole, ModelIndex
@@ -150,6 +153,7 @@ class _LinkModel(QAbstractTableModel):
 _FILES_IN_VIEW = 3.5
 """The half row shows that the list goes on."""
 _MAX_SUMMARY_HEIGHT = 84
+_SUMMARY, _FILE = "summary", "file"
 
 
 class ResultsPane(QWidget):
@@ -162,10 +166,11 @@ class ResultsPane(QWidget):
         self.files, self.links, self.pages = (
             LinkList(tr("Files")),
             LinkList(tr("Links")),
-            LinkList(tr("Pages read")),
+            LinkList(tr("Sources")),
         )
         self.preview, self.problems = PreviewView(self.state), Prose(tr("Problems"))
         self._files_box = Frame("box", column(self.files, margins=TIGHT))
+        self.claims, self._underlines = ClaimPanel(task), dict[str, Underlines]()
         self.tabs = QTabWidget()
         self.tabs.tabBar().setAccessibleName(tr("About the results"))
         self.tabs.addTab(self.preview, tr("Preview"))
@@ -175,18 +180,20 @@ class ResultsPane(QWidget):
                 self.links,
                 tr("“Never seen” was in no page, search result or message of yours. It may be made up."),
             ),
-            (self.pages, tr("The task opened these. Double-click one to open it in your browser.")),
+            (self.pages, tr("The task read these. Double-click one to open the copy that was saved.")),
         ):
             box, note = Frame("box", column(content, margins=TIGHT)), Label(explanation, "muted", wrap=True)
             self.tabs.addTab(Frame("clear", column((box, 1), note, margins=(0, GAP, 0, 0))), "")
         top = row(self._outcome, STRETCH, self._folder)
-        parts = (top, self._summary, self._files_box, self._note, (self.tabs, 100), STRETCH)
+        parts = (top, self._summary, self._files_box, self._note, (self.tabs, 100), self.claims, STRETCH)
         self.setLayout(column(*parts, spacing=6, margins=(0, GAP, 0, 0)))
         self._files_box.hide()
         self.files.moved.connect(self._choose)
         self.files.opened.connect(self._open)
         self.links.opened.connect(_browse)
-        self.pages.opened.connect(_browse)
+        self.pages.opened.connect(self._open_source)
+        self.claims.chosen.connect(self._go_to)
+        self.preview.view_changed.connect(self._underline_file)
         self.state.files_changed.connect(self._show_files)
         self.state.preview_changed.connect(self._show_findings)
         self.state.sources_changed.connect(self._show_findings)
@@ -210,10 +217,44 @@ class ResultsPane(QWidget):
         finished = self._task.state.finished
         self._outcome.setText(task_status(finished.outcome)[0] if finished else tr("So far"))
         clear(self._summary)
+        self.claims.refresh()
+        self._underlines.pop(_SUMMARY, None)
         if finished and finished.summary:
-            self._summary.addWidget(_summary(finished))
+            self._summary.addWidget(summary := _summary(finished))
+            self._underline(_SUMMARY, summary, None)
+        if old := self._underlines.get(_FILE):
+            old.remove()
+        self._underline_file()
         if finished and "last_call_failed" in finished.caveats:
             self._summary.addWidget(Label(caveats_in_words(["last_call_failed"]), "muted", "warn"))
+
+    def _underline_file(self) -> None:
+        self._underlines.pop(_FILE, None)
+        if self.state.chosen:
+            self._underline(_FILE, self.preview.view, self.state.chosen)
+
+    def _underline(self, place: str, view: QWidget, path: str | None) -> None:
+        marks = [mark for mark in self.claims.marks if mark.path == path]
+        if marks and (text := view.findChild(Prose)):
+            underlines = self._underlines[place] = Underlines(text, marks)
+            underlines.clicked.connect(self._go_to)
+            underlines.choose(self.claims.mark)
+
+    def _go_to(self, mark: Mark) -> None:
+        self.claims.show_mark(mark)
+        if mark.path in self.state.files:
+            self._choose(mark.path)
+            self._show_files()
+            self.preview.show_text()
+        for underlines in self._underlines.values():
+            underlines.choose(mark, reveal=True)
+
+    def _open_source(self, url: str) -> None:
+        state = self._task.state
+        if url in state.copies:
+            SavedCopy(self.window(), state.sources[url], state.copies[url]).show()
+        else:
+            _browse(url)
 
     def _show_files(self) -> None:
         state = self.state
@@ -244,7 +285,7 @@ class ResultsPane(QWidget):
         self.links.fill([LinkRow(url, _display_url(url), *_link_label(standing)) for url, standing in links])
         self.pages.fill(
             [
-                LinkRow(page.url, page.title or _display_url(page.url), QUrl(page.url).host()[-40:], "plain")
+                LinkRow(page.url, page.title or _display_url(page.url), _origin(page), "plain")
                 for page in pages
             ]
         )
@@ -252,7 +293,7 @@ class ResultsPane(QWidget):
             (tr("Preview"), len(state.files)),
             (tr("Problems ({n})"), len(problems)),
             (tr("Links ({n})"), len(links)),
-            (tr("Pages read ({n})"), len(pages)),
+            (tr("Sources ({n})"), len(pages)),
         )
         kept = self.tabs.currentIndex() if self.tabs.isTabVisible(0) else 0  # the first file comes forward
         for index, (title, n) in enumerate(tabs):
@@ -268,6 +309,10 @@ class ResultsPane(QWidget):
     def _open(self, path: str) -> None:
         if not self.state.in_draft(path):
             open_file(self._task.workspace / path)
+
+
+def _origin(source: e.WebSource) -> str:
+    return " · ".join(filter(None, (QUrl(source.url).host()[-40:], source.published)))
 
 
 def _summary(finished: e.TaskFinished) -> QWidget:

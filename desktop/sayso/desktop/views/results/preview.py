@@ -1,10 +1,11 @@
 """The chosen file, in the view that suits it, or the reason why there is nothing to see."""
 
 import asyncio
+import html
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractScrollArea, QMenu, QSizePolicy, QWidget
 
@@ -26,6 +27,8 @@ from sayso.desktop.views.widgets.picture import read_picture
 
 
 class PreviewView(QWidget):
+    view_changed = Signal()
+
     def __init__(self, results: TaskResults) -> None:
         super().__init__()
         self._made, self._shown = results, results.preview
@@ -67,14 +70,19 @@ class PreviewView(QWidget):
         self._refresh.setVisible(results.chosen is not None)
         self.save_as.setVisible(results.preview is not None and bool(forms_of(results.chosen or "")))
         self.other_view.setVisible(
-            isinstance(results.preview, DocumentPreview) and bool(results.preview.text)
+            isinstance(results.preview, DocumentPreview | Rendering) and bool(results.preview.text)
         )
         self._describe()
         self._warn()
 
+    def show_text(self) -> None:
+        """Changes from a picture of the file to its text, in which claims can be underlined."""
+        if isinstance(self.view, DocumentView | Canvas) and not self.other_view.isHidden():
+            self._switch()
+
     def _switch(self) -> None:
         if self._shown is not None:
-            self._as_pages = not isinstance(self.view, DocumentView)
+            self._as_pages = not isinstance(self.view, DocumentView | Canvas)
             self._jobs.cancel()
             self._jobs.start(self._show(self._shown))
 
@@ -117,7 +125,13 @@ class PreviewView(QWidget):
 
     async def _show(self, preview: Preview) -> None:
         match preview:
+            case Rendering() if self._as_pages is False:
+                lines = preview.text[:MAX_CHARACTERS].splitlines()
+                markup = "".join(f"<p>{html.escape(line)}</p>" for line in lines if line.strip())
+                self._set_view(await article_view(Article(markup, {}, (), (), False)), "")
+                self.other_view.setText(tr("Show the page"))
             case Rendering():
+                self.other_view.setText(tr("Show the text"))
                 image = await asyncio.to_thread(lambda: QImage.fromData(preview.picture))
                 view = Canvas(image, tr("Picture of the page"))
                 view.setAccessibleDescription(preview.text[:2000])
@@ -176,6 +190,7 @@ class PreviewView(QWidget):
             view.verticalScrollBar().setValue(top)
         if focused:
             view.setFocus()
+        self.view_changed.emit()
 
     def _fit(self) -> None:
         if zoomable := self.view if isinstance(self.view, Canvas) else self.view.findChild(PagesView):

@@ -45,6 +45,7 @@ class GeneralPage(QtWidgets.QWidget):
             {
                 tr("Calls before a new task asks to go on"): self._limit("max_calls"),
                 tr("Cost before a task asks to go on"): self.spending,
+                tr("Helpers that work at the same time"): self._limit("helpers"),
                 tr("Memory for each sandboxed process"): self._limit("memory_mb", " MB"),
                 tr("Processes in the sandbox"): self._limit("processes"),
                 tr("What one sandboxed call may write"): self._limit("disk_mb", " MB"),

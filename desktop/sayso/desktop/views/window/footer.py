@@ -57,16 +57,18 @@ class Footer(Frame):
 
     def _show_usage(self, task: "LiveTask") -> None:
         state, limit = task.state, self._app_state.settings.limits.spend_usd
-        name = _name(state.main_model.model or self._intended_model(task)) or tr("No model")
+        name = _name(state.main.model.model or self._intended_model(task)) or tr("No model")
         self.model.setText(f"{name} ▾")
-        if helper := state.helper:
+        helper, others = next(iter(state.helpers.values()), None), len(state.helpers) > 1
+        if others:
+            self.worker.say(tr("{n} helpers have work").format(n=len(state.helpers)))
+        elif helper:
             text = tr("{helper} is at work, on {model}")
-            self.worker.say(
-                text.format(helper=_name(helper.started.name), model=_name(helper.active_model.model))
-            )
+            self.worker.say(text.format(helper=_name(helper.started.name), model=_name(helper.model.model)))
         else:
             self.worker.say("")
-        usage, size = state.active_model.last_usage, state.active_model.context_tokens
+        model = (helper if helper and not others else state.main).model
+        usage, size = model.last_usage, model.context_tokens
         used = usage.input_tokens + usage.output_tokens
         share = (
             tr("Context {share:.0%}").format(share=used / size)
@@ -114,7 +116,7 @@ class Footer(Frame):
                 label.replace("&", "&&"), partial(task.send, c.SetModel(profile=name))
             )
             action.setCheckable(True)
-            action.setChecked(name == (task.state.main_model.profile or task.task.record.setup.profile))
+            action.setChecked(name == (task.state.main.model.profile or task.task.record.setup.profile))
         self.menu.addAction(tr("Add more in Settings, under Models")).setEnabled(False)
         corner = self.model.mapToGlobal(self.model.rect().topLeft())
         corner.setY(corner.y() - self.menu.sizeHint().height())
