@@ -10,7 +10,7 @@ from pathlib import Path
 
 import uv
 from PyInstaller.depend.bindepend import get_imports
-from PyInstaller.utils.hooks import collect_submodules, copy_metadata
+from PyInstaller.utils.hooks import collect_data_files, collect_submodules, copy_metadata
 
 HERE, WORK = Path(SPECPATH), Path(workpath)
 SOURCES = [HERE.parent / name for name in ("core", "desktop", "resources")]
@@ -70,7 +70,12 @@ found = Analysis(
     [str(HERE / "standalone.py")],
     pathex=list(map(str, SOURCES)),
     binaries=[(uv.find_uv_bin(), "bin")],  # where `find_uv_bin` looks, beside the package
-    datas=[*resource_files(), *copy_metadata("sayso", recursive=True)],  # versions, entry points, licences
+    datas=[
+        *resource_files(),
+        *copy_metadata("sayso", recursive=True),  # versions, entry points, licences
+        *collect_data_files("trafilatura"),
+        *collect_data_files("justext"),
+    ],
     hiddenimports=[*own_modules(), *collect_submodules("filelock")],
     excludes=UNUSED_MODULES,
 )

@@ -7,6 +7,7 @@ from sayso.core.task import events as e
 from support import until
 from support.driving import bash, plan, save
 from support.endpoint import Turn, call
+from support.sites import WebSite
 
 
 def done(summary="Done."):
@@ -96,6 +97,18 @@ async def test_the_later_of_two_writes_to_one_file_is_asked_again(driver, script
     driver.approve(second)
     assert "conflict" in [warning.kind for warning in (await driver.card()).warnings]
     assert driver.read("x") == "one"
+
+
+async def test_approving_a_site_for_one_helper_settles_the_others_card(driver, scripts):
+    with WebSite({"/": "<p>Open until six.</p>"}) as site:
+        for step in ("s1", "s2"):
+            scripts[f"Do only {step}"] = [call("read_pages", urls=[site.url]), done()]
+        both = [call("delegate", helper="researcher", step_id=step) for step in ("s1", "s2")]
+        await driver.start(plan("A", "B"), both[0] + both[1])
+        driver.approve(await driver.card())
+        driver.approve((await two_cards(driver))[0])
+        await driver.finish()
+        assert len(site.requests) == 2
 
 
 async def test_a_list_gives_one_table_within_the_limit(driver, scripts):

@@ -108,6 +108,11 @@ def test_what_is_no_claim(text):
     assert traced(text) == []
 
 
+def test_each_sentence_of_a_paragraph_has_its_own_citation():
+    text = f"Cells cost $87 [1]({A}). Packs cost $140 [2]({B})."
+    assert statuses(text, "Cells cost $87. Packs cost $140.", "Packs cost $150.") == ["found", "elsewhere"]
+
+
 def test_a_summary_may_count_its_own_files():
     assert [claim.text for claim in traced("I renamed 25 files, and sales were 480.", is_summary=True)] == [
         "480"
@@ -116,5 +121,5 @@ def test_a_summary_may_count_its_own_files():
 
 def test_a_query_gives_only_its_passages():
     text = FILLER * 50 + "The cell is new. It keeps nine tenths in deep cold.\n" + FILLER * 50
-    assert matching_passages(text, "cold", 2000) == ["The cell is new. It keeps nine tenths in deep cold."]
+    assert matching_passages(text, "cold", 2000) == ["The cell is new.\nIt keeps nine tenths in deep cold."]
     assert matching_passages(text, "sodium", 2000) == []

@@ -4,6 +4,7 @@ describe -> card before? -> perform -> card after? -> commit
 """
 
 import asyncio
+from collections.abc import Mapping
 from contextlib import nullcontext, suppress
 from functools import partial
 
@@ -48,6 +49,7 @@ class Gate:
         self._requests, self._rulebook, self._committer, self._stop = requests, rulebook, committer, stop
         self._proposals = Proposals(journal.state, toolbox, rulebook)
         self._recalled: dict[str, str] = {}
+        self._permitted: set[str] = set()
 
     async def handle(self, call: Call) -> e.Effects:
         """Take a call to its result, and record that. A Stop, or a fault of the task, leaves it open."""
@@ -110,7 +112,28 @@ class Gate:
         """None if the card was withdrawn, or its step has been removed from the plan."""
         if card.step_id and not self._state.plan.step(card.step_id):
             return None
-        return await self._requests.ask(card, partial(self._validate, call, card))
+        may_lapse = card.helper and card.effects is None
+        watcher = asyncio.create_task(self._withdraw_once_permitted(call, card)) if may_lapse else None
+        try:
+            return await self._requests.ask(card, partial(self._validate, call, card))
+        finally:
+            if watcher:
+                watcher.cancel()
+
+    async def _withdraw_once_permitted(self, call: Call, card: Card) -> None:
+        """Helpers that want the same site each have a card. Approving one of them settles the question."""
+        while True:
+            await self._journal.until(partial(self._permits_differ, self._state.permits))
+            with suppress(CallError, OSError):
+                if (await self._proposals.describe(call)).action.permitted and self._state.request_for(
+                    call.id
+                ):
+                    self._permitted.add(card.request_id)
+                    self._requests.withdraw(card, tr("You have allowed this on another card."))
+                    return
+
+    def _permits_differ(self, permits: Mapping[str, e.Permit]) -> bool:
+        return self._state.permits != permits
 
     async def _propose(self, call: Call, conflicts: tuple[e.CardWarning, ...] = ()) -> Card | e.Effects:
         proposal = await self._proposals.describe(call)
@@ -136,6 +159,8 @@ class Gate:
                 acted = card.risk == "open" and card.effects is not None
                 return e.Effects(status="rejected", output=wording.rejection(reason, acted=acted))
             case Edit():
+                return await self._propose(call)
+            case None if card.request_id in self._permitted:
                 return await self._propose(call)
             case KeepCells(path=path):
                 return await self._with_only_cells(card, path)

@@ -21,6 +21,7 @@ _OMISSION = re.compile(r"\.\.\.|…+|\[[^\]]*\]")
 _PERCENT = re.compile(r"%|percent|rate|ratio|margin|share|[率比]", re.IGNORECASE)
 _LEAST_OF_RIVAL, _LEAST_FOR_LONG = 0.6, 0.5
 """A passage must share this much of what the best-matching one does. A long number is seldom chance."""
+_WEIGHT_OF_CONTEXT = 0.75
 _SHORT_TEXT = 3
 """With so few figures, one that matches is no coincidence."""
 
@@ -45,7 +46,7 @@ class Evidence:
     def find_figure(self, figure: Figure, claim: Passage) -> Finding | None:
         wanted = nearby_words(claim, figure)
         fitting = (
-            Finding(self._shown(passage), passage.text[given.start : given.end], score)
+            Finding(passage.with_header, passage.text[given.start : given.end], score)
             for passage, given in self._candidates(figure, claim.text[: figure.start])
             if (score := self._fit(figure, claim, wanted, passage, given)) is not None
         )
@@ -64,11 +65,12 @@ class Evidence:
         held = self._passages[bisect_right(ends, first) : bisect_left(ends, position) + 1]
         return Finding(" ".join(passage.text for passage in held[:4]), quotation)
 
-    def nearest(self, words: frozenset[str]) -> Finding | None:
-        """The passage that shares the most of these words."""
-        if not (best := self._sharing(words).most_common(1)):
+    def nearest(self, words: frozenset[str], closest: frozenset[str] = frozenset()) -> Finding | None:
+        """The passage that shares the most of these words. The `closest` of them count three times."""
+        extra = self._sharing(closest)
+        if not (best := (self._sharing(words) + extra + extra).most_common(1)):
             return None
-        return Finding(self._shown(self._passages[best[0][0]]), score=best[0][1])
+        return Finding(self._passages[best[0][0]].with_header, score=best[0][1])
 
     def _candidates(self, figure: Figure, lead: str) -> Iterator[tuple[Passage, Figure]]:
         if figure.days:
@@ -104,7 +106,7 @@ class Evidence:
             return score
         if _is_another_year(claim, figure, passage, column):
             return None
-        around = own | words_of(passage.before) | words_of(passage.heading)
+        around = own | words_of(passage.before) | words_of(passage.paragraph) | words_of(passage.heading)
         if bool(HAN.search(claim.text)) != bool(HAN.search(passage.text + passage.before)):
             is_telling = (
                 len(given.digits) >= 3 or not given.is_bare
@@ -116,7 +118,7 @@ class Evidence:
             given.is_percent or given.number < 1 or _PERCENT.search(f"{passage.text} {column}")
         ):
             return None
-        shared = (score + len(wanted & around)) / 2
+        shared = score + _WEIGHT_OF_CONTEXT * (len(wanted & around) - score)
         rivals = {at: n for at, n in self._sharing(wanted).items() if at in self._with_figures}
         rival = max(rivals.values(), default=0)
         if not shared:
@@ -138,10 +140,6 @@ class Evidence:
 
     def _sharing(self, words: frozenset[str]) -> Counter[int]:
         return Counter(at for word in words for at in self._by_word.get(word, ()))
-
-    @staticmethod
-    def _shown(passage: Passage) -> str:
-        return f"| {' | '.join(passage.columns)} |\n{passage.text}" if passage.columns else passage.text
 
     @cached_property
     def _passages(self) -> list[Passage]:

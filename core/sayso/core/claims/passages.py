@@ -17,7 +17,9 @@ _COMMON = re.compile(
     "|under|up|into|also|will|would|can|could|did|does|do|so|such|each|all|more|most|some|any|if|while"
     "|thousand|million|billion|trillion|percent|approximately"
 )
-_SENTENCE_END = re.compile(r"(?<=[。！？；])|(?<=[a-z\d%)\]”\"][.!?])\s+(?=[A-Z“\"\u3400-\u9fff])")
+_SENTENCE_END = re.compile(
+    r"(?<=[。！？；])|(?<=[a-z\d%)\]”\"*\ue000-\uefff][.!?])\s+(?=[A-Z“\"\u3400-\u9fff])"
+)
 _RULE = re.compile(r"[\s|:-]+")
 _MAX_LENGTH = 600
 
@@ -33,6 +35,16 @@ class Passage:
     """The sentence that leads up to it, which "it" may refer to."""
     columns: tuple[str, ...] = ()
     """For a row, the header of each cell."""
+    paragraph: str = ""
+    """For a sentence, the earlier words of its paragraph."""
+
+    @property
+    def with_header(self) -> str:
+        return f"| {' | '.join(self.columns)} |\n{self.text}" if self.columns else self.text
+
+    @property
+    def with_lead(self) -> str:
+        return self.with_header if self.columns else f"{self.before.strip()}\n{self.text}".strip()
 
     def column_at(self, position: int) -> str:
         index = self.text.count("|", 0, position) - self.text.startswith("|")
@@ -74,10 +86,11 @@ def passages_of(text: str) -> Iterator[Passage]:
                 columns = tuple(f"{upper} {lower}" for upper, lower in zip(columns, cells, strict=True))
             continue
         heading, columns = line if line.startswith("#") else heading, ()
+        paragraph = ""
         for sentence in sentences_of(line):
             for piece in re.findall(rf".{{1,{_MAX_LENGTH}}}(?:\s|$)|.{{1,{_MAX_LENGTH}}}", sentence):
-                yield Passage(piece.strip(), heading, before)
-                before = piece
+                yield Passage(piece.strip(), heading, before, paragraph=paragraph)
+                before, paragraph = piece, f"{paragraph} {piece}"[-_MAX_LENGTH:]
 
 
 def matching_passages(text: str, query: str, most_bytes: int) -> list[str]:
@@ -87,13 +100,15 @@ def matching_passages(text: str, query: str, most_bytes: int) -> list[str]:
     hits = [(wanted & words_of(each.text)) | {n for n in numbers if n in each.text} for each in passages]
     spread = Counter(word for hit in hits for word in hit)
     scores = [sum(math.log(1 + len(passages) / spread[word]) for word in hit) for hit in hits]
-    chosen, best = dict[int, str](), max(scores, default=0)
+    chosen, best = set[int](), max(scores, default=0)
     for index in sorted(range(len(passages)), key=lambda at: -scores[at]):
-        passage = passages[index]
-        lead = f"| {' | '.join(passage.columns)} |\n" if passage.columns else f"{passage.before.strip()} "
-        shown = passage.text if index - 1 in chosen else (lead + passage.text).strip()
-        most_bytes -= len(shown.encode(errors="replace")) + 5
+        most_bytes -= len(passages[index].with_lead.encode(errors="replace")) + 5
         if not scores[index] or scores[index] < best / 2 or (most_bytes < 0 and chosen):
             break
-        chosen[index] = shown
-    return [chosen[index] for index in sorted(chosen)]
+        chosen.add(index)
+    runs: list[str] = []
+    for index in sorted(chosen):
+        runs.append(
+            f"{runs.pop()}\n{passages[index].text}" if index - 1 in chosen else passages[index].with_lead
+        )
+    return runs

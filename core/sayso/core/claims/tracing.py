@@ -12,6 +12,8 @@ from sayso.core.claims.passages import words_of
 from sayso.core.claims.statements import Statement
 
 _MAX_SHOWN = 700
+_CLOSE = 24
+_Search = Callable[[Evidence], Finding | None]
 _Found = tuple[Evidence, Finding]
 
 
@@ -28,13 +30,16 @@ class Tracer:
         passage = statement.passage
         for quotation in statement.quotations:
             find = partial(Evidence.find_quotation, quotation=quotation)
-            yield self._claim(statement, path, quotation, words_of(quotation), find, may_compute=False)
+            near = partial(Evidence.nearest, words=words_of(passage.text), closest=words_of(quotation))
+            yield self._claim(statement, path, quotation, find, near, may_compute=False)
         for figure in statement.figures:
             text = passage.text[figure.start : figure.end]
             if any(text in quotation for quotation in statement.quotations):
                 continue
             look = partial(Evidence.find_figure, figure=figure, claim=passage)
-            claim = self._claim(statement, path, text, nearby_words(passage, figure), look, may_compute=True)
+            closest = words_of(passage.text[max(figure.start - _CLOSE, 0) : figure.end + _CLOSE // 2])
+            near = partial(Evidence.nearest, words=nearby_words(passage, figure), closest=closest)
+            claim = self._claim(statement, path, text, look, near, may_compute=True)
             if made_by and not claim.is_traced and not figure.days and figure.digits not in made_by.typed:
                 computed = {"status": "computed", "call_id": made_by.call_id, "source": None, "passage": None}
                 claim = claim.model_copy(update=computed)
@@ -50,8 +55,8 @@ class Tracer:
         statement: Statement,
         path: str | None,
         text: str,
-        words: frozenset[str],
-        find: Callable[[Evidence], Finding | None],
+        find: _Search,
+        nearest: _Search,
         *,
         may_compute: bool,
     ) -> Claim:
@@ -65,7 +70,7 @@ class Tracer:
             status = "computed" if may_compute else "elsewhere" if cites else "found"
         if not found and (cited or cites) and (found := _best(read, find)):
             status = "elsewhere"
-        near = None if found and status != "elsewhere" else _best(cited or read, lambda e: e.nearest(words))
+        near = None if found and status != "elsewhere" else _best(cited or read, nearest)
         if not found:
             status, found = "not_found", near if cited or not cites else None
         evidence, finding = found or (None, Finding(""))
@@ -92,9 +97,9 @@ class Tracer:
 def _counterpart(claimed: str, passage: str) -> str:
     """The figure of a nearby passage that looks most like one that is not there."""
     given = [passage[figure.start : figure.end] for figure in figures_in(passage)]
-    return next(iter(get_close_matches(claimed, given, n=1, cutoff=0.3)), "")
+    return next(iter(get_close_matches(claimed, given, n=1, cutoff=0.5)), "")
 
 
-def _best(evidence: Iterable[Evidence], find: Callable[[Evidence], Finding | None]) -> _Found | None:
+def _best(evidence: Iterable[Evidence], find: _Search) -> _Found | None:
     found = ((each, finding) for each in evidence if (finding := find(each)))
     return max(found, key=lambda pair: (pair[0].source is not None, pair[1].score), default=None)

@@ -72,12 +72,15 @@ class Transcript:
         """Entries that changed since a view last emptied this."""
         self._streaming: ModelMessage | None = None
         self._last_text = ""
+        self._helper_names: dict[str, str] = {}
         self._helper = ""
         """The name of the helper whose event is being folded, if any."""
 
     def fold(self, event: e.Event, before: TaskState) -> None:
         """`before` is the task's state before this event. The most frequent events are matched first."""
-        self._helper = _helper_name(event, before)
+        # Replies are streamed only while at most one helper works, so a transient event is that one's.
+        agent = next(iter(before.helpers), None) if isinstance(event, e.Transient) else event.agent
+        self._helper = self._helper_names.get(agent or "", "")
         match event:
             case e.CallStarted():
                 if event.risk in ("sealed", "open"):
@@ -122,6 +125,7 @@ class Transcript:
                 if event.dropped:
                     self.entries.append(Note(tr("Earlier work was summarised to fit the model’s context")))
             case e.HelperStarted():
+                self._name_helper(event, before)
                 self._set(event.call_id, label=tr("At work"))
             case e.HelperFinished():
                 self._drop_streamed()
@@ -158,6 +162,12 @@ class Transcript:
                 pass
             case _:
                 assert_never(event)
+
+    def _name_helper(self, started: e.HelperStarted, before: TaskState) -> None:
+        """Helpers of one kind that work together are told apart by their steps or items."""
+        namesakes = [each.started for each in before.helpers.values() if each.started.name == started.name]
+        for helper in [*namesakes[-1:], started]:
+            self._helper_names[helper.helper_id] = helper.label if namesakes else helper.name
 
     def _on_model_streamed(self, event: e.ModelStreamed) -> None:
         if event.kind == "text":
@@ -253,14 +263,6 @@ class Transcript:
         if line := self.calls.get(call_id):
             vars(line).update(fields)
             self.touched.add(line)
-
-
-def _helper_name(event: e.Event, state: TaskState) -> str:
-    """Replies are streamed only while at most one helper works, so a transient event is that one's."""
-    agent = next(iter(state.helpers), None) if isinstance(event, e.Transient) else event.agent
-    if (helper := state.helpers.get(agent or "")) is None:
-        return ""
-    return helper.started.name if helper.started.item is None else helper.started.label
 
 
 def call_text(tool: str, arguments: dict[str, object]) -> tuple[str, str]:

@@ -42,7 +42,7 @@ class PreviewView(QWidget):
         self._as_pages: bool | None = None
         """The user's choice for the file that is shown, if they have made one."""
         self.other_view = Button("", self._switch, "quiet")
-        self.save_as, self._saving = Button(tr("Save as"), role="quiet"), Jobs(self, self._warning.say)
+        self.save_as, self._saving = Button(tr("Save as"), role="menu"), Jobs(self, self._warning.say)
         self.save_as.setMenu(menu := QMenu(self.save_as))
         menu.aboutToShow.connect(partial(self._offer_forms, menu))
         foot = row((self._caption, 1), self.other_view, self.zoom, self.save_as, self._refresh, spacing=TIGHT)
