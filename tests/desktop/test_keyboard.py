@@ -43,7 +43,7 @@ async def test_tab_goes_down_the_general_settings_and_scrolls_to_what_it_reaches
     page.limits["max_calls"].setFocus()
     user.press("Tab")
     assert page.spending.hasFocus()
-    user.press(*["Tab"] * 7)
+    user.press(*["Tab"] * 8)
     assert QApplication.focusWidget().text() == "Add a folder…"
     assert not QApplication.focusWidget().visibleRegion().isEmpty()
 

@@ -9,6 +9,7 @@ import asyncio
 import errno
 import json
 import os
+import re
 import sqlite3
 import stat
 import sys
@@ -164,7 +165,8 @@ async def _make(sample, base):
     kept = ("work", "home/contents", "home/tasks")
     now = {f"{top}/{name}": entry for top in kept for name, entry in describe(base / top).items()}
     files = json.dumps({"work before": before, "now": now}, ensure_ascii=False, indent=1) + "\n"
-    texts = {"log.sql": "\n".join(lines), "files.json": files}
+    # A folder's identity is its birth time and inode, which no copy has. An empty one stands for unknown.
+    texts = {"log.sql": re.sub(r'"\d{19}-\d+"', '""', "\n".join(lines)), "files.json": files}
     write(
         sample,
         {name: text.replace(str(base), BASE).replace(model.url, MODEL) for name, text in texts.items()},

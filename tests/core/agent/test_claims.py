@@ -4,6 +4,7 @@ import threading
 import pytest
 
 from sayso.core.task import events as e
+from support import documents
 from support.driving import bash, plan, python, save, view
 from support.endpoint import Turn, call
 from support.sites import WebSite
@@ -58,6 +59,20 @@ async def test_a_number_that_the_model_typed_is_no_evidence(driver, script):
 async def test_a_report_that_code_wrote_has_computed_and_typed_figures(driver):
     finished = await driver.run(python("open('r.md', 'w').write(f'Sales were {400 * 12}, and costs 9,150.')"))
     assert statuses(finished) == {"4800": "computed", "9,150": "not_found"}
+
+
+@pytest.mark.parametrize(("name", "make"), [("r.docx", documents.word), ("r.pdf", documents.pdf)])
+async def test_word_files_and_pdfs_are_traced(driver, name, make):
+    driver.write({"notes.txt": "Rent is 1,250 a month.", "made": make("Rent is 1,520 a month.")})
+    finished = await driver.run(view("notes.txt"), bash(f"cat made > {name} # rent 1,520"))
+    assert [(claim.path, claim.text, claim.status) for claim in finished.claims] == [
+        (name, "1,520", "not_found")
+    ]
+
+
+async def test_a_copy_of_the_users_file_holds_no_claims(driver):
+    driver.write({"old.md": "Rent is 1,250 a month."})
+    assert (await driver.run(bash("cp old.md copy.md"))).claims == ()
 
 
 async def test_documents_and_the_users_words_are_sources_and_old_lines_are_no_claims(driver):

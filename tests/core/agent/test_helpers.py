@@ -131,7 +131,7 @@ async def test_a_helpers_card_survives_a_restart(driver, second):
 
 async def test_stop_stops_the_helper_and_those_behind_it(driver, second):
     second.script = [save("list.txt", "plum")]
-    await hand_over(driver, delegate() + delegate(), step="Write")
+    await hand_over(driver, delegate() + view("."), step="Write")
     await driver.card()
     driver.send(c.Stop())
     assert (await driver.finish()).outcome == "stopped"

@@ -215,7 +215,7 @@ async def test_long_instructions_give_way_to_a_server_that_cannot_hold_them(driv
 async def test_a_long_task_with_claude_keeps_its_thinking_and_its_cache(driver, server):
     turns = [Turn(reasoning=f"Now file {n}.") + turn for n, turn in enumerate(reading(driver, 30))]
     claude = Profile(base_url=driver.model.url, model="claude-sonnet-5-5", api="messages")
-    assert (await driver.run(*turns, profile=claude, context_tokens=20_000)).outcome == "success"
+    assert (await driver.run(*turns, profile=claude, context_tokens=21_000)).outcome == "success"
     assert driver.seen(e.ContextCompacted)
     assert "Now file 29." in str(driver.model.requests[-1])
     used = [replied.reply.usage for replied in driver.seen(e.ModelReplied)]

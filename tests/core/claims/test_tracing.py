@@ -113,6 +113,11 @@ def test_each_sentence_of_a_paragraph_has_its_own_citation():
     assert statuses(text, "Cells cost $87. Packs cost $140.", "Packs cost $150.") == ["found", "elsewhere"]
 
 
+def test_each_clause_is_matched_by_its_own_words():
+    source = "第一产业增加值91414亿元，增长3.5%；第二产业增加值492087亿元，增长5.3%。年末全国人口140828万人。"
+    assert statuses("全国人口14.08亿，出生率为3.5%，电话010-68783311。", source) == ["found", "not_found"]
+
+
 def test_a_summary_may_count_its_own_files():
     assert [claim.text for claim in traced("I renamed 25 files, and sales were 480.", is_summary=True)] == [
         "480"

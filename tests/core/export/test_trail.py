@@ -142,11 +142,14 @@ def looked(call_id, **reply):
 
 def test_each_call_names_who_made_it_and_all_requests_are_paid_for():
     helper = {"instructions": "", "tools": (), "profile": None, "context_tokens": None, "max_calls": 5}
-    trail = trail_of(
-        *looked("one", origin="playbook"),
+    by_helper = (
         e.HelperStarted(call_id="d", name="Scout", model="small", step_id="", brief="Look", **helper),
         *looked("two", usage=Usage(input_tokens=1000, cached_tokens=400, cost=0.5)),
         e.HelperFinished(call_id="d"),
+    )
+    trail = trail_of(
+        *looked("one", origin="playbook"),
+        *(event.model_copy(update={"agent": "d"}) for event in by_helper),
         e.ModelConsulted(usage=Usage(input_tokens=200, output_tokens=7, cost=0.25)),
         e.ModelChanged(profile="p", model="other"),
         *looked("three"),

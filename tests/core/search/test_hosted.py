@@ -1,4 +1,5 @@
 import socket
+from datetime import date
 
 import pytest
 
@@ -13,10 +14,12 @@ from support.search import SearchServer, page
 pytestmark = pytest.mark.slow
 
 
-async def search(server, name, text="tea", *, count=5, images=False, key="secret"):
+async def search(server, name, text="tea", *, count=5, images=False, key="secret", **period):
     keys = Keys()
     keys.set(server.url, key, "search")
-    return await SearchEngine(Search(engine=name, url=server.url), keys).search(Query(text, count, images))
+    return await SearchEngine(Search(engine=name, url=server.url), keys).search(
+        Query(text, count, images, **period)
+    )
 
 
 async def failure(*arguments, **options):
@@ -89,6 +92,22 @@ async def test_tavily(server):
     pictures = await search(server, "tavily", images=True)
     assert pictures.hits == [Hit("A leaf", "", image="https://example.com/a.png")]
     assert server.requests[1].fields["include_images"]
+
+
+async def test_bocha_gives_dates_and_is_held_to_the_period(server):
+    rows = [
+        {"name": name, "url": f"https://example.com/{name}", "summary": "涨了", "datePublished": day}
+        for name, day in (
+            ("new", "2026-09-04T08:00:00+08:00"),
+            ("old", "2020-01-01T00:00:00+08:00"),
+            ("any", None),
+        )
+    ]
+    server.reply({"code": 200, "data": {"webPages": {"value": rows}}})
+    hits = (await search(server, "bocha", "茶叶", since=date(2026, 1, 1), until=date(2026, 10, 1))).hits
+    assert [(hit.title, hit.published) for hit in hits] == [("new", date(2026, 9, 4)), ("any", None)]
+    asked = server.requests[0]
+    assert (asked.path, asked.fields["freshness"]) == ("/v1/web-search", "2026-01-01..2026-10-01")
 
 
 async def test_brave(server):

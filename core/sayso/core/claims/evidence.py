@@ -15,6 +15,7 @@ _NEARBY = 90
 """How many characters to each side of a figure say what it is a figure of."""
 _HEDGE = re.compile(r"(?:about|around|roughly|nearly|almost|approximately|some|[~≈约近])\s*$", re.IGNORECASE)
 _ABOVE = re.compile(r"(?:over|more than|above|at least|超过?|逾)\s*$", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[;；，]|,(?= ?[\u3400-\u9fff])|, (?:and|but|while) ")
 _YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d(?!\d|[,.]\d)")
 _NOT_A_LETTER = re.compile(r"[\W_]+")
 _OMISSION = re.compile(r"\.\.\.|…+|\[[^\]]*\]")
@@ -22,6 +23,7 @@ _PERCENT = re.compile(r"%|percent|rate|ratio|margin|share|[率比]", re.IGNORECA
 _LEAST_OF_RIVAL, _LEAST_FOR_LONG = 0.6, 0.5
 """A passage must share this much of what the best-matching one does. A long number is seldom chance."""
 _WEIGHT_OF_CONTEXT = 0.75
+_FEW = 4
 _SHORT_TEXT = 3
 """With so few figures, one that matches is no coincidence."""
 
@@ -68,9 +70,17 @@ class Evidence:
     def nearest(self, words: frozenset[str], closest: frozenset[str] = frozenset()) -> Finding | None:
         """The passage that shares the most of these words. The `closest` of them count three times."""
         extra = self._sharing(closest)
-        if not (best := (self._sharing(words) + extra + extra).most_common(1)):
+        if not (scores := self._sharing(words) + extra + extra):
             return None
-        return Finding(self._passages[best[0][0]].with_header, score=best[0][1])
+        best = max(scores, key=lambda at: (scores[at], at > 0, -at))  # The title comes first, and says least.
+        return Finding(self._passages[best].with_header, score=scores[best])
+
+    def around(self, words: frozenset[str]) -> Finding | None:
+        """The few passages that share the most of these words, since a meaning is seldom in one alone."""
+        scores = self._sharing(words)
+        best = sorted(scores, key=lambda at: (-scores[at], at))[:_FEW]
+        shown = " … ".join(self._passages[at].with_header for at in sorted(best))
+        return Finding(shown, score=scores[best[0]]) if best else None
 
     def _candidates(self, figure: Figure, lead: str) -> Iterator[tuple[Passage, Figure]]:
         if figure.days:
@@ -122,7 +132,8 @@ class Evidence:
         rivals = {at: n for at, n in self._sharing(wanted).items() if at in self._with_figures}
         rival = max(rivals.values(), default=0)
         if not shared:
-            return 0 if len(given.digits) >= 3 and rival < 2 and wanted & words_of(self.title) else None
+            least_digits = 3 if wanted & words_of(self.title) else 4  # It may be worded quite differently.
+            return 0 if len(figure.digits) >= least_digits and rival < 2 else None
         if passage.columns and self._has_better_row(passage, wanted, rivals):
             return None
         return (
@@ -187,10 +198,16 @@ def _is_plain(figure: Figure) -> bool:
 
 
 def nearby_words(claim: Passage, figure: Figure) -> frozenset[str]:
-    """For a cell, its row's label and its column's header. A sentence with few words takes the one before."""
+    """For a cell, its row and its column's header. Otherwise its clause, or more if that says little."""
     if claim.columns:
         return words_of(f"{claim.text} {claim.column_at(figure.start)}")
-    words = words_of(claim.text[max(figure.start - _NEARBY, 0) : figure.end + _NEARBY])
+    before, after = (
+        claim.text[max(figure.start - _NEARBY, 0) : figure.start],
+        claim.text[figure.end :][:_NEARBY],
+    )
+    if len(clause := words_of(f"{_CLAUSE_END.split(before)[-1]} {_CLAUSE_END.split(after)[0]}")) > 1:
+        return clause
+    words = words_of(f"{before} {after}")
     return words if len(words) > 1 else words | words_of(claim.before) | words_of(claim.heading)
 
 

@@ -18,10 +18,12 @@ _COMMON = re.compile(
     "|thousand|million|billion|trillion|percent|approximately"
 )
 _SENTENCE_END = re.compile(
-    r"(?<=[。！？；])|(?<=[a-z\d%)\]”\"*\ue000-\uefff][.!?])\s+(?=[A-Z“\"\u3400-\u9fff])"
+    r"(?<=。)|(?<=[!?;])(?=[\u3400-\u9fff])|"
+    r"(?<=[a-z\d%)\]”\"*\ue000-\uefff][.!?])\s+(?=[A-Z“\"\u3400-\u9fff])"
 )
 _RULE = re.compile(r"[\s|:-]+")
 _MAX_LENGTH = 600
+_PIECE = re.compile(r".{1,3000}$|.{1000,3000}(?:\. |。)|.{1,3000}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +69,11 @@ def sentences_of(line: str) -> list[str]:
     return [sentence for sentence in _SENTENCE_END.split(line) if sentence.strip()]
 
 
+def pieces_of(line: str) -> list[str]:
+    """A line of any length, in pieces that patterns get through quickly. Nearly every line is one piece."""
+    return _PIECE.findall(line) or [""]
+
+
 def cells_of(row: str) -> list[str]:
     return [cell.strip() for cell in row.strip().removeprefix("|").removesuffix("|").split("|")]
 
@@ -74,7 +81,8 @@ def cells_of(row: str) -> list[str]:
 def passages_of(text: str) -> Iterator[Passage]:
     """What is struck out does not count."""
     heading, before, columns = "", "", tuple[str, ...]()
-    for line in map(str.strip, marks.ordinary(marks.in_force(text)).splitlines()):
+    pieces = (piece for line in text.splitlines() for piece in pieces_of(line))
+    for line in (marks.ordinary(marks.in_force(piece)).strip() for piece in pieces):
         if not line or _RULE.fullmatch(line):
             continue
         if "|" in line:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from sayso.core.claims.figures import Figure, figures_in, same_day
-from sayso.core.claims.passages import HAN, Passage, cells_of, sentences_of
+from sayso.core.claims.passages import HAN, Passage, cells_of, pieces_of, sentences_of
 from sayso.core.documents import marks
 
 _URL = r"https?://(?:[^\s<>\"`()\[\]|，。；）]|\([^\s<>\"()]*\))+"
@@ -30,12 +30,13 @@ _NO_CLAIM = re.compile(
     r"`[^`]*`|<[^<>]*>|(?<![\w./-])[\w./-]*\w\.[A-Za-z][A-Za-z0-9]{1,4}\b"
     r"|\bv?\d+(?:\.\d+){2,}|#[\dA-Fa-f]+\b"
     r"|\b\d{1,2}:\d\d(?::\d\d)?|\b[A-Z][A-Za-z]*-\d[\d.]*|\b\d+(?:st|nd|rd|th)\b"
-    r"|\d+(?:px|pt|em|dpi)\b|\d+ ?[x×] ?\d+"
+    r"|\b\d+(?:px|pt|em|dpi)\b|\b\d+ ?[x×] ?\d+"
     r"|(?i:\b(?:fig(?:ure|\.)?|table|section|chapter|step|page|pp?\.|slide"
     r"|rows?|lines?|column|note|item|no\.|version"
     r"|top|python|windows|iso|http|port) ?\d+(?:[.–-]\d+)*\b(?![,%]\d| ?%))"
     r"|(?:第|图|表|步骤|前) ?\d+(?:\.\d+)*(?![\d%.])"
-    r"|\b(?:19|20)\d\d ?[/–-] ?\d\d\b(?![/.-]\d)|\d+(?:-\d+){3,}|\+\d[\d -]{8,}"
+    r"|\b(?:19|20)\d\d ?[/–-] ?\d\d\b(?![/.-]\d)|\b0\d+(?:-\d+)?|\b\d+(?:-\d+){3,}|\+\d[\d -]{8,}",
+    re.ASCII,
 )
 _OWN_WORK = re.compile(
     r" ?(?:\w+ )?(?:files?|folders?|slides?|pages?|sheets?|sources?|steps?|charts?|pictures?"
@@ -65,7 +66,9 @@ class Statement:
 
 def statements_of(text: str, *, is_summary: bool = False) -> Iterator[Statement]:
     """A summary's counts of files, pages and the like describe the task's own work, so they are no claims."""
-    lines = marks.ordinary(_FENCED.sub("", text)).splitlines()
+    lines = [
+        piece for line in marks.ordinary(_FENCED.sub("", text)).splitlines() for piece in pieces_of(line)
+    ]
     references = _references(lines)
     heading, before, columns = "", "", tuple[str, ...]()
     for line in lines:

@@ -48,7 +48,7 @@ class Tracer:
     def nearest(self, statement: Statement) -> _Found | None:
         """The passage of its cited sources that a sentence most likely rests on."""
         words = words_of(statement.passage.text)
-        return _best(self._cited(statement), lambda each: each.nearest(words))
+        return _best(self._cited(statement), lambda each: each.around(words))
 
     def _claim(
         self,

@@ -36,6 +36,10 @@ _NO_EVIDENCE = (
     "ask_human", "install_packages", "read_pages",
 )  # fmt: skip
 _READS_ANY_FILE = re.compile(r"\*\.|glob|listdir|iterdir|walk\(|grep -\w*r|cat \*")
+_COPYING = re.compile(
+    r"(?:^|[;&|\n] *)(?:cp|rsync|git|unzip|tar|curl|wget|pip|npm) (?!.*\b(?:python3?|node|pandoc)\b)",
+    re.DOTALL,
+)
 _VERDICT = re.compile(r"\b(c[0-9a-f]{5})\W+(supported|contradicted|unsupported)\b\W*(.*)", re.IGNORECASE)
 
 
@@ -53,6 +57,7 @@ async def trace(context: ToolContext, summary: str) -> Traced:
     if not any(each.figures or each.quotations or each.cites for _, each in results):
         return Traced()
     history = await _History.of(context)
+    results = [(path, each) for path, each in results if history.is_composed(path)]
 
     def work() -> Traced:
         claims = (c for path, each in results for c in history.tracer.claims(each, path, history.maker(path)))
@@ -117,6 +122,11 @@ class _History:
         await context.journal.flush()
         events = await context.services.log.events(state.started.task_id) if state.started else []
         return await asyncio.to_thread(cls, context.root, "\n".join(state.said), events)
+
+    def is_composed(self, path: str | None) -> bool:
+        """What a command only copied or fetched is not the task's own word."""
+        writer = self._writers.get(path or "")
+        return writer is None or not _COPYING.search(str(writer.arguments.get("command", "")))
 
     def maker(self, path: str | None) -> Evidence | None:
         writer = self._writers.get(path or "")

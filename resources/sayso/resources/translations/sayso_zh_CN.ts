@@ -5789,6 +5789,10 @@ Prepared for: (your name here)
         <translation>你丢弃了草稿</translation>
     </message>
     <message>
+        <source>You have allowed this on another card.</source>
+        <translation>你已在另一张卡片上允许了这件事。</translation>
+    </message>
+    <message>
         <source>You have another server by this name. Rename one of them to import it.</source>
         <translation>你已有另一个同名服务器。重命名其中一个后即可导入。</translation>
     </message>

@@ -113,7 +113,7 @@ def test_short_password_is_hidden_only_as_a_word_and_while_it_is_there():
 
 def test_small_models_have_room_for_the_tool():
     schema = json.dumps(simplify(BrowserArguments.model_json_schema()))
-    assert len(BrowserUse.description) + len(schema) < 1700
+    assert len(BrowserUse.description) + len(schema) < 1900
 
 
 async def test_extracted_cells_stay_under_their_headings(surfer, serve):

@@ -11,7 +11,6 @@ from pydantic import Field
 
 from sayso.core.base.errors import CallError
 from sayso.core.base.language import count, tr
-from sayso.core.base.proxy import Proxy
 from sayso.core.base.stopping import unless
 from sayso.core.claims.passages import matching_passages
 from sayso.core.documents.limits import Unreadable
@@ -100,6 +99,7 @@ class ReadPages(Tool[ReadArguments], online="always"):
             "tools.browser.fetcher",
         ):  # in a thread, or the window would stall
             await asyncio.to_thread(importlib.import_module, f"sayso.core.{module}")
+        from sayso.core.base.proxy import Proxy
         from sayso.core.tools.browser.fetcher import Fetcher
 
         network = Network(self._context.journal.state, self._context.boundary.loopback)
