@@ -1,5 +1,6 @@
 """A task's state, derived from its events. A restart loses nothing because nothing else is kept."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, assert_never
 
@@ -17,6 +18,7 @@ from sayso.core.workspace.changes import NO_CHANGES, ChangeSet
 TaskStatus = Literal["new", "working", "waiting", "paused", "drafted"] | e.Outcome
 
 
+_QUOTED_LINE = re.compile(r"^> .*", re.MULTILINE)
 _READING_NO_FILES = (
     "planning", "terminate", "ask_human", "more_tools", "delegate", "use_skill", "remember", "check",
     "install_packages", "file_saver", "web_search", "read_pages", "browser_use",
@@ -53,7 +55,7 @@ class TaskState:
     calls_made: int = 0
     """Counted for all agents together, since the user last said to go on."""
     said: list[str] = field(default_factory=list)
-    """All the user's words: messages, answers, and reasons for rejecting."""
+    """All the user's words: messages, answers, and reasons for rejecting. Not the lines that they quote."""
     request: str = ""
     """The user's latest message."""
     doubted: bool = False
@@ -267,7 +269,7 @@ class TaskState:
                 assert_never(event)
 
     def _take_message(self, message: e.UserSaid) -> None:
-        self.said.append(message.text)
+        self.said.append(_QUOTED_LINE.sub("", message.text))
         for agent in [self.agent] if message.helper else self.agents:
             agent.steer("the user sent a message first")
             agent.sent_back, agent.flawed_replies, agent.last_failure = 0, 0, None

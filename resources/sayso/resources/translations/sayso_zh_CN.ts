@@ -803,8 +803,8 @@ Prepared for: (your name here)
         <translation>检查未通过：{evidence}</translation>
     </message>
     <message>
-        <source>Check this in {place} against its source, and correct it: {sentence}</source>
-        <translation>请对照来源核对{place}中的这句话，并加以修正：{sentence}</translation>
+        <source>Check this against its source, and correct it:</source>
+        <translation>请对照来源核对下面这句话，并加以修正：</translation>
     </message>
     <message>
         <source>Check: {check}</source>

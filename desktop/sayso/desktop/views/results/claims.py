@@ -103,14 +103,17 @@ class ClaimPanel(Frame):
 
     def _ask_to_fix(self) -> None:
         if mark := self.mark:
-            text = tr("Check this in {place} against its source, and correct it: {sentence}")
+            # The rest is quoted, or a wrong figure would count as something that the user had said.
+            text = tr("Check this against its source, and correct it:")
             doubt = (
                 f"{mark.text}: {status_in_words(mark.status)}"
                 if isinstance(mark, Claim)
                 else opinion_in_words(mark)
             )
-            request = text.format(place=mark.path or tr("the summary"), sentence=mark.sentence)
-            self._task.send(c.Say(text=f"{request}\n({doubt})"))
+            quoted = (
+                f"> {visible_line(line)}" for line in (mark.sentence, mark.path or tr("the summary"), doubt)
+            )
+            self._task.send(c.Say(text="\n".join([text, *quoted])))
 
 
 def _passage(mark: Mark) -> str:
