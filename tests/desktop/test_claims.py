@@ -38,9 +38,8 @@ async def test_a_claim_is_underlined_opens_its_passage_and_can_be_sent_back(user
     copy.close()
     await user.click("Next claim")
     await user.click("Ask to fix it")
-    await until(
-        lambda: "holds 275 Wh/kg" in user.model.heard() and "Check this in r.md" in user.model.heard()
-    )
+    await until(lambda: "holds 275 Wh/kg.\n> r.md" in user.model.heard())
+    assert "275" not in "".join(user.state.said)
 
 
 async def test_a_helper_is_shown_under_its_step_and_told_or_stopped_there(user):

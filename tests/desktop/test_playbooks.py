@@ -141,3 +141,34 @@ async def test_a_playbook_is_opened_from_anywhere_and_a_bad_value_is_named(user,
     await approve(user, 2)
     await user.finished()
     assert user.read("hi.txt") == "hi\n"
+
+
+async def test_the_form_drops_a_file_that_is_gone_names_what_it_would_replace_and_takes_a_new_file(user):
+    playbook = """version = 1
+name = "Monthly"
+task = "Copy {source}"
+[parameters.source]
+type = "file"
+default = "november.csv"
+[parameters.month]
+default = "11"
+[[steps]]
+title = "Copy"
+shell = 'cp "$PARAM_SOURCE" "report-$PARAM_MONTH.csv"'
+check = { file = "report-{month}.csv" }
+"""
+    write(Home.locate().playbooks, {"monthly.toml": playbook})
+    user.write({"december.csv": "12", "report-11.csv": "11"})
+    await user.launch()
+    user.window.start.choose_folder(user.folder)
+    await user.click("Run…")
+    form = await dialog(user, RunDialog)
+    await until(lambda: not form.inputs["source"].text())
+    form.inputs["source"].setText("december.csv")
+    await user.reads("the run would replace: report-11.csv", form)
+    form.inputs["month"].setText("12")
+    await until(form.replaces.isHidden)
+    await user.click("Run", form)
+    await approve(user, 2)
+    await user.finished()
+    assert (user.read("report-11.csv"), user.read("report-12.csv")) == ("11", "12")

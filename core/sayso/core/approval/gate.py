@@ -146,6 +146,8 @@ class Gate:
         if proposal.action.widens_access or policy.asks_before(risk, mode, consent):
             step: Card | e.Effects = await proposal.presented()
         else:
+            if proposal.action.permitted:
+                self._rulebook.permit(proposal.action.earns)
             step = await self._perform(call, proposal, consent)
         return reissued(step, conflicts) if isinstance(step, Card) else step
 

@@ -1,7 +1,7 @@
 """Waiting for the user. A request is settled or withdrawn exactly once, and never by silence."""
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 
 from sayso.core.base.errors import CallError, SaysoError
 from sayso.core.base.language import tr
@@ -44,12 +44,14 @@ class Requests:
             while not inbox.empty():
                 self._refuse(inbox.get_nowait(), _not_waiting())
 
-    async def question(self, call_id: str, text: str) -> str | None:
+    async def question(self, call_id: str, text: str, choices: Sequence[str] = ()) -> str | None:
         async def validate(decision: Decision) -> None:
             if not isinstance(decision, Answer):
                 raise SaysoError(tr("This is a question: send an answer."))
 
-        request = self._journal.state.request_for(call_id) or e.QuestionAsked(call_id=call_id, question=text)
+        request = self._journal.state.request_for(call_id) or e.QuestionAsked(
+            call_id=call_id, question=text, choices=tuple(choices)
+        )
         decision = await self.ask(request, validate)
         return decision.text if isinstance(decision, Answer) else None
 

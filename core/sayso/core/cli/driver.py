@@ -41,7 +41,7 @@ _PUBLIC_FIELDS = {
     "plan_updated": "version by steps",
     "approval_requested": "request_id call_id tool arguments changes warnings output rules offers helper"
     " agent",
-    "question_asked": "request_id question",
+    "question_asked": "request_id question choices",
     "request_withdrawn": "request_id reason",
     "model_streamed": "kind text",
     "model_retrying": "reason attempt seconds",

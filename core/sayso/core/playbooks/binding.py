@@ -51,6 +51,25 @@ def attachments(run: PlaybookRun, folder: Path | None) -> tuple[str, ...]:
     return tuple(chosen)
 
 
+def gone_defaults(playbook: Playbook, folder: Path | None) -> list[str]:
+    """The parameters whose default names a file or folder that is not there. Blocks on the disk."""
+    paths = {
+        name: each.default for name, each in playbook.parameters.items() if each.is_path and each.default
+    }
+    return [name for name, path in paths.items() if not _exists(folder, os.path.expanduser(path))]
+
+
+def results_in_the_way(run: PlaybookRun, folder: Path | None) -> list[str]:
+    """The files that a run is checked for making, and that exist already. Blocks on the disk."""
+    checks = (step.check for step in run.playbook.steps if step.check)
+    made = dict.fromkeys(path for check in checks if (path := check.file or check.table or check.page))
+    return [path for path in made if _exists(folder, path)]
+
+
+def _exists(folder: Path | None, path: str) -> bool:
+    return bool(folder or os.path.isabs(path)) and os.path.exists(os.path.join(folder or "", path))
+
+
 def _parse_value(name: str, parameter: Parameter, typed: str | None) -> str:
     if typed is None:
         message = tr("{name} needs a value. {description}")

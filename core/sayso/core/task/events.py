@@ -306,6 +306,8 @@ class QuestionAsked(LogEntry):
     request_id: str = Field(default_factory=new_id)
     call_id: str
     question: str
+    choices: tuple[str, ...] = ()
+    """Answers that the model suggests."""
 
 
 class RequestSettled(Bookkeeping):

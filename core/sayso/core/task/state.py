@@ -94,6 +94,8 @@ class TaskState:
     read_outside: set[str] = field(default_factory=set)
     rules: tuple[str, ...] = ()
     permits: dict[str, e.Permit] = field(default_factory=dict)
+    revoked: set[str] = field(default_factory=set)
+    """The keys of permits that the user has taken back."""
     sources: dict[str, e.WebSource] = field(default_factory=dict)
     copies: dict[str, dict[str, None]] = field(default_factory=dict)
     """For each source, the files that hold what was read of it, in order."""
@@ -258,6 +260,7 @@ class TaskState:
             case e.RulesChanged():
                 self.rules = event.rules
             case e.PermitsChanged():
+                self.revoked |= self.permits.keys() - {permit.key for permit in event.permits}
                 self.permits = {permit.key: permit for permit in event.permits}
             case e.BackgroundStarted():
                 self.background[event.job_id] = event
@@ -391,7 +394,7 @@ class TaskState:
     def _count(self, call: Call, result: e.CallFinished) -> None:
         if is_playbook_call(call.id):
             return
-        self.calls_made += 1
+        self.calls_made += not (call.tool == "planning" and '"mark_step"' in call.arguments)
         self.agent.model.stuck_detector.note(call, result)
         if self.helper:
             self.helper.calls_made += 1

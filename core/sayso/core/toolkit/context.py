@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -47,8 +47,8 @@ class ToolContext:
     journal: Journal
     boundary: Boundary
     task_stop: asyncio.Event
-    ask_user: Callable[[str, str], Awaitable[str | None]]
-    """Takes a call's id and a question, and waits for the answer. None means that it was withdrawn."""
+    ask_user: Callable[[str, str, Sequence[str]], Awaitable[str | None]]
+    """Takes a call's id, a question and suggested answers. It gives None if the question was withdrawn."""
     lock_workspace: Callable[[], AbstractAsyncContextManager[None]]
     """Keeps every other writer out of the workspace."""
     helper_stops: dict[str, asyncio.Event] = field(default_factory=dict)

@@ -59,7 +59,7 @@ class Action:
     steps: tuple[Step, ...] | None = None
     """The plan that it proposes."""
     permitted: bool = False
-    """The task already holds a permit for it."""
+    """The task already holds a permit for it, or the user's own words give it."""
     earns: tuple[Permit, ...] = ()
     """The permits that approving it gives for the rest of the task. Its card must say so."""
     offers: tuple[Permit, ...] = ()

@@ -12,6 +12,7 @@ from sayso.core.toolkit.tool import Action, Arguments, CallSummary, Tool
 
 class AskArguments(Arguments):
     inquire: str = Field(min_length=1)
+    choices: list[str] = Field([], max_length=6, description="Short likely answers")
 
 
 class AskHuman(Tool[AskArguments], online="never"):
@@ -25,7 +26,7 @@ class AskHuman(Tool[AskArguments], online="never"):
 
     def describe(self, arguments: AskArguments, call_id: str) -> Action:
         async def perform() -> Effects:
-            answer = await self._context.ask_user(call_id, arguments.inquire)
+            answer = await self._context.ask_user(call_id, arguments.inquire, arguments.choices)
             return Effects(output=f"The user answered: {answer}" if answer else "The user gave no answer.")
 
         return Action("none", perform)

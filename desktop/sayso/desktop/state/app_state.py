@@ -100,6 +100,11 @@ class AppState(QObject):
         finally:  # resets the checkbox if the change was refused
             await self.read_settings()
 
+    @property
+    def is_searching(self) -> bool:
+        """If so, `records` holds only the tasks that match."""
+        return bool(self._search)
+
     def status_of(self, record: tasks.TaskRecord) -> tasks.TaskStatus:
         task = self.open.get(record.task_id)
         return task.state.status if task else record.status
@@ -154,7 +159,7 @@ class AppState(QObject):
         if setup.needs_model and isinstance(setup.profile, str):
             settings.profile(setup.profile)  # raises for an unknown profile before a folder is made
         for name in start.attachments:
-            await asyncio.to_thread(tasks.check_grant, Path(), name, self.services.home)
+            await asyncio.to_thread(tasks.check_grant, start.folder or Path(), name, self.services.home)
         folder = start.folder or await asyncio.to_thread(tasks.make_workspace, text)
         setup = setup.model_copy(update={"workspace": str(folder)})
         await load_core()

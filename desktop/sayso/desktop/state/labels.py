@@ -97,7 +97,9 @@ def outcome_of_call(call: e.CallFinished, *, edited: bool, in_part: bool) -> Sta
     if call.status == "ok" and in_part:
         return tr("Applied in part"), "good"
     if call.status == "ok" and call.gist and call.tool not in ("bash", "python_execute") and not edited:
-        return call.gist[:24], "good" if call.allowed_by == "user" else "plain"  # such as "8 results"
+        return ellipsize(
+            call.gist, 24
+        ), "good" if call.allowed_by == "user" else "plain"  # such as "8 results"
     if call.status == "ok" and call.allowed_by == "user":
         return tr("Edited, approved") if edited else tr("Approved"), "good"
     if call.status == "ok" and call.allowed_by == "rule":

@@ -97,7 +97,7 @@ class Transcript:
             case e.RequestSettled():
                 self._on_request_settled(event)
             case e.ChangesApplied():
-                self._on_changes_applied(event)
+                self._on_changes_applied(event, before)
             case e.ModelReplied():
                 self._on_model_replied(event)
             case e.ModelStreamed():
@@ -221,9 +221,11 @@ class Transcript:
                 text = tr("“{title}” had already changed files.").format(title=step.title)
                 self.entries.append(Note(text, "warn", c.Undo(step_id=step.id)))
 
-    def _on_changes_applied(self, event: e.ChangesApplied) -> None:
+    def _on_changes_applied(self, event: e.ChangesApplied, before: TaskState) -> None:
         undo, paths = c.Undo(change_id=event.change_id), (change.path for change in event.changes)
-        if event.undoes is not None:
+        if _is_redo(event, before):
+            self.entries.append(Note(tr("Done again: {paths}").format(paths=several(paths)), undo=undo))
+        elif event.undoes is not None:
             text = tr("Taken back: {paths}").format(paths=several(paths))
             self.entries.append(Note(text, undo=undo, undo_label=tr("Redo…")))
         elif event.doubtful:
@@ -263,6 +265,15 @@ class Transcript:
         if line := self.calls.get(call_id):
             vars(line).update(fields)
             self.touched.add(line)
+
+
+def _is_redo(applied: e.ChangesApplied, before: TaskState) -> bool:
+    """Whether it is the second, or fourth, undo in a chain of undos."""
+    undos = 0
+    for earlier in (applied, *reversed(before.applied)) if applied.undoes else ():
+        if earlier is applied or earlier.change_id == applied.undoes:
+            applied, undos = earlier, undos + (earlier.undoes is not None)
+    return undos > 0 and undos % 2 == 0
 
 
 def call_text(tool: str, arguments: dict[str, object]) -> tuple[str, str]:

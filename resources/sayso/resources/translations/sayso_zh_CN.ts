@@ -1124,6 +1124,10 @@ Prepared for: (your name here)
         <translation>完成</translation>
     </message>
     <message>
+        <source>Done again: {paths}</source>
+        <translation>已重做：{paths}</translation>
+    </message>
+    <message>
         <source>Done, but not verified. {why}</source>
         <translation>已完成，但未验证。{why}</translation>
     </message>
@@ -1368,12 +1372,20 @@ Prepared for: (your name here)
         <translation>文件只是被改了名。</translation>
     </message>
     <message>
+        <source>Fill the window</source>
+        <translation>铺满窗口</translation>
+    </message>
+    <message>
         <source>Find out</source>
         <translation>自动判断</translation>
     </message>
     <message>
         <source>Finish or cancel the check first. {why}</source>
         <translation>请先完成或取消对检查的编辑。{why}</translation>
+    </message>
+    <message>
+        <source>Fix a failing test</source>
+        <translation>修复失败的测试</translation>
     </message>
     <message>
         <source>Fix dates and drop duplicates</source>
@@ -1582,6 +1594,10 @@ Prepared for: (your name here)
     <message>
         <source>In all</source>
         <translation>合计</translation>
+    </message>
+    <message>
+        <source>In my workbook, change this and tell me the new totals: </source>
+        <translation>在我的工作簿里做以下修改，并告诉我新的合计：</translation>
     </message>
     <message>
         <source>In progress</source>
@@ -2380,6 +2396,10 @@ Prepared for: (your name here)
         <translation>设为默认</translation>
     </message>
     <message>
+        <source>Make slides</source>
+        <translation>制作幻灯片</translation>
+    </message>
+    <message>
         <source>Many recent models refuse a temperature, so Sayso sends none.</source>
         <translation>许多较新的模型不接受 temperature 参数，因此 Sayso 不发送它。</translation>
     </message>
@@ -2984,6 +3004,10 @@ Prepared for: (your name here)
         <translation>打开 {folder}</translation>
     </message>
     <message>
+        <source>Open {title}</source>
+        <translation>打开 {title}</translation>
+    </message>
+    <message>
         <source>Opening Sayso&apos;s window</source>
         <translation>正在打开 Sayso 窗口</translation>
     </message>
@@ -3268,6 +3292,10 @@ Prepared for: (your name here)
         <translation>提问</translation>
     </message>
     <message>
+        <source>RECENT</source>
+        <translation>最近</translation>
+    </message>
+    <message>
         <source>Ran in {seconds} s.</source>
         <translation>已运行，用时 {seconds} 秒。</translation>
     </message>
@@ -3485,6 +3513,10 @@ Prepared for: (your name here)
         <translation>任务要求：{task}</translation>
     </message>
     <message>
+        <source>Research a topic</source>
+        <translation>调研一个主题</translation>
+    </message>
+    <message>
         <source>Resource</source>
         <translation>资源</translation>
     </message>
@@ -3563,6 +3595,10 @@ Prepared for: (your name here)
     <message>
         <source>Run a playbook</source>
         <translation>运行工作流</translation>
+    </message>
+    <message>
+        <source>Run the tests, find out why they fail, and fix the cause.</source>
+        <translation>运行测试，找出失败的原因并修复。</translation>
     </message>
     <message>
         <source>Run without asking, commands that begin with:</source>
@@ -3921,6 +3957,10 @@ Prepared for: (your name here)
         <translation>显示单元格</translation>
     </message>
     <message>
+        <source>Show the conversation</source>
+        <translation>显示对话</translation>
+    </message>
+    <message>
         <source>Show the file</source>
         <translation>显示文件</translation>
     </message>
@@ -3999,6 +4039,10 @@ Prepared for: (your name here)
     <message>
         <source>Something unexpected went wrong: {error}. The details are in faults.log.</source>
         <translation>发生意外错误：{error}。详情见 faults.log。</translation>
+    </message>
+    <message>
+        <source>Sort the files in this folder into subfolders, and find the duplicates.</source>
+        <translation>把这个文件夹里的文件分类放进子文件夹，并找出重复的文件。</translation>
     </message>
     <message>
         <source>Sources</source>
@@ -4709,6 +4753,10 @@ Prepared for: (your name here)
         <translation>参数 {name}</translation>
     </message>
     <message>
+        <source>The pasted picture could not be saved.</source>
+        <translation>无法保存粘贴的图片。</translation>
+    </message>
+    <message>
         <source>The plan has changed since. Look at it again, then repeat your edit.</source>
         <translation>计划已有变动。请重新查看后再编辑一次。</translation>
     </message>
@@ -5309,6 +5357,10 @@ Prepared for: (your name here)
         <translation>这次导览**由脚本驱动，并非模型**，但工具和文件都是真实的。任务从计划开始：请先看看右侧的计划，然后**批准**。</translation>
     </message>
     <message>
+        <source>Tidy a folder</source>
+        <translation>整理文件夹</translation>
+    </message>
+    <message>
         <source>Tidy up old files</source>
         <translation>清理旧文件</translation>
     </message>
@@ -5319,6 +5371,10 @@ Prepared for: (your name here)
     <message>
         <source>Timed out</source>
         <translation>已超时</translation>
+    </message>
+    <message>
+        <source>To answer in your own words, type in the message box.</source>
+        <translation>想用自己的话回答，请在消息框中输入。</translation>
     </message>
     <message>
         <source>To do a job again next month, finish it once and choose More, then “Save as a playbook”.</source>
@@ -5379,6 +5435,10 @@ Prepared for: (your name here)
     <message>
         <source>Trying the scripts in the sandbox. Your folder is untouched…</source>
         <translation>正在沙箱中试运行脚本。你的文件夹不会被改动…</translation>
+    </message>
+    <message>
+        <source>Turn the report in this folder into ten slides.</source>
+        <translation>把这个文件夹里的报告做成十页幻灯片。</translation>
     </message>
     <message>
         <source>Two-minute tour</source>
@@ -5469,6 +5529,10 @@ Prepared for: (your name here)
         <translation>无法连接</translation>
     </message>
     <message>
+        <source>Update a workbook</source>
+        <translation>更新工作簿</translation>
+    </message>
+    <message>
         <source>Updating…</source>
         <translation>正在更新…</translation>
     </message>
@@ -5527,6 +5591,10 @@ Prepared for: (your name here)
     <message>
         <source>Visit {site}</source>
         <translation>访问 {site}</translation>
+    </message>
+    <message>
+        <source>WAITING FOR YOU</source>
+        <translation>等你处理</translation>
     </message>
     <message>
         <source>Waiting for a command that is running in this folder</source>
@@ -5713,6 +5781,10 @@ Prepared for: (your name here)
         <translation>且没有失效图片或脚本错误。</translation>
     </message>
     <message>
+        <source>With these values, the run would replace: {paths}</source>
+        <translation>按这些值运行，将会覆盖：{paths}</translation>
+    </message>
+    <message>
         <source>Withdrawn</source>
         <translation>已撤回</translation>
     </message>
@@ -5739,6 +5811,10 @@ Prepared for: (your name here)
     <message>
         <source>Write</source>
         <translation>写入</translation>
+    </message>
+    <message>
+        <source>Write a report, with sources, on: </source>
+        <translation>写一份带来源的报告，主题是：</translation>
     </message>
     <message>
         <source>Write a summary</source>
@@ -5823,10 +5899,6 @@ Prepared for: (your name here)
     <message>
         <source>You unticked it.</source>
         <translation>你取消了勾选。</translation>
-    </message>
-    <message>
-        <source>Your answer</source>
-        <translation>你的回答</translation>
     </message>
     <message>
         <source>Your documents</source>

@@ -1,5 +1,6 @@
 import pytest
 
+from sayso.core.task import commands as c
 from sayso.core.task import events as e
 from support.documents import pdf
 from support.driving import view
@@ -73,3 +74,19 @@ async def test_after_files_and_the_web_a_composed_address_asks_despite_all_sites
     card = await driver.card()
     assert f"{leak}?q=9000" in card.warnings[0].text
     assert len(driver.seen(e.CallFinished)) == 4
+
+
+async def test_an_address_that_the_user_typed_needs_no_card_until_its_site_is_revoked(driver, serve):
+    site = serve({"/a": ARTICLE})
+    await driver.start(read(f"{site.url}/a"), text=f"总结{site.url}/a的内容")
+    await driver.finish()
+    driver.send(c.RevokePermit(key=next(iter(driver.task.state.permits))))
+    driver.model.script.append(read(f"{site.url}/a"))
+    driver.send(c.Say(text="Again."))
+    await driver.card()
+    assert len(site.requests) == 1
+
+
+async def test_a_file_name_in_the_request_is_no_address(driver):
+    await driver.start(read("https://notes.md/"), text="Tidy notes.md")
+    assert (await driver.card()).warnings[0].path == "notes.md"

@@ -98,7 +98,8 @@ def test_what_cannot_be_a_memory_is_refused(store, text, cause):
     ("proposed", "edited", "expected"),
     [
         ({"command": "pip list"}, {"command": "uv pip list"}, "Use “uv pip list” rather than “pip list”."),
-        ({"code": "a()\nos.remove(x)\nb()"}, {"code": "a()\nb()"}, "Leave out “os.remove(x)”."),
+        ({"code": "a()\nos.remove(x)\nb()"}, {"code": "a()\nb()"}, None),
+        ({"content": "Hello\nCheers"}, {"content": "Hello"}, "Leave out “Cheers”."),
         ({"content": "Hello"}, {"content": "Hello\n\n张三 敬上"}, "Include “张三 敬上”."),
         (
             {"command": "str_replace", "path": "a", "old_str": "x", "new_str": "total 5 USD"},

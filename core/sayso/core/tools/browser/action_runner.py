@@ -171,7 +171,10 @@ class ActionRunner:
         arguments, tabs = self._arguments, dict(self._session.tabs)
         if snapshot.tab.status >= 400:
             result.say(f"[The site answered HTTP {snapshot.tab.status}.]")
-            result.status = "error" if arguments.addresses else "ok"
+            result.status, result.gist = (
+                "error" if arguments.addresses else "ok",
+                f"HTTP {snapshot.tab.status}",
+            )
         if snapshot.facts["type"] == "application/pdf":
             result.say("[This is a PDF. Get it with download, then view the file.]")
         extracted = page_text.markdown(snapshot.content) if arguments.action == "extract_content" else ""

@@ -6,7 +6,7 @@ from sayso.core.base.errors import CallError
 from sayso.core.base.language import byte_size
 from sayso.core.base.visible import visible_line
 from sayso.core.task.events import CallStatus, Effects, WebSource
-from sayso.core.task.wording import untrusted
+from sayso.core.task.wording import opening, untrusted
 from sayso.core.toolkit.context import ToolContext
 from sayso.core.tools.browser import page_text
 from sayso.core.tools.browser.downloads import Fetched, free_path
@@ -53,7 +53,7 @@ class BrowserResult:
         self.quote(f"Page: {title}")
         self.quote(f"Address: {url}")
         site = site_of(url)
-        self.gist = visible_line(title[:_MAX_GIST_LENGTH]) or (site.name if site else "")
+        self.gist = self.gist or visible_line(opening(title, _MAX_GIST_LENGTH)) or (site.name if site else "")
         if is_web(url) and self.status == "ok":
             self.sources.append(
                 keep(self.context, self._url, title, self.session.passwords.hide(text), published)

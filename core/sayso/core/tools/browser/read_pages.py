@@ -79,9 +79,7 @@ class ReadPages(Tool[ReadArguments], online="always"):
         else:
             reading = _Reading(call_id, arguments, {url: url for url in urls})
         sites, perform = [*map(Site.of, urls), *reading.detours], partial(self._perform, reading)
-        visit = consent.visiting(
-            self._context.journal.state, sites, unsent, perform, partial(_present, reading)
-        )
+        visit = consent.visiting(self._context, sites, unsent, perform, partial(_present, reading))
         return visit or Action("none", perform, permitted=True, is_concurrent=True)
 
     async def _perform(self, reading: _Reading) -> Effects:

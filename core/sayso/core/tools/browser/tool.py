@@ -66,9 +66,9 @@ class BrowserUse(Tool[BrowserArguments], online="always"):
         sites = dict.fromkeys([*self._sites(progress), *progress.detours])
         if not self._browser.url and (offer := missing_browser(self._context)):
             return offer
-        perform, state = partial(self._perform, progress), self._context.journal.state
+        perform, present = partial(self._perform, progress), partial(self._present_visit, progress)
         unsent = () if progress.begun or progress.fetched else arguments.addresses
-        if visit := consent.visiting(state, sites, unsent, perform, partial(self._present_visit, progress)):
+        if visit := consent.visiting(self._context, sites, unsent, perform, present):
             return visit
         if arguments.action in ACTS and not progress.begun:
             return self._acting(progress, next(iter(sites)))

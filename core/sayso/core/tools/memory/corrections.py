@@ -15,13 +15,13 @@ _MAX_COMPARED = 100_000
 
 
 def lesson(card: ApprovalRequested, decision: Decision) -> str | None:
-    """None if the decision corrects nothing, and "" if the correction has no short description."""
+    """None if the decision corrects nothing, or only one script. Empty if it has no short description."""
     match decision:
         case _ if card.tool == "remember":
             return None
         case Reject(reason=str(reason)) if reason.strip():
             return reason.strip()
-        case Edit(arguments=edited) if edited != card.arguments:
+        case Edit(arguments=edited) if edited != card.arguments and "code" not in edited:
             return _difference(card.arguments, edited)
     return None
 

@@ -1,6 +1,7 @@
 """What all cards share, and the simplest of them: a question that waits for an answer."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QHideEvent, QKeySequence, QResizeEvent, QShortcut, QShowEvent
@@ -10,15 +11,15 @@ from sayso.core.facade.common import tr, visible_line
 from sayso.core.facade.tasks import CardWarning
 from sayso.core.facade.tasks import commands as c
 from sayso.core.facade.tasks import events as e
-from sayso.desktop.state.labels import question_headline, several
+from sayso.desktop.state.labels import ellipsize, question_headline, several
 from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.theme import GAP, MARGIN, TIGHT, Tone
 from sayso.desktop.views.conversation.composer import Composer
 from sayso.desktop.views.widgets.controls import Button, ButtonRole, Label, tooltip
-from sayso.desktop.views.widgets.inputs import MessageInput
 from sayso.desktop.views.widgets.layout import STRETCH, Frame, column, row, scrolling
 from sayso.desktop.views.widgets.prose import Prose
 
+_MAX_CHOICE = 60
 YES, REHEARSE, EDIT, NO = "Ctrl+Shift+Y", "Ctrl+Shift+R", "Ctrl+Shift+E", "Ctrl+Shift+N"
 INPUT_DELAY_MS = 500
 """A key or click that was meant for something else must not decide a card that has just appeared."""
@@ -121,30 +122,36 @@ class Warnings(QWidget):
 
 
 class QuestionCard(CardView):
-    """The answer may be typed here, or in the `composer`, which has the focus when the card arrives."""
+    """The answer is one of the model's suggestions, or is typed in the `composer`, the page's one box."""
 
     def __init__(self, question: e.QuestionAsked, task: LiveTask, composer: Composer) -> None:
         super().__init__(question_headline(question), tr("The task waits until you answer."))
         self.request, self._task, self._composer = question, task, composer
         text = Prose(tr("Question"))
         text.setPlainText(question.question)
-        self.body.addWidget(scrolling(column(Frame("box", column(text, margins=MARGIN)), STRETCH)))
-        self.box = MessageInput(tr("Your answer"), lines=3)
+        shown = (
+            visible_line(ellipsize(choice, _MAX_CHOICE)) for choice in question.choices if choice.strip()
+        )
+        choices = (row(Button(choice, partial(self._send, choice)), STRETCH) for choice in shown)
+        hint = Label(tr("To answer in your own words, type in the message box."), "muted", wrap=True)
+        box = Frame("box", column(text, margins=MARGIN))
+        self.body.addWidget(scrolling(column(box, *choices, hint, STRETCH)))
         self.answer = ShortcutButton(tr("Continue"), self._answer, YES, "primary")
-        self.buttons.addWidget(self.box)
         self.buttons.addLayout(buttons := row(self.answer, STRETCH))
         if question.call_id in e.LIMIT_QUESTIONS:
             buttons.insertWidget(1, Button(tr("Stop here"), lambda: task.send(c.Stop())))
-        self.box.committed.connect(self._answer)
-        self.box.textChanged.connect(self._refresh)
         composer.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        typed = self.box.message() or self._composer.answers(self.request.request_id)
-        self.answer.rename(tr("Answer") if typed else tr("Continue"))
+        self.answer.rename(
+            tr("Answer") if self._composer.answers(self.request.request_id) else tr("Continue")
+        )
 
     def _answer(self) -> None:
-        if not self.box.message() and self._composer.answers(self.request.request_id):
+        if self._composer.answers(self.request.request_id):
             self._composer.send.click()
         else:
-            self._task.send(c.Answer(request_id=self.request.request_id, text=self.box.message()))
+            self._send("")
+
+    def _send(self, text: str) -> None:
+        self._task.send(c.Answer(request_id=self.request.request_id, text=text))

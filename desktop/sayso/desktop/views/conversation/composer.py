@@ -34,6 +34,7 @@ class Composer(QWidget):
         self.setLayout(column(self.box, self.attachments, buttons, margins=(MARGIN, 0, MARGIN, MARGIN)))
         self.setFocusProxy(self.box)
         self.box.committed.connect(self._send)
+        self.box.picture_pasted.connect(self.attachments.add_picture)
         self.box.textChanged.connect(self._refresh)
         self.attachments.changed.connect(self._refresh)
         task.changed.connect(self._refresh)

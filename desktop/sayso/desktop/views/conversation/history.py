@@ -12,7 +12,7 @@ from sayso.core.facade.tasks import caveats_in_words, claims_in_words, tally_in_
 from sayso.core.facade.tasks import commands as c
 from sayso.desktop.state import transcript
 from sayso.desktop.state.jobs import Jobs
-from sayso.desktop.state.labels import task_status
+from sayso.desktop.state.labels import ellipsize, task_status
 from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.state.previews import report_first
 from sayso.desktop.theme import GAP, MARGIN, TIGHT, Tone, code_font
@@ -105,7 +105,7 @@ class CallView(EntryView):
     def refresh(self) -> None:
         line = self._line
         kind, subject = card_text.subject(line.tool, line.arguments)
-        kind = f"{visible_line(line.helper[:20])} · {kind}" if line.helper else kind
+        kind = f"{visible_line(ellipsize(line.helper, 20))} · {kind}" if line.helper else kind
         unfolded = self.head.isChecked() or (line.running and bool(line.output))
         self._kind.setText(f"{'▾' if unfolded else '▸'} {kind}")
         self._subject.setText(visible(subject[:500]))

@@ -23,12 +23,6 @@ from sayso.desktop.views.widgets.layout import STRETCH, Frame, clear, column, ro
 _MAX_ROWS = 30
 """Files that existed before come first, then the least nested new ones. Results lists them all."""
 _ROWS_AT_ONCE = 6
-_LETTERS: dict[str, tuple[str, Tone]] = {
-    "add": ("A", "good"),
-    "modify": ("M", "warn"),
-    "delete": ("D", "bad"),
-    "move": ("R", "plain"),
-}
 
 
 class PlanPanel(Frame):
@@ -139,12 +133,14 @@ class ChangedFiles(QWidget):
             self._rows.addWidget(Label(tr("…and {n:,} more.").format(n=rest), "muted"))
 
     def _row(self, change: Change, undoable: bool) -> QHBoxLayout:
-        letter, tone = _LETTERS[change.kind]
-        kind = Label(letter, tone=tone)
-        kind.setFixedWidth(13)
-        names = {"add": tr("Added"), "modify": tr("Modified"), "delete": tr("Deleted"), "move": tr("Moved")}
-        kind.setAccessibleName(names[change.kind])
-        layout = row(kind, (ElidedLabel(visible_line(change.path)), 1), margins=(11, 0, 0, 0))
+        kinds: dict[str, tuple[str, Tone]] = {
+            "add": (tr("Added"), "good"),
+            "modify": (tr("Modified"), "warn"),
+            "delete": (tr("Deleted"), "bad"),
+            "move": (tr("Moved"), "plain"),
+        }
+        word, tone = kinds[change.kind]
+        layout = row((ElidedLabel(visible_line(change.path)), 1), Label(word, "muted", tone), spacing=TIGHT)
         if undoable:
             undo = Button(tr("Undo"), partial(self._task.undo_wanted.emit, c.Undo(path=change.path)), "link")
             undo.setAccessibleName(tr("Undo {path}").format(path=change.path))

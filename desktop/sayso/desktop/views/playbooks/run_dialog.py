@@ -8,8 +8,16 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from sayso.core.facade.common import editable, restored, tr, visible, visible_line
-from sayso.core.facade.playbooks import Parameter, Playbook, attachments, bind, filled
+from sayso.core.facade.common import SaysoError, editable, restored, tr, visible, visible_line
+from sayso.core.facade.playbooks import (
+    Parameter,
+    Playbook,
+    attachments,
+    bind,
+    filled,
+    gone_defaults,
+    results_in_the_way,
+)
 from sayso.core.facade.tasks import TaskRecord, mode_name
 from sayso.desktop.state.app_state import AppState, NewTask
 from sayso.desktop.state.jobs import Jobs
@@ -33,6 +41,7 @@ class RunDialog(Dialog):
         self._jobs = Jobs(self, lambda text: self.problem.say(visible(text[:400])))
         self._folder_name, self._steps = ElidedLabel(), Label(wrap=True)
         self._folder_name.elide = Qt.TextElideMode.ElideMiddle
+        self.replaces, self._looking = Label(role="banner", tone="warn"), Jobs(self, self.problem.say)
         self.inputs: dict[str, LineInput] = {}
         choose = Button(tr("Choose…"), lambda: pick_folder(self, self.choose_folder))
         choose.setAccessibleName(tr("Choose a folder"))
@@ -47,9 +56,14 @@ class RunDialog(Dialog):
         )
         head = ElidedLabel(visible_line(playbook.name), "headline")
         buttons = row(self.run, Button(tr("Cancel"), self.reject), STRETCH)
-        self.setLayout(column(head, (scrolling(form), 1), self.problem, buttons, spacing=12, margins=MARGIN))
+        self.setLayout(
+            column(
+                head, (scrolling(form), 1), self.replaces, self.problem, buttons, spacing=12, margins=MARGIN
+            )
+        )
         self.setWindowTitle(tr("Run a playbook"))
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.replaces.hide()
         self.choose_folder(self.folder)
         self._list_steps()
         size_within_screen(self, _WIDTH, min(form.heightForWidth(_WIDTH - 2 * MARGIN) + 160, _MAX_HEIGHT))
@@ -59,6 +73,27 @@ class RunDialog(Dialog):
         self.folder = folder
         self.problem.say("")
         self._folder_name.setText(short_path(folder) if folder else tr("A new folder under Documents"))
+        self._jobs.start(self._offer_defaults())
+
+    async def _offer_defaults(self) -> None:
+        """A file that is gone is not offered. It is again if a folder that has it is chosen."""
+        folder = self.folder
+        gone = await asyncio.to_thread(gone_defaults, self._playbook, folder)
+        for name, parameter in self._playbook.parameters.items() if folder == self.folder else ():
+            field, default = self.inputs[name], editable(parameter.default or "")
+            if parameter.is_path and field.text() in ("", default):
+                field.setText("" if name in gone else default)
+        self._list_steps()
+
+    async def _warn_of_replacing(self) -> None:
+        try:
+            run = bind(self._playbook, self._typed())
+        except SaysoError:  # The form is not filled in yet, which Run will say.
+            paths = []
+        else:
+            paths = await asyncio.to_thread(results_in_the_way, run, self.folder)
+        text = tr("With these values, the run would replace: {paths}")
+        self.replaces.say(visible_line(text.format(paths=tr(", ").join(paths))) if paths else "")
 
     def _field(self, name: str, parameter: Parameter) -> QVBoxLayout:
         caption = visible_line(f"{parameter.description} ({name})" if parameter.description else name)
@@ -91,6 +126,8 @@ class RunDialog(Dialog):
         typed, steps = self._typed(), enumerate(self._playbook.steps, 1)
         lines = (f"{n}. {filled(step.title, typed)[:200]}  ·  {step.run_by}" for n, step in steps)
         self._steps.setText("\n".join(map(visible_line, lines)))
+        self._looking.cancel()
+        self._looking.start(self._warn_of_replacing())
 
     async def _run(self) -> None:
         self.run.setEnabled(False)

@@ -1,12 +1,14 @@
 """The files and folders that go with the next message."""
 
 import asyncio
+import tempfile
 from collections.abc import Callable, Sequence
 from functools import partial
 from math import ceil
 from pathlib import Path
 
 from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog, QGridLayout, QWidget
 
 from sayso.core.facade.common import Home, SaysoError, tr, visible_line
@@ -66,6 +68,20 @@ class Attachments(QWidget):
             self._show(wanted)
             self._jobs.start(self._validate(paths))
         self._box.setFocus()
+
+    def add_picture(self, picture: QImage) -> None:
+        """It is saved in the system's temporary folder, since the agent may not read Sayso's own."""
+
+        def save() -> Path:
+            file = Path(tempfile.mkdtemp(prefix="sayso-pasted-"), "screenshot.png")
+            if not picture.save(str(file)):
+                raise SaysoError(tr("The pasted picture could not be saved."))
+            return file
+
+        async def attach() -> None:
+            self.add([await asyncio.to_thread(save)])
+
+        self._jobs.start(attach())
 
     def clear(self) -> None:
         self._jobs.cancel()

@@ -2,8 +2,8 @@
 
 from math import ceil
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QDragEnterEvent, QFocusEvent, QInputMethodEvent, QKeyEvent, QResizeEvent
+from PySide6.QtCore import QMimeData, Qt, Signal
+from PySide6.QtGui import QDragEnterEvent, QFocusEvent, QImage, QInputMethodEvent, QKeyEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
 from sayso.desktop.theme import GAP
@@ -55,6 +55,7 @@ class MessageInput(QPlainTextEdit):
     """Grows with its text. Shift+Enter starts a new line."""
 
     committed = Signal()
+    picture_pasted = Signal(QImage)
 
     def __init__(self, name: str, lines: int = 2) -> None:
         super().__init__()
@@ -69,6 +70,16 @@ class MessageInput(QPlainTextEdit):
     def setPlaceholderText(self, text: str) -> None:
         super().setPlaceholderText(text)
         self.viewport().update()  # Qt repaints only when the placeholder comes or goes
+
+    def canInsertFromMimeData(self, source: QMimeData) -> bool:
+        return source.hasImage() or super().canInsertFromMimeData(source)
+
+    def insertFromMimeData(self, source: QMimeData) -> None:
+        """Cells copied from a spreadsheet come as a picture too, and the text is what was meant."""
+        if source.hasImage() and not source.text().strip():
+            self.picture_pasted.emit(source.imageData())
+        else:
+            super().insertFromMimeData(source)
 
     def message(self) -> str:
         return self.toPlainText().strip()

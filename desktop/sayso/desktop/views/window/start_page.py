@@ -21,6 +21,7 @@ from sayso.desktop.views.widgets.controls import Button, Choices, ElidedLabel, L
 from sayso.desktop.views.widgets.inputs import MessageInput
 from sayso.desktop.views.widgets.layout import STRETCH, Frame, column, row, scrolling
 from sayso.desktop.views.widgets.paths import pick_folder, short_path
+from sayso.desktop.views.window.overview import TaskRows, examples
 
 _WIDTH = 680
 
@@ -32,7 +33,7 @@ class StartPage(Frame):
         self.folder: Path | None = None
         self.problem = Label(role="banner", tone="bad")
         self._detecting, self._starting = Jobs(self, self.problem.say), Jobs(self, self.problem.say)
-        self.box = MessageInput(tr("Describe the task, in any language"), lines=5)
+        self.box = MessageInput(tr("Describe the task, in any language"), lines=3)
         self.attachments = Attachments(app_state.services.home, self.box)
         self._dropping = Jobs(self, self.problem.say)
         self._folder_name = ElidedLabel()
@@ -50,15 +51,18 @@ class StartPage(Frame):
             tr("Take the two-minute tour"), lambda: self._starting.start(app_state.start_tour()), "link"
         )
         self.playbooks = PlaybookList(app_state, self._chosen)
+        self.waiting, self.recent = TaskRows(app_state, waiting=True), TaskRows(app_state, waiting=False)
         form = Frame(
             "clear",
             column(
                 Label(tr("What would you like done?"), "hero"),
-                column(self.box, self.attachments),
+                column(self.box, self.attachments, examples(self._take_example)),
                 Frame("box", self._options()),
                 self.problem,
                 row(self.start, self.attachments.button, STRETCH, self.tour),
+                self.waiting,
                 self.playbooks,
+                self.recent,
                 spacing=12,
             ),
         )
@@ -68,6 +72,8 @@ class StartPage(Frame):
         self.setFocusProxy(self.box)
         self.box.committed.connect(self.start.click)
         self.box.textChanged.connect(self._refresh)
+        self.box.picture_pasted.connect(self.attachments.add_picture)
+        app_state.tasks_changed.connect(self._list_tasks)
         self.mode.currentIndexChanged.connect(self._refresh)
         app_state.settings_changed.connect(self._list_models)
         self.problem.hide()
@@ -76,6 +82,18 @@ class StartPage(Frame):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.choose_folder(self.folder)
+        self._app_state.jobs.start(self._app_state.refresh())
+
+    def _list_tasks(self) -> None:
+        if self.isVisible():
+            self.waiting.refresh()
+            self.recent.refresh()
+
+    def _take_example(self, request: str) -> None:
+        """Through the cursor, so that Undo brings back what was typed."""
+        self.box.selectAll()
+        self.box.insertPlainText(request)
+        self.box.setFocus()
 
     def choose_folder(self, folder: Path | None) -> None:
         self.folder, self._resolved = folder, None

@@ -15,7 +15,7 @@ from sayso.desktop.views.panes.access import AccessPane, BackgroundPane
 from sayso.desktop.views.panes.browser import BrowserPane
 from sayso.desktop.views.plan.panel import PlanPanel
 from sayso.desktop.views.results import ResultsPane
-from sayso.desktop.views.widgets.controls import Label
+from sayso.desktop.views.widgets.controls import Button, Label
 from sayso.desktop.views.widgets.layout import Frame, column
 
 _REFUSAL_MS = 10_000
@@ -40,6 +40,11 @@ class TaskPage(QSplitter):
         self.tabs.addTab(self.background, "")
         self.tabs.addTab(self.access, tr("Access"))
         self.tabs.tabBar().setAccessibleName(tr("Side panel"))
+        self._is_pinned = False
+        """The user has chosen a tab, so it no longer follows the work."""
+        self.fill = Button(tr("Fill the window"), self._fill, "quiet")
+        self.fill.setCheckable(True)
+        self.tabs.setCornerWidget(self.fill)
         refusal = column(self.refusal, margins=(MARGIN, 0, MARGIN, GAP))
         middle = Frame("surface", column((self.history, 1), refusal, self.remember, self.composer, spacing=0))
         side = Frame("panel", column(self.tabs, margins=(MARGIN, TIGHT, MARGIN, MARGIN)))
@@ -51,6 +56,8 @@ class TaskPage(QSplitter):
         self.setSizes([250, 400, 630])
         self.setFocusProxy(self.composer)
         self.composer.sent.connect(self.history.follow)
+        self.composer.sent.connect(self._unpin)
+        self.tabs.tabBarClicked.connect(self._pin)
         self.review.focus_released.connect(self.composer.setFocus)
         task.undo_wanted.connect(self._show_review)
         task.event_received.connect(self._on_event)
@@ -65,12 +72,40 @@ class TaskPage(QSplitter):
             if not shown_on_card and event.request_id is None:
                 self.refusal.say(event.reason)
                 self._fading.start()
-        elif isinstance(event, e.Request):
-            self._bring_forward(self.review)
-        elif isinstance(event, e.TaskFinished) and not self.task.state.halted and self.review.card is None:
-            self._bring_forward(self.results)
+        elif not self._is_pinned and (tab := self._tab_for(event)):
+            self._bring_forward(tab)
+        if isinstance(event, e.QuestionAsked) and self.fill.isChecked():
+            self.fill.click()  # The box for the answer must be in view.
+
+    def _tab_for(self, event: e.Event) -> QWidget | None:
+        """The card that waits, else the page that is read or the code that runs, else the result."""
+        if isinstance(event, e.Request):
+            return self.review
+        if self.review.card is not None:
+            return None
+        match event:
+            case e.CallStarted(tool="browser_use"):
+                return self.browser
+            case e.CallStarted(tool="bash" | "python_execute" | "install_packages"):
+                return self.review
+            case e.TaskFinished() if not self.task.state.halted:
+                return self.results
+        return None
+
+    def _pin(self, index: int) -> None:
+        self._is_pinned = index >= 0 and self.tabs.widget(index) is not self.review
+
+    def _unpin(self) -> None:
+        self._is_pinned = False
+
+    def _fill(self) -> None:
+        for index in (0, 1):
+            if pane := self.widget(index):
+                pane.setVisible(not self.fill.isChecked())
+        self.fill.setText(tr("Show the conversation") if self.fill.isChecked() else tr("Fill the window"))
 
     def focus_card(self) -> None:
+        self._unpin()
         self.tabs.setCurrentWidget(self.review)
         if card := self.review.card:
             card.take_focus()

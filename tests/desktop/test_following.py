@@ -1,0 +1,63 @@
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from sayso.core.task import commands as c
+from support import until
+from support.driving import save
+from support.endpoint import call
+
+
+async def test_a_tab_that_the_user_chose_stays_and_the_side_can_fill_the_window(user):
+    await user.start(save("a.txt", "a"), save("b.txt", "b"))
+    first, page = await user.card(), user.page
+    bar = page.tabs.tabBar()
+    QTest.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(page.tabs.indexOf(page.access)).center())
+    page.task.send(c.Approve(request_id=first.request.request_id))
+    await until(lambda: page.task.request and page.task.request.request_id != first.request.request_id)
+    assert (page.tabs.currentWidget(), page.tabs.tabText(0)) == (page.access, "Review (1)")
+    await user.click("Fill the window")
+    assert not page.history.isVisible()
+    await user.click(page.fill)
+    assert page.history.isVisible()
+
+
+async def test_a_suggested_answer_is_one_click(user):
+    await user.start(call("ask_human", inquire="Which month?", choices=["March", "R&D"]))
+    await user.click("R&&D", await user.card())
+    await user.finished()
+    assert user.model.heard() == "The user answered: R&D"
+
+
+async def test_the_start_page_offers_examples_and_lists_what_waits(user):
+    await user.start(save("a.txt", "a"), text="Write a")
+    await user.card()
+    user.window.app_state.show(None)
+    await user.reads("WAITING FOR YOU")
+    await user.click("Make slides")
+    assert "ten slides" in QApplication.focusWidget().message()
+    await user.click("Open Write a")
+    await until(lambda: user.page and user.page.isVisible())
+
+
+async def test_a_pasted_screenshot_is_attached(user):
+    await user.start()
+    await user.finished()
+    (picture := QImage(30, 20, QImage.Format.Format_RGB32)).fill(0)
+    QApplication.clipboard().setImage(picture)
+    user.page.composer.box.paste()
+    [path] = await until(lambda: user.page.composer.attachments.paths)
+    QApplication.clipboard().clear()
+    assert QImage(path).size() == picture.size()
+
+
+async def test_a_redo_is_not_called_taken_back(user):
+    await user.start(save("a.txt", "a"))
+    await user.click((await user.card()).approve)
+    await user.finished()
+    for undos in (1, 2, 3):
+        user.page.task.send(c.Undo(change_id=user.state.applied[-1].change_id))
+        await until(lambda undos=undos: len(user.state.applied) > undos)
+    notes = [entry.text for entry in user.page.task.transcript.entries[-3:]]
+    assert notes == ["Taken back: a.txt", "Done again: a.txt", "Taken back: a.txt"]
