@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QCheckBox
 
 from sayso.core.task import commands as c
 from support import until
@@ -21,6 +21,16 @@ async def test_a_tab_that_the_user_chose_stays_and_the_side_can_fill_the_window(
     assert not page.history.isVisible()
     await user.click(page.fill)
     assert page.history.isVisible()
+
+
+async def test_a_plan_asks_for_its_needs_and_can_be_reviewed_at_the_end(user):
+    needs = {"search": True, "sites": ["news.example", "localhost:8000"], "packages": ["pandas"]}
+    await user.start(call("planning", command="create", steps=["Write"], needs=needs), save("a.txt", "a"))
+    card = await user.card()
+    assert [box.isChecked() for box in card.findChildren(QCheckBox)] == [True, True, False, False]
+    await user.click("Approve, and review at the end", card)
+    assert (await user.card()).request.tool == "review"
+    assert (list(user.state.permits), user.tree()) == (["search ddgs", "read:news.example"], {})
 
 
 async def test_a_suggested_answer_is_one_click(user):

@@ -34,6 +34,7 @@ _NESTED_FIELDS: dict[str, Any] = {
     "steps": _STEPS,
     "warnings": _WARNINGS,
     "claims": _CLAIMS,
+    "offers": {"__all__": {"key", "text"}},
 }
 
 _PUBLIC_FIELDS = {

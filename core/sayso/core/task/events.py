@@ -68,6 +68,8 @@ class Permit(Value):
 
     key: str
     text: str
+    is_suggested: bool = False
+    """As an offer on a card, it starts out ticked."""
 
 
 class Presentation(Value):

@@ -90,6 +90,11 @@ class PackageArguments(Arguments):
     )
 
 
+def package_permit(name: str, index: str) -> e.Permit:
+    text = tr("Install {package}, whose code can run with your full rights")
+    return e.Permit(key=f"install {name} {without_login(index)}".strip(), text=text.format(package=name))
+
+
 class InstallPackages(Tool[PackageArguments], online="names_only"):
     name = "install_packages"
     description = (
@@ -113,10 +118,13 @@ class InstallPackages(Tool[PackageArguments], online="names_only"):
             "Downloads from {index}. Check the names: anybody can publish a package, and its code can run"
             " with your full rights."
         ).format(index=without_login(index) or tr("the public Python Package Index"))
+        permits = self._context.journal.state.permits
+        is_permitted = all(package_permit(name, index).key in permits for name in wanted)
         return Action(
             "open",
             partial(self._install, wanted, index, call_id),
             (e.CardWarning(kind="network", text=source, key=without_login(index)),),
+            permitted=is_permitted and not self._context.local_only,
             present=partial(_present, needed, wanted),
         )
 

@@ -2,16 +2,26 @@
 
 from collections.abc import Iterator
 from functools import partial
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field
 
 from sayso.core.base.errors import CallError, SaysoError
 from sayso.core.base.language import tr
 from sayso.core.base.values import to_json
-from sayso.core.task.events import CardWarning, Effects
+from sayso.core.search.engine import SearchEngine
+from sayso.core.task.events import CardWarning, Effects, Permit
 from sayso.core.task.plan import Plan, Step, StepSpec, StepSpecs, differences, for_model
 from sayso.core.toolkit.tool import Action, Arguments, CallSummary, Tool
+from sayso.core.tools.browser.sites import Site, is_web, reading_everywhere, web_address
+from sayso.core.tools.packages import package_permit
+from sayso.core.tools.search import search_permit
+
+
+class Needs(Arguments):
+    search: bool = False
+    sites: list[str] = Field([], max_length=12, description="Hosts, or * for all public sites")
+    packages: list[Annotated[str, Field(max_length=100)]] = Field([], max_length=12)
 
 
 class PlanningArguments(Arguments):
@@ -19,6 +29,7 @@ class PlanningArguments(Arguments):
 
     command: Literal["create", "update", "mark_step"]
     steps: StepSpecs = Field((), description="All steps. Kept ones need their id and check")
+    needs: Needs | None = Field(None, description="Asked for along with the plan, to save later cards")
     step_id: str = ""
     step_status: Literal["not_started", "in_progress", "completed", "blocked"] | None = None
 
@@ -54,7 +65,29 @@ class Planning(Tool[PlanningArguments], online="never"):
             partial(self._adopt, plan, arguments.steps, call_id),
             tuple(_warnings(plan, steps)),
             steps=steps,
+            offers=tuple(self._offers(arguments.needs)) if arguments.needs else (),
         )
+
+    def _offers(self, needs: Needs) -> Iterator[Permit]:
+        """Once a page has been read it may have dictated these needs, so none starts out ticked."""
+        context, state = self._context, self._context.journal.state
+        if context.local_only:
+            return
+        settings, is_early = context.services.settings.load(), not any(map(is_web, state.sources))
+        wanted = (
+            {search_permit(SearchEngine(settings.search, context.services.models.keys)): is_early}
+            if needs.search
+            else {}
+        )
+        for name in needs.sites:
+            site = None if name == "*" else Site.of(web_address(name))
+            wanted[site.reading if site else reading_everywhere()] = is_early and not (site and site.local)
+        wanted |= {package_permit(name, settings.packages.index): False for name in needs.packages}
+        for permit, is_ticked in wanted.items():
+            if permit.key not in state.permits:
+                yield permit.model_copy(
+                    update={"is_suggested": is_ticked and permit.key not in state.revoked}
+                )
 
     async def _adopt(self, seen: Plan, specs: StepSpecs, call_id: str) -> Effects:
         plan = self._context.journal.state.plan

@@ -53,10 +53,7 @@ class WebSearch(Tool[SearchArguments], online="always"):
             engine.check()
         except SearchError as error:
             raise CallError(str(error)) from error
-        permit = e.Permit(
-            key=f"search {engine.settings.engine} {engine.address}".strip(),
-            text=tr("Search the web with {destination}").format(destination=engine.destination),
-        )
+        permit = search_permit(engine)
         warning = tr("The query goes to {destination}.").format(destination=engine.destination)
         query = Query(
             arguments.query, arguments.num_results, arguments.images, arguments.since, arguments.until
@@ -82,6 +79,13 @@ class WebSearch(Tool[SearchArguments], online="always"):
         if found is None:
             return e.Effects(status="cancelled", output="The user stopped it.", gist=tr("Stopped"))
         return _report(found, query, self._context.output_limit)
+
+
+def search_permit(engine: SearchEngine) -> e.Permit:
+    return e.Permit(
+        key=f"search {engine.settings.engine} {engine.address}".strip(),
+        text=tr("Search the web with {destination}").format(destination=engine.destination),
+    )
 
 
 async def _present(query: Query) -> e.Presentation:

@@ -488,6 +488,10 @@ Prepared for: (your name here)
         <translation>批准，并在此任务中允许</translation>
     </message>
     <message>
+        <source>Approve, and review at the end</source>
+        <translation>批准，最后再审阅</translation>
+    </message>
+    <message>
         <source>Approved</source>
         <translation>已批准</translation>
     </message>
@@ -1412,6 +1416,10 @@ Prepared for: (your name here)
         <translation>在此任务中同时允许：{what}</translation>
     </message>
     <message>
+        <source>For this task, it asks to:</source>
+        <translation>这个任务请求允许：</translation>
+    </message>
+    <message>
         <source>Forget key</source>
         <translation>清除密钥</translation>
     </message>
@@ -1658,6 +1666,10 @@ Prepared for: (your name here)
     <message>
         <source>Install failed</source>
         <translation>安装失败</translation>
+    </message>
+    <message>
+        <source>Install {package}, whose code can run with your full rights</source>
+        <translation>安装 {package}（它的代码能以你的全部权限运行）</translation>
     </message>
     <message>
         <source>Installed</source>

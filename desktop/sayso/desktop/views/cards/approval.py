@@ -11,11 +11,12 @@ from sayso.core.facade.running import card_text
 from sayso.core.facade.tasks import commands as c
 from sayso.core.facade.tasks import events as e
 from sayso.desktop.state.jobs import Jobs
+from sayso.desktop.state.labels import mode_meaning
 from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.views.cards.card import EDIT, NO, REHEARSE, YES, CardView, ShortcutButton
 from sayso.desktop.views.cards.editors import Editing, start_editing
 from sayso.desktop.views.cards.proposal import ProposalView
-from sayso.desktop.views.widgets.controls import Button, Label
+from sayso.desktop.views.widgets.controls import Button, Label, tooltip
 from sayso.desktop.views.widgets.inputs import LineInput
 from sayso.desktop.views.widgets.layout import STRETCH, Frame, LayoutItem, row
 
@@ -47,6 +48,7 @@ class ApprovalCard(CardView):
         self.confirm_discard = Button(
             tr("Discard the draft"), partial(task.send, c.DiscardDraft()), "primary"
         )
+        self._shown_with_choices: list[QWidget] = []
         self._deciding = self._add_bar(*self._choices(), STRETCH)
         self._rejecting = self._add_bar((self.reason, 1), self.confirm_reject, self._cancel_button())
         self._changing = self._add_bar(self.use_edit, self._cancel_button(), STRETCH)
@@ -88,7 +90,17 @@ class ApprovalCard(CardView):
             return [self.approve, self.reject, self.discard, Button(tr("Not now"), self._reject)]
         if self.request.risk == "sealed" and self.request.effects is None:
             return [self.approve, self.rehearse, self.edit, self.reject]
+        state = self._task.state
+        if self.request.steps and state.mode != "draft" and state.capabilities.stages_writes:
+            on_a_draft = Button(tr("Approve, and review at the end"), self._approve_on_a_draft)
+            on_a_draft.setToolTip(tooltip(mode_meaning("draft")))
+            self.buttons.addLayout(row(on_a_draft, STRETCH))
+            self._shown_with_choices = [on_a_draft]
         return [self.approve, self.edit, self.reject]
+
+    def _approve_on_a_draft(self) -> None:
+        self._task.send(c.SetMode(mode="draft"))
+        self._approve()
 
     def _add_bar(self, *parts: LayoutItem) -> QWidget:
         self.buttons.addWidget(bar := Frame("clear", row(*parts)))
@@ -102,6 +114,8 @@ class ApprovalCard(CardView):
             self.setFocus()  # or hiding a focused button would hand the focus to some other button
         for each in (self._deciding, self._rejecting, self._changing, self._discarding):
             each.setVisible(each is bar)
+        for each in self._shown_with_choices:
+            each.setVisible(bar is self._deciding)
 
     def _on_selection_changed(self) -> None:
         only = self.changes.choice() if self.changes else None

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection
 from functools import partial
 from pathlib import Path
+from textwrap import fill
 
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget, QWidgetAction
 
@@ -30,6 +31,9 @@ _MAX_CLAIM_LENGTH = 400
 _OnAlways = Callable[[c.Scope, tuple[str, ...] | None], None]
 """Takes the scope, and the rules if the user has edited them."""
 
+_TICK_WIDTH = 72
+"""In characters. A tick box does not wrap its text."""
+
 
 class ProposalView(QWidget):
     def __init__(self, card: e.ApprovalRequested, task: LiveTask, on_always: _OnAlways) -> None:
@@ -56,10 +60,14 @@ class ProposalView(QWidget):
         if card.changes is None:
             if card.rules:
                 layout.addLayout(row(_always(card, on_always), STRETCH))
+            if card.offers and card.steps:
+                layout.addWidget(Label(tr("For this task, it asks to:"), "muted"))
             for offer in card.offers:
-                text = tr("For this task, also allow: {what}").format(what=visible_line(offer.text))
-                self._permits[offer.key] = QCheckBox(text.replace("&", "&&"))
-                layout.addWidget(self._permits[offer.key])
+                what = visible_line(offer.text)
+                text = what if card.steps else tr("For this task, also allow: {what}").format(what=what)
+                box = self._permits[offer.key] = QCheckBox(fill(text, _TICK_WIDTH).replace("&", "&&"))
+                box.setChecked(offer.is_suggested)
+                layout.addWidget(box)
         if self.changes:
             layout.addWidget(self.changes, 1)
         elif card.presentation and card.presentation.picture:
