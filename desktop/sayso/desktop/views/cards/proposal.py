@@ -51,6 +51,10 @@ class ProposalView(QWidget):
             layout.addLayout(row(Button(ellipsize(title, 70), keep), STRETCH))
         if card.steps is not None:
             layout.addWidget(_plan(card.steps), 1)
+            if card.offers:
+                layout.addWidget(Label(tr("For this task, it asks to:"), "muted"))
+                ticks = (self._tick(offer, visible_line(offer.text)) for offer in card.offers)
+                layout.addWidget(scrolling(column(*ticks, STRETCH)), 1)
             return
         if card.tool == "remember":
             memory = Label(visible(str(card.arguments.get("text", ""))), wrap=True)
@@ -60,14 +64,9 @@ class ProposalView(QWidget):
         if card.changes is None:
             if card.rules:
                 layout.addLayout(row(_always(card, on_always), STRETCH))
-            if card.offers and card.steps:
-                layout.addWidget(Label(tr("For this task, it asks to:"), "muted"))
             for offer in card.offers:
-                what = visible_line(offer.text)
-                text = what if card.steps else tr("For this task, also allow: {what}").format(what=what)
-                box = self._permits[offer.key] = QCheckBox(fill(text, _TICK_WIDTH).replace("&", "&&"))
-                box.setChecked(offer.is_suggested)
-                layout.addWidget(box)
+                text = tr("For this task, also allow: {what}").format(what=visible_line(offer.text))
+                layout.addWidget(self._tick(offer, text))
         if self.changes:
             layout.addWidget(self.changes, 1)
         elif card.presentation and card.presentation.picture:
@@ -75,6 +74,12 @@ class ProposalView(QWidget):
             self._jobs.start(picture.load(Path(card.presentation.picture)))
         else:
             layout.addStretch(1)
+
+    def _tick(self, offer: e.Permit, text: str) -> QCheckBox:
+        box = self._permits[offer.key] = QCheckBox(fill(text, _TICK_WIDTH).replace("&", "&&"))
+        box.setAccessibleName(text)
+        box.setChecked(offer.is_suggested)
+        return box
 
     @property
     def permits(self) -> tuple[str, ...]:
