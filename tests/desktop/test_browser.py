@@ -3,6 +3,7 @@ import threading
 import pytest
 
 from sayso.core.base.home import Home
+from sayso.core.task import commands as c
 from sayso.core.tools.browser import takeover
 from sayso.core.tools.browser.chromium import Chromium
 from support import until
@@ -50,7 +51,9 @@ async def test_page_is_shown_live_while_the_tab_is_visible(user):
         pane, browsing = await open_tab(user)
         await user.reads("No page is open", pane)
         user.page.tabs.setCurrentWidget(user.page.review)
-        await user.click((await user.card()).approve)
+        approval = c.Approve(request_id=(await user.card()).request.request_id)
+        user.page.tabs.tabBarClicked.emit(user.page.tabs.indexOf(user.page.access))
+        user.page.task.send(approval)
         await user.finished()
         assert pane.view.image.isNull()
 

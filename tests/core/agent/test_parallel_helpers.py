@@ -7,7 +7,7 @@ from sayso.core.task import events as e
 from support import until
 from support.driving import bash, plan, save
 from support.endpoint import Turn, call
-from support.sites import WebSite
+from support.sites import Reply, WebSite
 
 
 def done(summary="Done."):
@@ -109,6 +109,44 @@ async def test_approving_a_site_for_one_helper_settles_the_others_card(driver, s
         driver.approve((await two_cards(driver))[0])
         await driver.finish()
         assert len(site.requests) == 2
+
+
+@pytest.mark.slow
+async def test_each_helper_has_its_own_page_and_the_agents_cookies(driver, scripts):
+    def page(request):
+        return f"<p>{request.path} for {request.headers.get('Cookie')}</p>"
+
+    pages = {"/": Reply("Welcome", headers={"Set-Cookie": "who=ann"}), "/s1": page, "/s2": page}
+    with WebSite(pages) as site:
+        hold, extract = threading.Event(), call("browser_use", action="extract_content")
+        for step in ("s1", "s2"):
+            visit = call("browser_use", action="go_to_url", url=f"{site.url}/{step}")
+            scripts[f"Do only {step}"] = [visit, Turn(hold=hold) + extract, done()]
+        both = [call("delegate", helper="researcher", step_id=step) for step in ("s1", "s2")]
+        await driver.start(
+            plan("A", "B"), call("browser_use", action="go_to_url", url=site.url), both[0] + both[1]
+        )
+        for _ in range(2):
+            driver.approve(await driver.card())
+        await until(lambda: sum(map(len, scripts.values())) == 2)
+        hold.set()
+        await driver.finish()
+    steps = {started.agent: started.step_id for started in driver.seen(e.HelperStarted)}
+    read = [
+        each for each in driver.seen(e.CallFinished) if each.agent in steps and each.tool == "browser_use"
+    ]
+    assert [f"/{steps[each.agent]} for who=ann" in each.output for each in read] == [True] * 4
+
+
+async def test_in_a_draft_two_helpers_may_make_the_same_folder(driver, scripts):
+    hold = threading.Event()
+    for step in ("s1", "s2"):
+        scripts[f"Do only {step}"] = [Turn(hold=hold) + save(f"notes/{step}.txt", step), done()]
+    await start_two(driver, mode="draft")
+    await until(lambda: sum(map(len, scripts.values())) == 2)
+    hold.set()
+    await driver.finish(approve=True)
+    assert (driver.read("notes/s1.txt"), driver.read("notes/s2.txt")) == ("s1", "s2")
 
 
 async def test_a_list_gives_one_table_within_the_limit(driver, scripts):

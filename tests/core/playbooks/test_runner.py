@@ -165,7 +165,7 @@ async def test_a_run_whose_draft_is_discarded_is_no_success(driver):
 
 async def test_only_the_models_calls_count_towards_the_limit_and_the_answer_reaches_it(driver):
     turns = save("note.md", "Fine.") + mark("s3"), Turn("I will.")
-    await driver.start(*turns, **playbook_setup(COUNT, COUNT | {"title": "Again"}, PROSE), max_calls=2)
+    await driver.start(*turns, **playbook_setup(COUNT, COUNT | {"title": "Again"}, PROSE), max_calls=1)
     while isinstance(request := await driver.next(e.Request), e.ApprovalRequested):
         driver.approve(request)
     assert driver.read("note.md") == "Fine."

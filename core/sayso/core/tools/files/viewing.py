@@ -25,6 +25,7 @@ from sayso.core.tools import sources
 from sayso.core.tools.files.document_view import MAX_DOCUMENT_BYTES, Wanted, part_of
 from sayso.core.tools.vision import show
 from sayso.core.workspace.changes import NO_CHANGES, ancestors, is_folder, name_of, parent_of
+from sayso.core.workspace.secrets import is_secret
 from sayso.core.workspace.tree import Tree
 
 _TIMEOUT_SECONDS = 120
@@ -107,14 +108,14 @@ def view(context: ToolContext, name: str, wanted: Wanted) -> Action:
             warning = _secret_warning(str(target))
         tree, target = Tree(target.parent, context.contents, NO_CHANGES), target.name
 
-    is_secret = warning is not None and warning.kind == "secret"
+    is_private = is_secret(name) or (warning is not None and warning.kind == "secret")
 
     async def read() -> Effects:
         effects = await _read_file(context, tree, target, name, wanted)
         is_own = tree.root != context.root and tree.root == context.boundary.scratch
         state = context.journal.state
         is_own |= tree.root == context.root and target in state.written and target not in state.fetched
-        is_source = target.lower().endswith(_SOURCE_SUFFIXES) and not (is_own or is_secret)
+        is_source = target.lower().endswith(_SOURCE_SUFFIXES) and not (is_own or is_private)
         kept: tuple[WebSource, ...] = ()
         if is_source and effects.status == "ok" and not tree.root.is_relative_to(context.folder):
             text, address = _LINE_NUMBER.sub("", effects.output), (tree.root / target).as_uri()
