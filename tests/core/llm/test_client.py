@@ -187,7 +187,7 @@ async def test_a_request_is_freed_without_the_garbage_collector(endpoint, api, t
             tracemalloc.stop()
             gc.enable()
     assert len(endpoint.requests) == 3
-    assert in_cycles < size
+    assert in_cycles < 2 * size  # Keeping each would take three. The server's threads are traced too.
 
 
 def test_importing_the_pool_leaves_the_heavy_libraries_for_later():

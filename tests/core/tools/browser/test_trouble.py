@@ -63,7 +63,8 @@ async def test_crashed_page_or_browser_is_replaced_and_stop_ends_a_wait(surfer, 
     assert ("--no-sandbox" in browser.cmdline()) == (sys.platform != "win32" and os.geteuid() == 0)
     for renderer in renderers:
         renderer.kill()
-    await until(lambda: not surfer.browsing.url)
+    # One of them is the spare that a new tab would be given, so the browser must have seen them all end.
+    await until(lambda: not (surfer.browsing.url or any(each.is_running() for each in renderers)))
     assert "Fine" in (await surfer.freely("go_to_url", url=site.url)).output
 
     surfer.send("go_to_url", url=f"{site.url}/hang")
