@@ -179,11 +179,11 @@ class Loop:
         context = self.context
         if context.journal.state.claims_sent_back or self.turn_source is not self.model_turns:
             return None
+        if await self.doubts.is_small():
+            return None
         traced = await task_claims.trace(context, ending.summary)
         untraced = [claim for claim in traced.claims if not claim.is_traced]
-        if not (untraced and traced.can_mend) or await self.doubts.is_small():
-            return None
-        return task_claims.sending_back(untraced)
+        return task_claims.sending_back(untraced) if untraced and traced.can_mend else None
 
 
 def _ending_with_failed_checks(plan: Plan) -> e.EndProposed:

@@ -162,16 +162,15 @@ async def settle_interrupted(engine: Engine) -> None:
     """Calls that could not have had an effect stay open, and are proposed again."""
     context, gate = engine.context, engine.loop.gate
     state = context.journal.state
-    owners = {call_id: agent.id for agent in state.agents for call_id in agent.open_calls}
     for request in list(state.requests.values()):
-        if request.call_id not in (*owners, e.REVIEW, *e.LIMIT_QUESTIONS):
+        if not (state.owner_of(request.call_id) or request.call_id in (e.REVIEW, *e.LIMIT_QUESTIONS)):
             engine.loop.requests.withdraw(request, tr("The check will be run again."))
     engine.background.forget_lost()
     for call_id, progress in list(state.progress.items()):
         if (started := progress.started) is None or state.request_for(call_id):
             continue
         call = Call(id=call_id, tool=started.tool, arguments="")
-        with acting_as(owners.get(call_id)):
+        with acting_as(owner := state.owner_of(call_id)):
             if progress.landed:
                 context.boundary.release()
                 lost = "Its changes were made, but its output was lost in an interruption."
@@ -179,7 +178,7 @@ async def settle_interrupted(engine: Engine) -> None:
             elif started.risk == "open":
                 unknown = e.Effects(status="unknown", output=_UNKNOWN)
                 gate.finish(call, await engine.committer.recover(call_id, unknown))
-            elif call_id not in owners:
+            elif owner is None:
                 gate.finish(call, e.Effects(status="cancelled", output="Interrupted."))
     if context.setup.client:
         for call in list(state.agent.open_calls.values()):
@@ -189,10 +188,10 @@ async def settle_interrupted(engine: Engine) -> None:
 
 def cancel_open_calls(engine: Engine) -> None:
     state = engine.context.journal.state
-    open_calls = [call_id for agent in state.agents for call_id in agent.open_calls]
     for request in list(state.requests.values()):
         engine.loop.requests.withdraw(request, tr("The task was stopped."))
-        if isinstance(request, e.ApprovalRequested) and request.call_id not in (*open_calls, e.REVIEW):
+        is_check = request.call_id != e.REVIEW and not state.owner_of(request.call_id)
+        if isinstance(request, e.ApprovalRequested) and is_check:
             _cancel(engine, Call(id=request.call_id, tool=request.tool, arguments=""))
     output = "The user stopped the task while the helper worked. Look at what it left before going on."
     for helper in list(state.helpers.values()):

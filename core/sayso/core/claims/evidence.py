@@ -118,9 +118,8 @@ class Evidence:
             return None
         around = own | words_of(passage.before) | words_of(passage.paragraph) | words_of(passage.heading)
         if bool(HAN.search(claim.text)) != bool(HAN.search(passage.text + passage.before)):
-            is_telling = (
-                len(given.digits) >= 3 or not given.is_bare
-            )  # Words cannot be compared in translation.
+            # Words cannot be compared in translation.
+            is_telling = len(given.digits) >= 3 or not given.is_bare
             return score if is_telling or wanted & around else None
         if figure.days and passage is self._passages[0]:
             return score  # the source's own date
@@ -215,9 +214,10 @@ def _rounded_from(figure: Figure, lead: str) -> tuple[float, float]:
     """The numbers that could be written as this one. In 48,000 the zeros are taken for rounding."""
     step, lead = figure.step, lead[-20:]
     is_above = _ABOVE.search(lead)
-    if step == 1 and figure.digits and (_HEDGE.search(lead) or is_above or len(figure.digits) > 1):
-        zeros = len(f"{figure.number:.0f}") - len(figure.digits)
-        step = 10.0**zeros if zeros > 1 or _HEDGE.search(lead) or is_above else 1
+    zeros = len(f"{figure.number:.0f}") - len(figure.digits)
+    is_rounded = is_above or _HEDGE.search(lead) or (len(figure.digits) > 1 and zeros > 1)
+    if step == 1 and figure.digits and is_rounded:
+        step = 10.0**zeros
     slack = step * 0.500001
     return figure.number - slack, figure.number + (2 * slack if is_above else slack)
 

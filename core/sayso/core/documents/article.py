@@ -14,9 +14,8 @@ from sayso.core.documents import marks
 from sayso.core.documents.limits import Unreadable, too_large
 from sayso.core.documents.reading import DOCUMENT_SUFFIXES, PDF_SUFFIX, lines_of, read_document
 
-with warnings.catch_warnings(
-    action="ignore"
-):  # It warns that its own downloader, which is not used, lacks SOCKS.
+# It warns that its own downloader, which is not used, lacks SOCKS.
+with warnings.catch_warnings(action="ignore"):
     import trafilatura
 
 MAX_HTML_BYTES = 10_000_000
@@ -67,7 +66,7 @@ def from_html(html: str) -> WebArticle:
     published = find_date(page, extensive_search=False, original_date=True) or ""
     for menu in page.xpath("//nav | //*[@role='navigation']"):
         menu.drop_tree()
-    for path, mark in (("//sup", _raised), ("//sub", marks.lowered), (_STRUCK, marks.struck)):
+    for path, mark in (("//sup", marks.raised_on_a_page), ("//sub", marks.lowered), (_STRUCK, marks.struck)):
         for element in page.xpath(path):
             text = mark(element.text_content())
             element.clear(keep_tail=True)
@@ -76,10 +75,6 @@ def from_html(html: str) -> WebArticle:
     text = trafilatura.extract(page, output_format="markdown", include_comments=False) or ""
     text = _ESCAPE.sub("", text)
     return WebArticle(title, text, published, has_scripts and len(text) < _LEAST_OF_A_PAGE)
-
-
-def _raised(text: str) -> str:
-    return text if text.startswith("[") else marks.raised(text)
 
 
 def _document(name: str, suffix: str, data: bytes) -> WebArticle:

@@ -18,7 +18,7 @@ class _Converter(MarkdownConverter):
     """markdownify calls `convert_TAG` with the element and its text."""
 
     def convert_sup(self, element: Tag, text: str, **_: Any) -> str:
-        return text if text.startswith("[") else marks.raised(text)
+        return marks.raised_on_a_page(text)
 
     def convert_sub(self, element: Tag, text: str, **_: Any) -> str:
         return marks.lowered(text)

@@ -49,6 +49,11 @@ def raised(text: str) -> str:
     return text if _NEEDS_NO_RAISING.fullmatch(text.strip()) else _shifted(text, _RAISED, "^")
 
 
+def raised_on_a_page(text: str) -> str:
+    """A web page raises its links to footnotes too, and those stay as they are."""
+    return text if text.startswith("[") else raised(text)
+
+
 def lowered(text: str) -> str:
     return _shifted(text, _LOWERED, "_")
 

@@ -172,6 +172,10 @@ class TaskState:
     def progress_of(self, call_id: str) -> CallProgress:
         return self.progress.setdefault(call_id, CallProgress())
 
+    def owner_of(self, call_id: str) -> str | None:
+        """The agent that has this call open. None for the app's own calls, such as checks."""
+        return next((agent.id for agent in self.agents if call_id in agent.open_calls), None)
+
     def helpers_of(self, call_id: str) -> list[ActiveHelper]:
         """Those that a `delegate` call still waits for."""
         return [helper for helper in self.helpers.values() if helper.started.call_id == call_id]

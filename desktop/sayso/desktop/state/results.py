@@ -15,7 +15,6 @@ from sayso.desktop.state.documents import Article
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.state.previews import DocumentPreview, Preview, load, report_first, uses_other_files
-from sayso.desktop.state.transcript import UserMessage
 
 
 class TaskResults(QObject):
@@ -144,7 +143,7 @@ class TaskResults(QObject):
     async def _classify_links(self) -> None:
         shown = self.preview.text if isinstance(self.preview, DocumentPreview) else self.preview
         links = shown.links if isinstance(shown, Rendering | Article) else ()
-        said = [entry.text for entry in self._task.transcript.entries if isinstance(entry, UserMessage)]
+        said = [*self._task.state.said]
         sources = [*self._task.state.sources.values()]
         self.links = await asyncio.to_thread(_link_statuses, links, sources, said) if links else {}
         self.sources_changed.emit()

@@ -66,12 +66,9 @@ def _read(
         ocr_command(context.home) if is_picture or name.lower().endswith(PDF_SUFFIX) else None
     ) as ocr:
         if is_picture and source.size:
-            lines = (
-                [line for _, piece in prepare(source.read()).pieces for line in ocr.read(piece)]
-                if ocr
-                else []
-            )
-            return Effects(output=clipped("\n".join(lines), context.output_limit // 2)), source.read()
+            data = source.read()
+            lines = [line for _, piece in prepare(data).pieces for line in ocr.read(piece)] if ocr else []
+            return Effects(output=clipped("\n".join(lines), context.output_limit // 2)), data
         part = part_of(source, name, wanted, context.output_limit, ocr)
     if part.whole is None:
         return Effects(output=part.text, gist=part.gist), part.picture
@@ -112,17 +109,21 @@ def view(context: ToolContext, name: str, wanted: Wanted) -> Action:
 
     async def read() -> Effects:
         effects = await _read_file(context, tree, target, name, wanted)
-        is_own = tree.root != context.root and tree.root == context.boundary.scratch
-        state = context.journal.state
-        is_own |= tree.root == context.root and target in state.written and target not in state.fetched
-        is_source = target.lower().endswith(_SOURCE_SUFFIXES) and not (is_own or is_private)
         kept: tuple[WebSource, ...] = ()
-        if is_source and effects.status == "ok" and not tree.root.is_relative_to(context.folder):
+        if effects.status == "ok" and not is_private and _is_source(context, tree.root, target):
             text, address = _LINE_NUMBER.sub("", effects.output), (tree.root / target).as_uri()
             kept = (await asyncio.to_thread(sources.keep, context, address, name_of(target), text),)
         return effects.model_copy(update={"read_outside": outside, "sources": kept})
 
     return Action("open", read, (warning,)) if warning else Action("none", read)
+
+
+def _is_source(context: ToolContext, root: Path, path: str) -> bool:
+    """A document is one, unless the task wrote it itself."""
+    state = context.journal.state
+    is_written = root == context.root and path in state.written and path not in state.fetched
+    is_scratch = root == context.boundary.scratch or root.is_relative_to(context.folder)
+    return path.lower().endswith(_SOURCE_SUFFIXES) and not (is_written or is_scratch)
 
 
 def _secret_warning(path: str) -> CardWarning:
