@@ -45,6 +45,7 @@ async def test_a_claim_is_underlined_opens_its_passage_and_can_be_sent_back(user
 async def test_a_helper_is_shown_under_its_step_and_told_or_stopped_there(user):
     await user.start(plan("Write"), call("delegate", helper="coder", step_id="s1"), save("a.txt", "a"))
     await user.click((await user.card()).approve)
+    await user.card()  # A message that came before the helper's card would cancel its call.
     await user.click("Tell coder", user.page.plan)
     message = user.page.plan.helpers["s1"].message
     message.setText("Be brief.")

@@ -60,6 +60,7 @@ async def test_without_libreoffice_the_model_is_told_how_to_get_pages(driver, mo
     monkeypatch.setattr(
         shutil, "which", lambda name, **more: None if "office" in name else which(name, **more)
     )
+    monkeypatch.setattr(helper_programs, "_drawn", {})  # Another test may have drawn the same deck.
     driver.write({"a.pptx": deck(crowded)})
     await driver.run(preview("a.pptx"))
     assert "Overflows: 1." in said(driver)[0]
