@@ -15,7 +15,7 @@ from sayso.core.store.log import Setup
 from sayso.core.task import commands as c
 from sayso.core.task import events as e
 from sayso.desktop.state.live_task import LiveTask
-from sayso.desktop.views.conversation.history import AnswerView
+from sayso.desktop.views.conversation.messages import AnswerView
 from sayso.desktop.views.window.main_window import MainWindow
 
 SHORT, LONG, ROUNDS = 1_000, 10_000, 3
@@ -73,7 +73,7 @@ async def _work(events: int, window: MainWindow) -> None:
 
 
 async def _open(window: MainWindow) -> float:
-    """Seconds from the click until the conversation, the changed files and the results are painted."""
+    """Seconds from the click until the conversation, and the result or the changes, are painted."""
     await asyncio.sleep(_SETTLING_SECONDS)
     began = time.perf_counter()
     await window.app_state.reopen(window.app_state.records[0].task_id)
@@ -81,6 +81,6 @@ async def _open(window: MainWindow) -> float:
     assert page
     answers = [view.text for view in page.history.views.values() if isinstance(view, AnswerView)]
     await until(lambda: all(answer.toPlainText() for answer in answers), every=0.002)
-    await until(lambda: page.results.state.files and page.plan.files.children()[1:], every=0.002)
+    await until(lambda: page.results.state.files or page.changes.changes, every=0.002)
     window.repaint()
     return time.perf_counter() - began

@@ -9,6 +9,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLineEdit
 from sayso.desktop.views.changes.files import FileList
 from sayso.desktop.views.changes.lines import LinesView
 from sayso.desktop.views.code import CodeView
+from sayso.desktop.views.widgets.article import ArticleView
+from sayso.desktop.views.widgets.web_page import WebPageView
 from support import until
 from support.driving import bash, editor, plan, python, save, view
 from support.endpoint import call
@@ -38,7 +40,7 @@ async def test_a_rejection_carries_its_reason(user):
     user.press("Return")
     await user.finished()
     assert (user.tree(), "不要这样" in user.model.heard()) == ({}, True)
-    await user.reads("Rejected")
+    await user.finds_in_the_steps("Rejected")
 
 
 async def test_a_message_typed_while_a_card_waits_can_reject_it(user):
@@ -61,7 +63,7 @@ async def test_code_is_edited_and_shown_again_before_it_runs(user):
     assert (await user.card()).request.arguments["command"] == "touch a2"
     assert user.tree() == {}
     user.press("Ctrl+Shift+Y")
-    await user.reads("Edited, approved")
+    await user.finds_in_the_steps("Edited, approved")
     assert set(user.tree()) == {"a2"}
 
 
@@ -113,12 +115,13 @@ async def test_a_rehearsal_shows_a_deletion_which_is_left_out(user):
     card = await user.card()
     assert "Changes 1 file, deletes 1" in words(card)
     assert "Deletes notes (1 line) without leaving a copy in the folder." in words(card)
-    await user.click("Exit 0 · Output ▸")
-    assert (card.findChild(CodeView).toPlainText(), user.read("a")) == ("done", "1\n")
-    await user.tick(FileList, 1)
+    assert [each.toPlainText() for each in card.findChildren(CodeView)] == ["done"]
+    await user.click("How it was done, 1 Python script")
+    assert ("os.remove" in card.findChildren(CodeView)[-1].toPlainText(), user.read("a")) == (True, "1\n")
+    await user.tick(FileList, 0)
     assert "Deletes" not in words(card)
     await user.click("Apply 1 of 2")
-    await user.reads("Applied in part")
+    await user.finds_in_the_steps("Applied in part")
     await user.finished()
     assert (user.read("a"), user.read("notes")) == ("2\n", "keep\n")
 
@@ -144,8 +147,8 @@ async def test_a_draft_is_sent_back_and_then_applied(user):
         mode=2,
     )
     await user.card()
-    await user.reads("IN THE DRAFT")
-    await user.reads("The model says: “Two files.”")
+    await user.reads("Two files.", user.page.history)
+    await user.reads("How it was done, 1 shell command, 1 direct write")
     await user.click("Send back…")
     user.type("Add c")
     user.press("Return")
@@ -166,7 +169,8 @@ async def test_undo_and_redo_are_previewed_after_a_restart(user):
     user.press("Ctrl+K")
     await until(user.window.drawer.list.count)
     user.press("Return")
-    await user.click("Undo a")
+    await until(lambda: user.page)
+    await user.undo("a")
     card = await user.card()
     assert ("Undo: changes 1 file" in words(card), user.read("a")) == (True, "1\n")
     await user.click("Undo", card)
@@ -216,7 +220,7 @@ async def test_keys_pressed_as_a_card_arrives_approve_nothing(user):
 
 
 async def test_the_next_card_does_not_inherit_the_focus(user):
-    await user.start(bash("true") + bash("touch a"))
+    await user.start(bash("true"), bash("touch a"))
     (await user.card()).approve.setFocus()
     user.press("Space")
     await user.card()
@@ -265,7 +269,7 @@ async def test_always_allow_shows_its_scope_and_is_revoked_in_settings(user):
     assert menu.findChild(QLineEdit).text() == "ls"
     menu.close()
     next(action for action in menu.actions() if "in this folder" in action.text()).trigger()
-    await user.reads("Allowed by your rule")
+    await user.finds_in_the_steps("Allowed by your rule")
     await user.click("Settings")
     user.window.settings.tabs.setCurrentWidget(user.window.settings.rules)
     await user.click("Revoke ls")
@@ -283,3 +287,62 @@ async def test_on_the_host_the_card_says_so_and_offers_no_rehearsal(user, no_san
     await user.click("Undo…")
     await user.click("Undo", await user.card())
     await until(user.tree)
+
+
+async def test_the_calls_of_one_reply_are_approved_on_one_card(user):
+    await user.start(
+        save("a.py", "print(1)\n") + save("b.txt", "b") + bash("cp b.txt c.txt", purpose="Copy it")
+    )
+    card = await user.card()
+    assert card.headline.text() == "Adds 2 files, runs 1 script"
+    assert "cp b.txt c.txt" in [each.toPlainText() for each in card.findChildren(CodeView)]
+    await user.click("Approve all 3")
+    assert (await user.finished()).files == ("a.py", "b.txt", "c.txt")
+
+
+async def test_calls_that_share_a_card_can_be_taken_one_at_a_time(user):
+    await user.start(save("a.txt", "a") + save("b.txt", "b"))
+    await user.click("One at a time", await user.card())
+    await user.click("Apply", await user.card())
+    assert [change.path for change in (await user.card()).request.changes] == ["b.txt"]
+
+
+async def test_a_folders_review_leads_with_losses_and_edits_and_names_a_duplicates_twin(user):
+    user.write(
+        {"copy.pdf": "same", "kept.pdf": "same", "z.txt": "only\n", "e.txt": "1\n", "m": "m", "n": "nn"}
+    )
+    await user.start(bash("rm copy.pdf z.txt; echo 2 >> e.txt; mkdir d; mv m n d"), mode=1)
+    card = await user.card()
+    assert card.headline.text() == "Changes 1 file, moves 2, deletes 1, deletes 1 duplicate"
+    assert [warning.path for warning in card.request.warnings] == ["z.txt"]
+    model = card.findChild(FileList).model()
+    rows = [model.index(row, 0) for row in range(model.rowCount())]
+    assert [row.data() for row in rows] == ["z.txt", "e.txt", "Moves 2 files", "copy.pdf"]
+    assert "An identical copy stays: kept.pdf" in rows[-1].data(Qt.ItemDataRole.AccessibleDescriptionRole)
+
+
+async def test_markdown_is_drawn_with_the_changed_sentence_marked_and_a_cut_is_shown_as_it_was(user):
+    cut = "This long sentence is about to be dropped."
+    user.write({"a.md": f"# Title\n\nIt stays. It costs 5.\n\n{cut}\n"})
+    await user.start(
+        editor("str_replace", "a.md", old_str="5", new_str="6"), editor("str_replace", "a.md", old_str=cut)
+    )
+    for expected in ("It costs 6.", cut):
+        card = await user.card()
+        marks = await until(
+            lambda card=card: (text := card.findChild(ArticleView)) and text.extraSelections()
+        )
+        assert [mark.cursor.selectedText() for mark in marks] == [expected]
+        await user.click(card.approve)
+
+
+async def test_a_page_is_drawn_before_and_after_with_the_files_of_its_change(user):
+    user.write({"a.html": "<link rel=stylesheet href=a.css><p>Old words", "a.css": "body {background: #00f}"})
+    await user.start(bash("sed -i s/Old/New/ a.html; sed -i s/00f/f00/ a.css"), mode=1)
+    card = await user.card()
+    card.changes.show_path("a.html")
+    for side, text, channel in (("After", "New words", "red"), ("Before", "Old words", "blue")):
+        await user.click(side)
+        page = await until(lambda: next((p for p in card.findChildren(WebPageView) if p.isVisible()), None))
+        await until(lambda p=page: not p.image.isNull() and p.image.pixelColor(200, 100).green() < 20)
+        assert (page.text.strip(), getattr(page.image.pixelColor(200, 100), channel)() > 200) == (text, True)

@@ -3,7 +3,7 @@ from PySide6.QtGui import QTextCursor
 from PySide6.QtTest import QTest
 
 from sayso.desktop.views.results.saved_copy import SavedCopy
-from sayso.desktop.views.results.underlines import Underlines
+from sayso.desktop.views.results.underlines import TextUnderlines
 from support import until
 from support.driving import plan, save, view
 from support.endpoint import call
@@ -23,7 +23,7 @@ async def test_a_claim_is_underlined_opens_its_passage_and_can_be_sent_back(user
     await user.reads("The newest cell holds 175 Wh/kg.", results.claims)
 
     underlines = await until(
-        lambda: (found := results.preview.findChild(Underlines)) and found.places and found
+        lambda: (found := results.preview.findChild(TextUnderlines)) and found.places and found
     )
     text = underlines.parent()
     assert sorted(each.cursor.selectedText() for each in text.extraSelections()) == ["$87", "275"]

@@ -41,7 +41,7 @@ async def test_a_helper_on_a_second_model_asks_for_approval(user, second):
     await user.click((await user.card()).approve)
     card = await user.card()
     assert card.headline.text() == "抄写员: Adds 1 file"
-    await user.reads("抄写员 · Write")
+    await user.finds_in_the_steps("抄写员 · Write")
     assert "抄写员 is at work, on tiny" in words(user.window.footer)
     await user.click(card.approve)
     await user.reads("Steps: 1 verified, 1 unfinished")

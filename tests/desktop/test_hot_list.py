@@ -1,11 +1,12 @@
 """From a question to a finished page, through the window, with a real browser, sandbox and chart."""
 
 import csv
+import json
 import re
 
 from PIL import Image
 
-from sayso.desktop.views.results.preview import Canvas
+from sayso.core.task.plan import Tally
 from support import until
 from support.driving import mark, plan, python
 from support.endpoint import call
@@ -78,7 +79,32 @@ async def test_a_hot_list_becomes_a_page_with_a_chart(user, charting):
     assert [int(row["n"]) for row in rows] == [1_234_000, 987_000, 120_000_000, 450_000, 8765]
     with Image.open(user.folder / "chart.png") as chart:
         assert (255, 36, 66) in {colour for _, colour in chart.convert("RGB").getcolors(100_000)}
-    await until(lambda: isinstance(user.page.results.preview.view, Canvas))
+    await until(lambda: "今日热榜" in getattr(user.page.results.preview.view, "text", ""))
+    await user.button("Show chart.png", user.page.history)
+
+
+async def test_with_its_needs_on_the_plan_a_hot_list_takes_three_cards(user, charting):
+    with hot_list() as site, SearchServer(page("今日热榜", site.url)) as search:
+        user.settings(search.settings)
+        steps = ["读取热榜", {"title": "做网页", "check": {"page": "index.html"}}]
+        pictures = [f"{site.url}/img/{n}.png" for n in range(1, 6)]
+        await user.start(
+            call("planning", command="create", title="今日热榜", steps=steps, needs={"search": True}),
+            call("web_search", query="今日热榜", step="s1"),
+            browse("go_to_url", url=site.url),
+            browse("execute_js", script=SCRAPE, save_to="hot.json"),
+            browse("download_images", urls=pictures, save_to="images"),
+            python(REPORT, step="s2"),
+            call("terminate", status="success", summary="见 index.html", step="s2"),
+            text=f"读取 {site.url} 的热榜，清洗数字，画图，做成网页",
+        )
+        await user.click("Approve, and review at the end", await user.card())
+        await approve(user, "JavaScript")
+        await approve(user, "Adds 10 files")
+        assert (await user.finished()).tally == Tally(verified=1, unchecked=1)
+    assert {each["page"] for each in json.loads(user.read("images/sources.json"))} == {f"{site.url}/"}
+    await user.reads("and 9 supporting files")
+    assert user.window.header.title.text() == "今日热榜"
 
 
 async def test_a_login_is_typed_with_consent_and_its_password_stays_out_of_outlines(user):

@@ -32,7 +32,7 @@ async def test_tab_reaches_every_column_of_a_task_in_the_order_of_reading(user):
     await user.card()
     names = round_trip(user)
     landmarks = ["Side panel", "Code", "Approve", "Reject…", "Change the model", "Tasks", "Settings"]
-    landmarks += ["Plan", "Undo all", "Conversation", "Shell ls, Waiting for you", "Message"]
+    landmarks += ["Plan", "Conversation", "Shell ls, Waiting for you", "Message"]
     assert [name for name in names if name in landmarks] == landmarks
     assert round_trip(user, "Shift+Tab")[:-1] == names[-2::-1]
 

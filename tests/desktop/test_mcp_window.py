@@ -57,7 +57,7 @@ async def test_the_user_rehearses_approves_speaks_and_undoes_with_no_model_set_u
         user.press("Ctrl+Shift+Y")
         assert ((await result).is_error, user.read("a.txt")) == (False, "好\n")
 
-        await user.click("Undo all")
+        await user.undo()
         await user.card()
         user.press("Ctrl+Shift+Y")
         await until(lambda: not user.tree())

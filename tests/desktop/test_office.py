@@ -48,7 +48,7 @@ async def test_a_changed_pdf_is_drawn_before_and_after_with_the_change_marked(us
     user.write({"a.pdf": old, "b.bin": new})
     await user.start(bash("cp b.bin a.pdf"), mode=1)
     card = await user.card()
-    for side, text in (("Pages after", "60 days"), ("Pages before", "30 days")):
+    for side, text in (("After", "60 days"), ("Before", "30 days")):
         await user.click(side)
         view = await until(
             lambda: next((v for v in card.findChildren(PagesView) if v.isVisible() and v.images), None)

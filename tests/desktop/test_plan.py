@@ -89,9 +89,7 @@ async def test_an_update_from_the_model_does_not_disturb_typing(user):
 
 async def test_removing_a_finished_step_offers_to_undo_its_changes(user):
     await planned(user, mark("s1", "in_progress") + save("a", "1") + mark("s1") + save("b", "2"))
-    for _ in range(2):
-        await user.card()
-        await user.click("Apply")
+    await user.click("Approve all 2")
     await user.finished()
     user.press("Ctrl+P", "Home", "Del")
     await user.click("Undo…")
@@ -193,7 +191,7 @@ async def test_an_ended_plan_shows_how_each_step_was_left(user):
         await user.click(button)
     await user.finished()
     assert [user.page.plan.steps.item(row).text().split(". ")[1] for row in range(6)] == [
-        "Verified: a.csv has at least 1 row",
+        "Checked: a.csv has at least 1 row",
         "Done, but not verified",
         "Check failed: b does not exist.",
         "Done",

@@ -73,7 +73,7 @@ async def test_another_language_does_not_show_the_words_of_the_last(driver, qapp
     async def label():
         task = await LiveTask.open(driver.task.record.task_id, driver.services, None)
         await task.close()
-        return task.transcript.entries[-1].label
+        return task.transcript.entries[-1].items[-1].label
 
     assert await label() == "Waiting for you"
     driver.settings('[appearance]\nlanguage = "zh_CN"')

@@ -3,7 +3,7 @@ import io
 import psutil
 import pytest
 from PIL import Image
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QDesktopServices, QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
@@ -12,16 +12,19 @@ from sayso.core.base.home import Home
 from sayso.core.task import commands as c
 from sayso.core.task import events as e
 from sayso.desktop.state.documents import MAX_CHARACTERS
-from sayso.desktop.state.previews import report_first
+from sayso.desktop.state.previews import deliverables, report_first
 from sayso.desktop.views.code import CodeView
 from sayso.desktop.views.results.preview import Canvas
 from sayso.desktop.views.results.sheets import SheetsView
+from sayso.desktop.views.results.underlines import PageUnderlines
 from sayso.desktop.views.widgets.article import ArticleView
 from sayso.desktop.views.widgets.pages import PagesView
+from sayso.desktop.views.widgets.web_page import WebPageView
 from support import until
 from support.documents import pdf, xlsx
 from support.driving import bash, editor, save
 from support.endpoint import call
+from support.sites import WebSite
 from support.window import words
 
 DRAFT = 2
@@ -32,15 +35,33 @@ def png(colour):
     return out.getvalue()
 
 
-def rows(widget):
-    model = widget.model()
-    return [(model.index(row, 0).data(), model.index(row, 1).data()) for row in range(model.rowCount())]
+def listed(results):
+    return [results.files.itemText(at) for at in range(results.files.count())]
 
 
-def click_row(widget, text, column=0):
-    index = widget.model().index([name for name, _ in rows(widget)].index(text), column)
-    widget.scrollTo(index)
-    QTest.mouseClick(widget.viewport(), Qt.MouseButton.LeftButton, pos=widget.visualRect(index).center())
+def choose(results, name):
+    results.files.setCurrentText(name)
+    results.files.activated.emit(results.files.currentIndex())
+
+
+def rows(sources):
+    items = map(sources.list.topLevelItem, range(sources.list.topLevelItemCount()))
+    return [(item.text(0), item.text(1)) for item in items]
+
+
+def colour_at(page, x, y):
+    """Roughly, since most pictures of a page are compressed."""
+    return tuple(round(part / 255) for part in page.image.pixelColor(x, y).getRgb()[:3])
+
+
+async def live(results):
+    page = await shown(results, WebPageView)
+    await until(lambda: page.text and not page.image.isNull())
+    return page
+
+
+def click_at(page, x, y):
+    QTest.mouseClick(page, Qt.MouseButton.LeftButton, pos=QPoint(x, y))
 
 
 def browsers():
@@ -59,13 +80,14 @@ async def make(user, files, **start):
     await user.card()
     await user.click("Approve")
     await user.finished()
-    await until(lambda: rows(user.page.results.files))
+    await user.open_tab(user.page.results)
+    await until(lambda: user.page.results.state.files)
     return user.page.results
 
 
 async def shown(results, kind, path=None):
     if path:
-        click_row(results.files, path)
+        choose(results, path)
     return await until(lambda: isinstance(results.preview.view, kind) and results.preview.view)
 
 
@@ -92,30 +114,75 @@ async def test_a_page_is_shown_with_its_problems_and_where_its_links_come_from(u
     visit(
         user, e.WebSource(url=f"{site}/read", title="<b>热榜", read=True), e.WebSource(url=f"{site}/listed")
     )
-    await user.reads("Preparing the preview…", results)
-    canvas = await shown(results, Canvas)
+    view = await live(results)
     await user.reads("Broken images · 1 link never seen", results)
-    assert words(results).startswith("Done")
-    assert "做好了" in words(results)
-    assert canvas.viewport().grab().toImage().pixelColor(200, 100).name() == "#0000ff"
+    assert listed(results) == ["报告.html", "Summary", "Supporting files", "a.csv"]
+    await until(lambda: colour_at(view, 200, 100) == (0, 0, 1))
+    await user.click("Details")
     assert "<i>.png" in results.problems.toPlainText()
-    assert rows(results.links) == [
-        (f"{site}/编造", "Never seen"),
-        (f"{site}/listed", "Found, not opened"),
-        (f"{site}/given", "From you"),
-        (f"{site}/read", "Read"),
-    ]
-    assert rows(results.pages) == [("<b>热榜", "127.0.0.1")]
     assert results.minimumSizeHint().width() <= 448
     assert user.window.height() == 720
 
-    assert canvas.verticalScrollBar().maximum() > canvas.horizontalScrollBar().maximum() == 0
-    await user.click("Zoom in")
-    assert canvas.horizontalScrollBar().maximum() > 0
-    results.tabs.setCurrentIndex(3)
-    click_row(results.pages, "<b>热榜")
-    user.press("Return")
+    sources = await user.open_tab(user.page.sources)
+    assert rows(sources) == [
+        ("<b>热榜", "127.0.0.1"),
+        (f"{site}/编造", "Never seen"),
+        (f"{site}/listed", "Found, not opened"),
+        (f"{site}/given", "From you"),
+    ]
+    await user.click("Open the page as it is now")
     assert [url.toString() for url in opened] == [f"{site}/read"]
+
+
+async def test_a_page_is_live_but_offline_and_only_the_users_click_leads_anywhere(user, opened):
+    block = 'style="display: block; height: 50px"'
+    with WebSite({"/": "Hello"}) as site:
+        page = f"""<body style="margin: 0"><a {block} id=out href="{site.url}/">Out</a>
+            <a {block} href="#end">Down</a><a {block} href="more/b.html">More</a>
+            <button {block} onclick="this.innerText = innerWidth + ' wide'">Measure</button>
+            <p style="margin-top: 3000px" id=end>The end
+            <script>out.click(); fetch("{site.url}/"); open("{site.url}/"); location = "{site.url}/"</script>"""
+        results = await make(user, {"a.html": page, "more/b.html": "<p>Second page"})
+        view = await live(results)
+        await user.click("Phone width")
+        await until(lambda: view.image.width() == 390)
+        left = (view.width() - 390) // 2
+        click_at(view, left + 20, 175)
+        await until(lambda: "390 wide" in view.text)
+        user.press("Ctrl+A", "Ctrl+C")
+        await until(lambda: "The end" in QApplication.clipboard().text())
+        QApplication.clipboard().clear()
+        assert opened == []
+        for y, has_happened in ((25, lambda: opened), (75, lambda: view.top > 2000)):
+            click_at(view, left + 200, y)
+            await until(has_happened)
+        user.press("Home")
+        await until(lambda: view.top == 0)
+        click_at(view, left + 200, 125)
+        await until(lambda: "Second page" in getattr(results.preview.view, "text", ""))
+        assert ([url.toString() for url in opened], site.connections) == ([f"{site.url}/"], 0)
+
+
+async def test_a_claim_on_a_live_page_is_marked_and_opens_its_passage(user):
+    user.write({"notes.txt": "Cells cost $87 per kWh.\nThe newest cell holds 175 Wh/kg.\n"})
+    page = '<body style="margin: 0; font: 40px/50px sans-serif"><b>$87</b> per kWh is what cells cost.'
+    await user.start(
+        editor("view", "notes.txt"), save("r.html", f"{page}<p>🔋 The newest cell holds 275 Wh/kg.")
+    )
+    await user.click((await user.card()).approve)
+    await user.reads("175 Wh/kg", user.page.results.claims)
+    view = await live(user.page.results)
+    assert len(view.findChild(PageUnderlines).places) == 2
+    click_at(view, 30, 25)
+    await user.reads("Found in the source", user.page.results.claims)
+
+
+@pytest.mark.parametrize(
+    ("summary", "expected"),
+    [("See 汇报.pptx, a.docx and chart.png.", ["a.docx", "out/汇报.pptx"]), ("Done.", ["notes.md"])],
+)
+def test_the_deliverable_is_what_the_summary_names_or_else_the_most_like_a_report(summary, expected):
+    assert deliverables(["make.py", "chart.png", "out/汇报.pptx", "a.docx", "notes.md"], summary) == expected
 
 
 async def test_markdown_shows_only_the_workspace_s_pictures_and_marks_its_links(user, site, tmp_path):
@@ -153,8 +220,8 @@ async def test_tables_documents_pictures_and_text_are_previewed(user):
 
     grid = (await shown(results, SheetsView, "a.csv")).grid
     await user.reads("50,001 rows · 2 columns", results)
-    user.press("Tab", "Tab", "Ctrl+End", "Shift+Left", "Ctrl+C")
-    assert grid.hasFocus()
+    grid.setFocus()
+    user.press("Ctrl+End", "Shift+Left", "Ctrl+C")
     assert QApplication.clipboard().text() == "49999\t热点话题"
     QApplication.clipboard().clear()
 
@@ -173,11 +240,11 @@ async def test_a_file_that_cannot_be_previewed_says_why(user):
         "a.xlsx": ("x", "damaged"),
         "a.png": ("x", "not a picture"),
         "a.txt": ("", "It is empty."),
-        "a.bin": (b"\0\1", "Open it from the list."),
+        "a.bin": (b"\0\1", "Choose Open."),
     }
     results = await make(user, {name: content for name, (content, _) in reasons.items()})
     for name, (_, reason) in reasons.items():
-        click_row(results.files, name)
+        choose(results, name)
         await user.reads(reason, results)
 
 
@@ -187,39 +254,39 @@ async def test_without_a_browser_the_tab_says_so_and_can_try_again(user):
     await user.reads("There is no browser at /no/such/browser.", results)
     user.settings(Home.locate().settings.read_text().replace("/no/such/browser", ""))
     await user.click("Refresh")
-    await shown(results, Canvas)
+    await live(results)
 
 
 async def test_a_file_is_one_click_or_key_from_opening_until_it_is_undone(user, opened):
     results = await make(user, {"a.txt": "one", "b.txt": "two"})
-    click_row(results.files, "a.txt", column=1)
-    user.press("Down", "Return")
+    await user.click("Open")
+    choose(results, "b.txt")
+    await user.click("Open")
     assert [url.toLocalFile() for url in opened] == [str(user.folder / name) for name in ("a.txt", "b.txt")]
     assert (await shown(results, CodeView)).toPlainText() == "two"
     user.page.task.send(c.Undo(change_id=user.state.applied[0].change_id))
-    await user.reads("No file was added or changed.", results)
-    assert not results.tabs.isVisible()
+    await user.reads("做好了", results)
+    assert not results.files.isVisible()
 
 
-async def test_the_draft_is_followed_during_the_task_but_only_while_the_tab_is_shown(user, opened):
+async def test_the_draft_is_followed_during_the_task(user):
     ask = call("ask_human", inquire="Go on?")
     edit = editor("str_replace", "a.txt", old_str="one", new_str="two")
     await user.start(save("a.txt", "one"), ask, edit, save("b.md", "x"), ask, mode=DRAFT)
     question = await until(lambda: user.page.task.request)
     results = user.page.results
-    assert (results.state.files, results.state.preview) == ([], None)
+    await user.card()
+    assert not results.isVisible()
 
     user.page.tabs.setCurrentWidget(results)
     assert (await shown(results, CodeView)).toPlainText() == "one"
-    assert rows(results.files) == [("a.txt", "In the draft")]
-    click_row(results.files, "a.txt", column=1)
-    user.press("Return")
-    assert opened == []
+    assert ("In the draft" in words(results), results.open.isVisible()) == (True, False)
+    choose(results, "a.txt")
 
     user.page.task.send(c.Answer(request_id=question.request_id, text="Yes"))
     await until(lambda: user.page.task.request not in (None, question))
     user.page.tabs.setCurrentWidget(results)
-    await until(lambda: len(rows(results.files)) == 2)
+    await until(lambda: len(results.state.files) == 2)
     assert results.state.chosen == "a.txt"
     await until(lambda: results.preview.view.toPlainText() == "two")
     assert user.tree() == {}
@@ -228,7 +295,7 @@ async def test_the_draft_is_followed_during_the_task_but_only_while_the_tab_is_s
 async def test_leaving_the_tab_or_quitting_ends_the_browser(user):
     results = await make(user, {"a.html": "<script>for (;;) {}</script>"})
     await until(browsers)
-    user.page.tabs.setCurrentIndex(0)
+    await user.open_tab(user.page.access)
     await until(lambda: not browsers())
     user.page.tabs.setCurrentWidget(results)
     await until(browsers)
@@ -237,9 +304,9 @@ async def test_leaving_the_tab_or_quitting_ends_the_browser(user):
 
 
 async def test_a_follow_up_that_fails_and_changes_nothing_says_so_beside_the_earlier_files(user):
-    results = await make(user, {"a.txt": "one"})
+    await make(user, {"a.txt": "one"})
     assert "From earlier" not in words(user.window)
     user.model.script.append(editor("view", "missing.txt"))
     user.page.task.send(c.Say(text="And the other?"))
-    await user.reads("The last call failed.", results)
+    await user.reads("The last call failed.")
     await user.reads("From earlier in this task:")

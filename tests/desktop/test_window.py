@@ -52,7 +52,7 @@ async def test_markdown_loads_no_image_and_opens_only_web_links(qtbot, tmp_path,
     picture.save(path := str(tmp_path / "a.png"))
     qtbot.addWidget(prose := Prose("Answer"))
     prose.show_markdown(f"![a]({path}) <img src='{path}'>")
-    assert "<img src" not in prose.toHtml()
+    assert prose.document().size().height() < 100
     for address in ("file:///bin/sh", "https://example.com"):
         prose.anchorClicked.emit(QUrl(address))
     assert opened == [QUrl("https://example.com")]
@@ -93,8 +93,9 @@ async def test_a_finished_task_opens_its_documents_but_never_runs_its_scripts(us
     await user.card()
     await user.click("Approve")
     await user.reads("Two files.")
-    await user.click("a.md", user.page.history)
-    await user.click("run.sh", user.page.history)
+    for name in ("a.md", "run.sh"):
+        user.page.task.file_wanted.emit(name)
+        await user.click("Open")
     assert opened == [QUrl.fromLocalFile(user.folder / "a.md"), QUrl.fromLocalFile(user.folder)]
     user.type("And now?")
     user.press("Return")
@@ -185,12 +186,15 @@ async def test_a_secret_is_granted_and_a_background_command_stopped_from_their_t
 
 
 async def test_a_long_history_shows_its_end_and_the_rest_on_request(user):
-    await user.start(sum((view(f"absent-{n}") for n in range(95)), Turn("First words.")))
+    await user.start(*(Turn(f"Words {n}. " * 50) + view(f"absent-{n}") for n in range(95)))
     await user.finished()
     await user.reads("Done.")
     assert len(user.page.history.views) <= 80
     await user.click("Show earlier messages")
-    await user.reads("First words.")
+    await user.reads("Words 0.")
+    await user.click("Looked at 95 files, 95 actions, 95 not done")
+    await user.click("Show earlier ones")
+    await user.reads("absent-15, ")
 
 
 @pytest.mark.quick
@@ -223,38 +227,27 @@ async def test_the_tour(user, request, sandboxed):
     user.press("Return")
     await user.click("Continue")
     await user.card()
-    await user.click("Approve")
-    await user.card()
     if sandboxed:
         await user.click("Rehearse")
         assert "Deletes notes.txt" in words(await user.card())
         await user.tick(FileList, 0)
         await user.click("Apply 1 of 2")
-        await user.card()
     else:
         await user.click("Approve")
         await user.card()
-        await user.click("Undo notes.txt")
+        await user.undo("notes.txt")
         await user.click("Undo", await user.card())
-    await user.click("Reject…")
-    await user.click("Reject")
-    await until(lambda: (card := user.page.review.card) and card.request.tool == "file_saver")
-    card = await user.card()
-    await user.click("Edit")
-    await until(lambda: card.editing)
-    user.press("Ctrl+End")
-    user.type("For Li")
-    await user.click("Use my edit")
-    await user.card()
+        await until(lambda: "notes.txt" in user.tree())
+        user.page.focus_card()
+    await user.reads("2 cells changed · 2 results follow")
+    await user.click("Apply")
+    await user.reads("Revenue in February was 124.90.")
     await user.click("Apply")
     finished = await user.finished()
-    assert (finished.outcome, finished.files) == (
-        "success",
-        ("backup/orders.csv", "orders.csv", "summary.md"),
-    )
-    assert {"notes.txt", "exports/february.csv"} <= set(user.tree())
-    assert "30 orders" in user.read("summary.md")
-    assert user.read("summary.md").endswith("For Li")
+    assert (finished.outcome, finished.files) == ("success", ("orders.csv", "quarter.xlsx", "summary.md"))
+    assert [claim.text for claim in finished.claims if not claim.is_traced] == ["124.90"]
+    assert "notes.txt" in user.tree()
+    await user.reads("142.90", user.page.results.claims)
 
 
 async def test_the_start_page_acknowledges_a_task_before_its_page_is_built(user, monkeypatch):

@@ -115,7 +115,7 @@ def test_the_tour_runs_in_the_real_window(program, screen, tmp_path, language, t
     screen.press_until("shift", lambda: is_idle(app))
     screen.xdotool("key", "ctrl+n", "Tab", "Tab", "Tab", "space")
     screen.press_until("shift", lambda: logged(*PAUSES))
-    for chord in "yyyrnyny":  # it rehearses the careless code, and rejects both deletions
+    for chord in "yyrnyyy":  # It rehearses the careless code, and rejects it.
         answer(chord)
     window_class = re.search(r"StartupWMClass=(.+)", (installs.ROOT / ENTRY).read_text("utf-8"))[1]
     assert screen.xdotool("getwindowfocus") in screen.xdotool("search", "--class", f"^{window_class}$")
@@ -123,7 +123,7 @@ def test_the_tour_runs_in_the_real_window(program, screen, tmp_path, language, t
     assert (app.wait(PATIENCE), logged("task_finished")[0]["outcome"]) == (0, "success")
     (folder,) = (tmp_path / "user" / "Documents" / "Sayso").iterdir()
     assert total in (folder / "summary.md").read_text("utf-8")
-    assert all((folder / name).exists() for name in ("notes.txt", "exports", "backup/orders.csv"))
+    assert all((folder / name).exists() for name in ("notes.txt", "quarter.xlsx"))
 
 
 def test_a_build_holds_every_module_and_resource(program):

@@ -9,6 +9,7 @@ from sayso.core.base.home import Home
 from sayso.core.base.settings import profile_edits
 from sayso.core.services import Services
 from sayso.desktop.app import open_window
+from sayso.desktop.views.conversation.calls import FoldButton, GroupView
 from sayso.desktop.views.widgets.dialog import Dialog
 from sayso.desktop.views.widgets.layout import column
 from support import until
@@ -19,7 +20,8 @@ def words(widget):
     """All the text that a user can read in a widget's labels and prose."""
     labels = [label.text() for label in widget.findChildren(QLabel) if label.isVisible()]
     prose = [text.toPlainText() for text in widget.findChildren(QTextBrowser) if text.isVisible()]
-    return "\n".join(labels + prose)
+    lines = [line.accessibleName() for line in widget.findChildren(FoldButton) if line.isVisible()]
+    return "\n".join(labels + prose + lines)
 
 
 def compose(widget, preedit="", commit=""):
@@ -103,6 +105,33 @@ class User(Workspace):
         """Click a widget, or the button with this name."""
         widget = await self.button(target, within) if isinstance(target, str) else target
         self._qtbot.mouseClick(widget, Qt.MouseButton.LeftButton)
+
+    async def open_tab(self, pane):
+        bar, index = self.page.tabs.tabBar(), self.page.tabs.indexOf(pane)
+        await until(lambda: bar.isTabVisible(index))
+        self._qtbot.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(index).center())
+        return pane
+
+    async def finds_in_the_steps(self, text):
+        """Unfolds every step of the conversation, until the words can be read."""
+
+        def look():
+            for group in self.page.history.findChildren(GroupView):
+                if group.isVisible() and not group.is_open:
+                    self._qtbot.mouseClick(group.head, Qt.MouseButton.LeftButton)
+            return text in words(self.page.history)
+
+        await until(look)
+
+    async def undo(self, path=None):
+        """Ask for it in the Changes tab."""
+        pane = await self.open_tab(self.page.changes)
+        await until(lambda: pane.changes)
+        if path and await until(lambda: pane.undo_all.isVisible()) and pane.undo_file.isVisible():
+            pane.changes.show_path(path)
+            await self.click(pane.undo_file)
+        else:
+            await self.click("Undo all…")
 
     async def tick(self, kind, row):
         """Click the tick in a row of the card's list of files, or of its diff."""

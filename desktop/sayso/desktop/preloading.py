@@ -10,7 +10,8 @@ from sayso.core.facade.common import SaysoError
 from sayso.core.facade.tasks import Services
 
 _VIEWS = (
-    "code", "changes", "conversation.history", "cards.pane", "plan.panel", "results", "window.task_page",
+    "code", "widgets.web_page", "changes", "conversation.history", "cards.pane", "plan.panel", "results",
+    "window.task_page",
 )  # fmt: skip
 """Imported one at a time on the window's thread, where Qt's classes must load. Each takes a frame or two."""
 

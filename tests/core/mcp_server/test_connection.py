@@ -261,7 +261,7 @@ async def test_a_local_only_file_outside_the_folder_never_reaches_the_client(age
 
 @pytest.mark.parametrize(
     ("name", "shown"),
-    [("", "An MCP client"), ("a\nb\u202e", "a b⟨U+202E⟩"), ("长" * 500, "长" * 40)],
+    [("", "An MCP client"), ("a\nb\u202e", "a b⟨U+202E⟩"), ("长" * 500, "长" * 17 + "…")],
 )
 async def test_any_name_makes_a_title_of_one_short_line(agent, driver, name, shown):
     agent.name = name

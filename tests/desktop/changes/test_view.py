@@ -45,18 +45,19 @@ def press(qtbot, view, text):
 
 async def test_the_ticked_files_and_hunks_are_what_lands(qtbot, show, contents):
     view, heard = show(FILES), []
+    view.show_path("a.txt")
     view.choice_changed.connect(lambda: heard.append(len(view.choice())))
     lines = await shown(view, LinesView)
     assert view.choice() is None
     click_tick(qtbot, lines, 0)
-    click_tick(qtbot, view.findChild(FileList), 2)
+    click_tick(qtbot, view.findChild(FileList), 0)
     assert (view.choice(), heard) == ({"a.txt": [1], "b.txt": True}, [3, 2])
     taken = choose(every := change_set(contents, FILES), outline(every), view.choice(), contents)
     assert contents.read(taken.by_path["a.txt"].after).decode() == OLD.replace("line 19", "line nineteen")
 
 
 async def test_everything_works_by_keyboard_and_has_a_name(qtbot, show):
-    view = show(FILES)
+    (view := show(FILES)).show_path("a.txt")
     lines = await shown(view, LinesView)
     await until(view.isActiveWindow)
     view.findChild(FileList).setFocus()

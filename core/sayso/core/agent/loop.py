@@ -15,15 +15,16 @@ from sayso.core.agent.usage_limits import UsageLimits
 from sayso.core.approval.gate import Gate
 from sayso.core.approval.requests import Requests
 from sayso.core.approval.review import DraftReview
-from sayso.core.base.errors import SaysoError
+from sayso.core.base.errors import CallError, SaysoError
 from sayso.core.base.language import tr
 from sayso.core.base.stopping import Stopped, unless, unless_stopped
 from sayso.core.llm.model import Call, flaw_in_words
 from sayso.core.store.journal import Journal
 from sayso.core.task import events as e
 from sayso.core.task.agents import ActiveHelper
-from sayso.core.task.plan import Plan
+from sayso.core.task.plan import Plan, StepStatus
 from sayso.core.toolkit.context import ToolContext
+from sayso.core.toolkit.tool import STEP_ARGUMENT, Toolbox, parse_arguments
 from sayso.core.tools import task_claims
 from sayso.core.tools.subagents.tool import Delegate, HandedOver
 
@@ -45,6 +46,7 @@ class Loop:
     usage_limits: UsageLimits
     subagent_results: SubagentResults
     doubts: SmallModelDoubts
+    toolbox: Toolbox
     context: ToolContext
 
     async def run(self) -> e.EndProposed:
@@ -55,6 +57,8 @@ class Loop:
                 await self.checker.check_completed()
             await self._wait_until_free()
             if call := self._next_call():
+                if self._move_to_step_of(call):
+                    await self.checker.check_completed()
                 await self._handle_call(call)
             elif state.helpers:
                 await side_by_side(self.context, self._run_helper, self.subagent_results.end_stopped)
@@ -70,6 +74,24 @@ class Loop:
         calls = (call for call in state.main.open_calls.values() if not state.helpers_of(call.id))
         call = next(calls, None)
         return call if call and (not state.helpers or call.tool == Delegate.name) else None
+
+    def _move_to_step_of(self, call: Call) -> bool:
+        """A call that names its step marks the plan, which saves the model a turn. Says whether it did."""
+        state = self.journal.state
+        if f'"{STEP_ARGUMENT}"' not in call.arguments or not self.toolbox.takes_step(call.tool):
+            return False
+        if state.main.superseded or call.id in state.progress or state.request_for(call.id):
+            return False
+        try:
+            arguments = parse_arguments(call.arguments)
+        except CallError:
+            return False  # The gate says what is wrong with them.
+        if call.tool == "terminate" and arguments.get("status") != "success":
+            return False
+        status: StepStatus = "completed" if call.tool == "terminate" else "in_progress"
+        version = state.plan.version
+        self.journal.record_plan(state.plan.moved_on_to(str(arguments.get(STEP_ARGUMENT)), status), "model")
+        return state.plan.version != version
 
     async def _run_helper(self, helper: ActiveHelper) -> None:
         while self.journal.state.helper:

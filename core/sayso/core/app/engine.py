@@ -88,6 +88,7 @@ class Engine:
             UsageLimits(context, requests),
             SubagentResults(context, gate, checker),
             SmallModelDoubts(context),
+            toolbox,
             context,
         )
         background, browsers = context.resource(BackgroundJobs), context.resource(Browsers)

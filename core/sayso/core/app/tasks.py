@@ -19,10 +19,9 @@ from sayso.core.store.log import Setup, TaskRecord, UnreadableTask
 from sayso.core.task import events as e
 from sayso.core.task.context import Projections
 from sayso.core.task.state import TaskState
+from sayso.core.task.titles import short_title
 from sayso.core.workspace.folder import check_workspace
 from sayso.core.workspace.stat_cache import remove_tree
-
-_MAX_TITLE_LENGTH = 80
 
 
 async def create_task(services: Services, text: str, setup: Setup) -> Task:
@@ -33,10 +32,9 @@ async def create_task(services: Services, text: str, setup: Setup) -> Task:
     root = await asyncio.to_thread(check_workspace, Path(setup.workspace), services.home)
     if setup.needs_model:
         await services.profile(setup.profile)
-    title = text.strip().splitlines()[0]
     record = TaskRecord(
         task_id=new_id(),
-        title=title if len(title) <= _MAX_TITLE_LENGTH else title[: _MAX_TITLE_LENGTH - 1] + "…",
+        title=short_title(text),
         setup=setup.model_copy(update={"workspace": str(root)}),
     )
     await services.log.add(record)

@@ -14,6 +14,7 @@ from sayso.core.approval.committer import Committer
 from sayso.core.approval.proposals import Card, Proposal, Proposals, reissued, same_terms
 from sayso.core.approval.requests import Requests
 from sayso.core.approval.rules import Rulebook
+from sayso.core.approval.sharing import CardSharing
 from sayso.core.base.errors import CallError, SaysoError, explain, is_disk_full
 from sayso.core.base.language import tr
 from sayso.core.base.stopping import Stopped
@@ -48,6 +49,7 @@ class Gate:
         self._journal, self._state = journal, journal.state
         self._requests, self._rulebook, self._committer, self._stop = requests, rulebook, committer, stop
         self._proposals = Proposals(journal.state, toolbox, rulebook)
+        self._sharing = CardSharing(journal.state, self._proposals, committer)
         self._recalled: dict[str, str] = {}
         self._permitted: set[str] = set()
 
@@ -56,7 +58,7 @@ class Gate:
         unused: list[ChangeSet] = []
         try:
             waiting = self._state.request_for(call.id)
-            step = waiting if isinstance(waiting, Card) else await self._propose(call)
+            step = waiting if isinstance(waiting, Card) else await self._first_step(call)
             while isinstance(step, Card):
                 self._raise_if_recalled(call.id)
                 decision = await self._ask(call, step)
@@ -107,6 +109,12 @@ class Gate:
                 sources=effects.sources,
             )
         )
+
+    async def _first_step(self, call: Call) -> Card | e.Effects:
+        step = await self._propose(call)
+        if isinstance(step, Card) and self._sharing.is_approved(step):
+            return await self._act_on_decision(call, step, Approve(request_id=step.request_id))
+        return await self._sharing.with_companions(step) if isinstance(step, Card) else step
 
     async def _ask(self, call: Call, card: Card) -> Decision | None:
         """None if the card was withdrawn, or its step has been removed from the plan."""
@@ -271,6 +279,8 @@ class Gate:
                 raise SaysoError(tr("Only plain, literal commands can be allowed for good."))
             case Approve() if set(decision.permits) - {offer.key for offer in card.offers}:
                 raise SaysoError(tr("This card does not offer that permit."))
+            case Approve(companions=True) if decision.only is not None or not card.companions:
+                raise SaysoError(tr("Calls can be approved together only whole, on a card that shows them."))
             case Approve() if decision.rules is not None and card.rule_kind != "allow_commands":
                 raise SaysoError(tr("Only a rule for commands can be edited."))
             case Approve():

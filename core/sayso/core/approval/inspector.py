@@ -43,8 +43,9 @@ class Inspector:
 
     def inspect(self, change_set: ChangeSet) -> tuple[tuple[Change, ...], tuple[e.CardWarning, ...]]:
         """A change set's listing, and what to warn of."""
-        changes = self.listing(change_set)
-        return changes, Warner(self._root, self._contents, change_set, self._state.draft).about(changes)
+        warner = Warner(self._root, self._contents, change_set, self._state.draft)
+        changes = warner.twins.marked(self.listing(change_set))
+        return changes, warner.about(changes)
 
     def reversal(self, undo: Undo, paths: Collection[str] = ()) -> Reversal:
         """What an undo would write. `paths` narrows it to several, as `undo.path` does to one."""

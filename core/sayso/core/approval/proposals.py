@@ -16,7 +16,14 @@ from sayso.core.sandbox.boundary import capabilities_of
 from sayso.core.task import events as e
 from sayso.core.task.state import TaskState
 from sayso.core.task.stuck_detector import call_fingerprint
-from sayso.core.toolkit.tool import Action, Tool, Toolbox, parse_arguments, with_near_misses_taken
+from sayso.core.toolkit.tool import (
+    STEP_ARGUMENT,
+    Action,
+    Tool,
+    Toolbox,
+    parse_arguments,
+    with_near_misses_taken,
+)
 from sayso.core.workspace.folder import require_folder
 
 Card = e.ApprovalRequested
@@ -60,6 +67,8 @@ class Proposals:
             check_call(helper, call.tool)
         tool = self._toolbox.find(call.tool, by_model=by_model)
         arguments = with_near_misses_taken(arguments, tool.schema())
+        if tool.takes_step:  # The loop has acted on it.
+            arguments = {name: value for name, value in arguments.items() if name != STEP_ARGUMENT}
         action = self._action(tool, arguments, call.id)
         if is_repeat := by_model and action.risk != "none" and self._repeats_a_correction(call, arguments):
             text = tr("This repeats a call that you edited or rejected earlier.")
@@ -81,6 +90,7 @@ class Proposals:
             rules=(tool_rule,) if tool_rule else command_rules,
             rule_kind="allow_tools" if tool_rule else "allow_commands",
             offers=action.offers,
+            earns_permits=bool(action.earns) and action.is_concurrent,
         )
         allowed = bool(command) and command_allowlist.allowed(command, rules.allow_commands)
         allowed = allowed or tool_rule in rules.allow_tools or action.permitted
@@ -117,7 +127,8 @@ class Proposals:
 
 def reissued(card: Card, warnings: tuple[e.CardWarning, ...]) -> Card:
     """A new request for the same call, with further warnings in place of any earlier conflict."""
-    return card.model_copy(update={"request_id": new_id(), "warnings": warnings + _without_conflicts(card)})
+    update = {"request_id": new_id(), "warnings": warnings + _without_conflicts(card)}
+    return card.model_copy(update=update | {"companions": (), "together": ()})
 
 
 def same_terms(one: Card, other: Card) -> bool:

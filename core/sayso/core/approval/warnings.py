@@ -3,33 +3,28 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import cache, cached_property, partial
-from itertools import islice
 from pathlib import Path
 from typing import Literal
 
 from sayso.core.base.language import byte_size, count, tr
 from sayso.core.documents.reading import OFFICE_SUFFIXES, XLSX_SUFFIXES
 from sayso.core.task.events import CardWarning
-from sayso.core.workspace.changes import ChangeSet, Delta, Entry, is_file, name_of, parent_of, same_contents
-from sayso.core.workspace.contents import Contents, inspect
+from sayso.core.workspace.changes import ChangeSet, Delta, Entry, is_file, name_of, parent_of
+from sayso.core.workspace.contents import Contents
 from sayso.core.workspace.git_state import GitState, heads_in
 from sayso.core.workspace.git_summary import GitSummary
 from sayso.core.workspace.listing import Change, grouped_paths
 from sayso.core.workspace.repository import (
     GENERATED_FOLDER,
-    MACHINE_FOLDER,
     Repository,
     entries_for,
     find_repository,
     git_folder,
     is_blob,
 )
-from sayso.core.workspace.secrets import is_secret
-from sayso.core.workspace.stat_cache import walk_files
+from sayso.core.workspace.twins import Twins
 
-_MAX_FILES_SEARCHED = 200_000
 _MAX_NEW_WORKBOOKS = 5
 """Only so many new workbooks in one change set are searched for errors, since each is calculated."""
 
@@ -42,6 +37,7 @@ class Warner:
         self._surviving = {delta.after.digest for delta in change_set.deltas if delta.after}
         self._moved = set(change_set.moves.values())
         self._new_workbooks = 0
+        self.twins = Twins(root, change_set, draft)
 
     def about(self, changes: Sequence[Change]) -> tuple[CardWarning, ...]:
         found: list[CardWarning] = []
@@ -57,7 +53,7 @@ class Warner:
         before = delta.before
         if before and self._is_unkept(delta):
             yield _no_undo(path, before.size) if is_file(before) else _lost_socket(path)
-        if self._is_lost(delta):
+        if self._is_lost(delta) and not change.twin:
             yield from self._losses(change)
         elif change.kind == "add" and path.lower().endswith(XLSX_SUFFIXES) and not self._is_checkout:
             self._new_workbooks += 1
@@ -138,27 +134,13 @@ class Warner:
             return source
         if change.diff and change.removed * 2 <= change.diff.count("\n ") + change.removed:
             return ""  # Most of it stays, so it was edited.
-        for path in self._files_by_size.get(change.after.size, ()):
-            with suppress(OSError):
-                if same_contents(inspect(self._root / path)[0], change.after):
-                    return path
-        return ""
+        return self.twins.untouched(change.after)
 
     @cached_property
     def _former_files(self) -> dict[str, str]:
         return {
             d.before.digest: d.path for d in self._change_set.deltas if d.before and not git_folder(d.path)
         }
-
-    @cached_property
-    def _files_by_size(self) -> dict[int, list[str]]:
-        """The files that the change set leaves alone."""
-        found = defaultdict(list)
-        for path, entry in islice(walk_files(self._root, MACHINE_FOLDER), _MAX_FILES_SEARCHED):
-            with suppress(OSError):
-                if path not in self._change_set.by_path and not is_secret(path):
-                    found[entry.stat(follow_symlinks=False).st_size].append(path)
-        return found
 
     def _is_committed(self, path: str, entry: Entry) -> bool:
         """Whether git can restore these contents."""

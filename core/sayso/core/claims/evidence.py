@@ -43,7 +43,7 @@ class Evidence:
     call_id: str | None = None
     is_computed: bool = False
     typed: frozenset[str] = frozenset()
-    """The digits of each number that the model itself typed on the way to this text. They are no evidence."""
+    """The signatures of the numbers that the model typed on the way to this text. They are no evidence."""
 
     def find_figure(self, figure: Figure, claim: Passage) -> Finding | None:
         wanted = nearby_words(claim, figure)
@@ -101,7 +101,7 @@ class Evidence:
                 if factor == 0.01 and figure.is_percent and (given.is_percent or given.is_money):
                     continue
                 if not (
-                    (figure.is_percent and given.is_money) or given.is_year or given.digits in self.typed
+                    (figure.is_percent and given.is_money) or given.is_year or given.signature in self.typed
                 ):
                     yield passage, given
 

@@ -61,6 +61,11 @@ class Figure:
     """For a date, each way to read it."""
 
     @property
+    def signature(self) -> str:
+        """The same for a number in any unit. One digit says too little: an index 3 is not 30 orders."""
+        return self.digits if len(self.digits) > 1 else f"={self.number}"
+
+    @property
     def is_bare(self) -> bool:
         """A whole number with no sign of what it counts."""
         return self.step == 1 and self.scale == 1 and not (self.is_percent or self.is_money or self.days)

@@ -40,7 +40,7 @@ class Tracer:
             closest = words_of(passage.text[max(figure.start - _CLOSE, 0) : figure.end + _CLOSE // 2])
             near = partial(Evidence.nearest, words=nearby_words(passage, figure), closest=closest)
             claim = self._claim(statement, path, text, look, near, may_compute=True)
-            if made_by and not claim.is_traced and not figure.days and figure.digits not in made_by.typed:
+            if made_by and not claim.is_traced and not figure.days and figure.signature not in made_by.typed:
                 computed = {"status": "computed", "call_id": made_by.call_id, "source": None, "passage": None}
                 claim = claim.model_copy(update=computed)
             yield claim

@@ -35,6 +35,11 @@ class Quote:
 
 
 @dataclass(frozen=True)
+class Summary(Quote):
+    """Markdown. A page draws its tables and lists, but none of its links or pictures goes live."""
+
+
+@dataclass(frozen=True)
 class Code:
     text: str
     language: str = ""
@@ -113,6 +118,11 @@ def _html(part: TrailPart) -> str:
     match part:
         case TextLine(text, tone):
             return f'<p class="{tone}">{_escaped(text)}</p>'
+        case Summary(text):
+            from markdown_it import MarkdownIt
+
+            markdown = MarkdownIt("js-default").disable(["link", "image", "autolink", "reference", "entity"])
+            return f'<blockquote class="summary">{markdown.render(_visible_text(text))}</blockquote>'
         case Quote(text):
             return f"<blockquote>{_escaped(text)}</blockquote>"
         case Items(texts):

@@ -13,6 +13,7 @@ from sayso.core.export.document import (
     Document,
     Items,
     Quote,
+    Summary,
     TextLine,
     TrailEntry,
     TrailPart,
@@ -223,7 +224,7 @@ def _ending(finished: e.TaskFinished) -> Iterator[TrailPart]:
     if doubts := [opinion for opinion in finished.opinions if opinion.verdict != "supported"]:
         yield Items(tuple(f"{opinion_in_words(each)} “{each.sentence}”" for each in doubts))
     if finished.summary.strip():
-        yield Quote(finished.summary)
+        yield Summary(finished.summary)
     if finished.files:
         yield from (TextLine(tr("Files added or changed:")), Items(finished.files))
 

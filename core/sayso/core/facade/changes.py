@@ -14,7 +14,7 @@ from sayso.core.diff.lines import (
 )
 from sayso.core.diff.tables import Column, Table, TableRow
 from sayso.core.workspace import line_diff
-from sayso.core.workspace.changes import ChangeSet, ancestors, is_folder
+from sayso.core.workspace.changes import ChangeSet, Delta, Entry, ancestors, is_file, is_folder
 from sayso.core.workspace.contents import Contents
 from sayso.core.workspace.listing import Change, counts_in_words, outline, read_text, results_of
 from sayso.core.workspace.repository import in_git_store

@@ -15,3 +15,4 @@ from sayso.core.tools.browser.task_browser import TaskBrowser
 from sayso.core.tools.files.edits import arguments_for, plain
 from sayso.core.tools.memory.corrections import lesson
 from sayso.core.tools.memory.tools import leak_warning
+from sayso.core.tools.runner import NO_OUTPUT

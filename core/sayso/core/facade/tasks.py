@@ -23,4 +23,5 @@ from sayso.core.task.labels import caveats_in_words, changes_in_words, mode_name
 from sayso.core.task.plan import MAX_STEPS, Difference, Plan, Step, StepSpec, StepStatus, differences
 from sayso.core.task.privacy import mark_local_only
 from sayso.core.task.state import TaskState, TaskStatus
+from sayso.core.task.titles import short_title
 from sayso.core.workspace.folder import check_grant, check_workspace, make_workspace

@@ -70,8 +70,8 @@ class TourModel:
 def _script(sandboxed: bool) -> Script:
     steps = [
         tr("Look at the orders"),
-        {"title": tr("Back up the original"), "check": {"file": "backup/orders.csv"}},
         tr("Fix dates and drop duplicates"),
+        tr("Update the workbook"),
         {"title": tr("Write a summary"), "check": {"file": "summary.md"}},
     ]
     text = tr(
@@ -84,43 +84,45 @@ def _script(sandboxed: bool) -> Script:
     yield _turn(tr("The plan is yours to **change at any moment**."), _call("ask_human", inquire=question))
     yield _turn(
         tr("A real model hears of your edit at once, and cannot revert it. Reading needs no approval."),
-        _mark("s1", "in_progress"),
-        _call("str_replace_editor", command="view", path="orders.csv"),
+        _call("str_replace_editor", command="view", path="orders.csv", step="s1"),
+        _call("str_replace_editor", command="view", path="quarter.xlsx"),
     )
-    backup = yield _turn(
-        tr("Dates come in two spellings, and one order is doubled. First a backup: **approve** it."),
-        _mark("s1", "completed"),
-        _mark("s2", "in_progress"),
-        _call("bash", command="mkdir backup; cp orders.csv backup/", purpose=tr("Keep a copy of the orders")),
-    )
-    cleaned = yield from _cleaning(sandboxed, _mark("s2", "blocked" if _rejected(backup) else "completed"))
-    yield _turn(
-        tr("Now I want to delete the exports, which accounting still needs. **Reject** this, and say why."),
-        _mark("s3", "blocked" if _rejected(cleaned) else "completed"),
-        _call("bash", command="rm -r exports", purpose=tr("Tidy up old files")),
-    )
+    cleaned = yield from _cleaning(sandboxed)
     figures = re.search(r"(\d+) orders, total ([\d.]+)", cleaned)
-    line = tr("{0} orders, worth {1} in all.").format(*figures.groups()) if figures else tr("Not counted.")
-    summary = tr("# March orders\n\nPrepared for: (your name here)\n\n{line}\n").format(line=line)
+    skipped = [] if figures else [_mark("s2", "blocked")]
+    if figures:
+        cells = {"Quarter!B4": int(figures[1]), "Quarter!C4": float(figures[2])}
+        text = tr("March goes into the workbook. The card shows the **recalculated total** before you apply.")
+        updated = yield _turn(text, _call("edit_workbook", path="quarter.xlsx", cells=cells, step="s3"))
+        skipped = [_mark("s3", "blocked")] if _rejected(updated) else []
+    line = tr("March had {0} orders, worth {1} in all.").format(*figures.groups()) if figures else ""
+    summary = tr("# March orders\n\n{line}\n\nRevenue in February was 124.90.\n").format(line=line)
     written = yield _turn(
-        tr("Last, the summary. Your name is missing: press **Edit**, type it in, and apply."),
-        _mark("s4", "in_progress"),
-        _call("file_saver", file_path="summary.md", content=summary),
+        tr("Last, the summary. I have put a mistake in it. **Apply** it, and see whether Sayso notices."),
+        *skipped,
+        _call("file_saver", file_path="summary.md", content=summary, step="s4"),
     )
     ending = tr(
-        "That was the tour. Sayso checked the steps itself, and every change can be undone from the list on"
-        " the left. To give it real work, choose a model in Settings and start a new task."
+        "That was the tour. On the right, Sayso has traced each figure of summary.md, and marked the one"
+        " that is not in its source. Every change can be undone under **Changes**. To give Sayso real work,"
+        " choose a model in Settings and start a new task."
     )
-    status = "failure" if _rejected(backup) or _rejected(written) else "success"
-    last_mark = _mark("s4", "blocked" if _rejected(written) else "completed")
-    yield _turn("", last_mark, _call("terminate", status=status, summary=ending))
+    if _rejected(written):
+        stopped = tr("That was the tour. To give Sayso real work, choose a model in Settings.")
+        yield _turn("", _mark("s4", "blocked"), _call("terminate", status="failure", summary=stopped))
+    else:
+        for text in (
+            "",
+            tr("A real model is told of a figure that was not found, and can mend it. I leave it."),
+        ):
+            yield _turn(text, _call("terminate", status="success", summary=ending, step="s4"))
     while True:
         yield Reply(
             text=tr("The script has no more to say. Choose a model in Settings, and start a new task.")
         )
 
 
-def _cleaning(sandboxed: bool, mark: Call) -> Generator[Reply, str, str]:
+def _cleaning(sandboxed: bool) -> Generator[Reply, str, str]:
     purpose = tr("Fix the dates and drop the duplicate")
     text = (
         tr(
@@ -133,8 +135,8 @@ def _cleaning(sandboxed: bool, mark: Call) -> Generator[Reply, str, str]:
             " Here, **approve** it: Sayso then shows what it really did, and offers to **undo** it."
         )
     )
-    careless = _call("python_execute", code=_CLEAN + 'os.remove("notes.txt")\n', purpose=purpose)
-    result = yield _turn(text, mark, _mark("s3", "in_progress"), careless)
+    careless = _call("python_execute", code=_CLEAN + 'os.remove("notes.txt")\n', purpose=purpose, step="s2")
+    result = yield _turn(text, careless)
     if _rejected(result):
         text = tr("Well caught: it also deleted notes.txt. Here it is again without that.")
         result = yield _turn(text, _call("python_execute", code=_CLEAN, purpose=purpose))

@@ -1,7 +1,9 @@
 """Takes a task's turns from a playbook, and hands a turn to the model only when no script can do it."""
 
 import asyncio
+import re
 from dataclasses import dataclass
+from textwrap import indent
 from typing import NamedTuple
 
 from sayso.core.agent.model_turn import TurnSource
@@ -18,6 +20,9 @@ from sayso.core.toolkit.context import ToolContext
 from sayso.core.toolkit.tool import parse_arguments
 
 _MAX_REPAIRS = 3
+_MAX_FINDING_LINES, _MAX_FINDING_LENGTH = 20, 2000
+_APP_NOTE = re.compile(r"\[[A-Z].*\.\]|Files: .*\.|The user .*|Do not redo .*")
+"""A line that Sayso adds to a script's output, for the model."""
 _ONE_STEP = (
     "Do this step only, then mark it completed, and the playbook carries on by itself."
     " If it cannot be done, terminate with failure and say why."
@@ -117,7 +122,19 @@ class PlaybookRunner:
     def _summary(self) -> str:
         used = self.context.journal.state.playbook_run.model_was_used
         text = tr("Ran the playbook “{name}”.") if used else tr("Ran the playbook “{name}”, with no model.")
-        return text.format(name=self.run.playbook.name)
+        findings = filter(None, map(self._findings, self.context.journal.state.plan.steps))
+        return "\n\n".join([text.format(name=self.run.playbook.name), *findings])
+
+    def _findings(self, step: Step) -> str:
+        """The last lines that a step's script printed, as Markdown in which they stay text."""
+        attempt = self.context.journal.state.playbook_run.attempts.get(step.id)
+        lines = attempt.output.splitlines() if attempt and attempt.status == "ok" else []
+        while lines and _APP_NOTE.fullmatch(lines[-1]):
+            lines.pop()
+        if not (printed := "\n".join(lines[-_MAX_FINDING_LINES:]).strip("\n")[-_MAX_FINDING_LENGTH:]):
+            return ""
+        title = re.sub(r"[\\`*_\[\]<>#|]", r"\\\g<0>", " ".join(step.title.split()))
+        return f"{title}:\n\n{indent(printed, '    ')}"
 
     def _continue_after(self, reply: Reply) -> Reply:
         """When the model says that it is done, it means its own step, so the later steps must still run."""

@@ -46,6 +46,8 @@ class AgentState:
     model: ActiveModel = field(default_factory=ActiveModel)
     open_calls: dict[str, Call] = field(default_factory=dict)
     """The calls of its last reply that have no result yet, in order."""
+    approved: dict[str, e.ApprovalRequested] = field(default_factory=dict)
+    """By call id, the open calls that were approved on an earlier call's card, as they were shown there."""
     superseded: str = ""
     """If not empty, why the open calls that the user has not seen yet must be cancelled."""
     steering_count: int = 0

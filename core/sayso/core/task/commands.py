@@ -22,6 +22,8 @@ class Approve(Value):
     """With `always`, the commands to allow in place of those that the card offers."""
     permits: tuple[str, ...] = ()
     """Also give the permits with these keys, from the card's `offers`."""
+    companions: bool = False
+    """Also approve the card's `companions`."""
 
 
 class Edit(Value):

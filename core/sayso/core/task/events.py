@@ -301,6 +301,12 @@ class ApprovalRequested(LogEntry):
     held_back: bool = False
     """The call was allowed to run, but its changes raised a warning, so they wait for the user."""
     effects: Effects | None = None
+    earns_permits: bool = False
+    """It only reads the web, and approving it lets the task read there again."""
+    companions: tuple["ApprovalRequested", ...] = ()
+    """The cards of later calls of the same reply, which can be approved along with this one."""
+    together: tuple[Change, ...] = ()
+    """What this call and its companions write, apart from their code."""
 
 
 class QuestionAsked(LogEntry):

@@ -20,7 +20,10 @@ _MAX_CLAUSES = 6
 def changes_in_words(changes: Sequence[Change]) -> str:
     """Such as "Changes 1 file, adds 2, deletes 1", or "Commits “Fix the parser” on main"."""
     clauses = [change.summary for change in changes if change.group == "git"]
-    clauses += _file_clauses([c for c in changes if not (c.group or c.touch or in_git_store(c.path))])
+    files = [c for c in changes if not (c.group or c.touch or in_git_store(c.path))]
+    clauses += _file_clauses([change for change in files if not change.twin])
+    if duplicates := sum(bool(change.twin) for change in files):
+        clauses.append(count(duplicates, tr("deletes {n} duplicate"), tr("deletes {n} duplicates")))
     if touched := sum(change.touch for change in changes):
         clauses.append(
             count(touched, tr("updates the time of {n} file"), tr("updates the times of {n} files"))

@@ -114,6 +114,17 @@ class Plan(Value):
         update = {"status": status, "evidence": evidence}
         return tuple(step.model_copy(update=update) if step.id == step_id else step for step in self.steps)
 
+    def moved_on_to(self, step_id: str, status: StepStatus) -> tuple[Step, ...]:
+        """The steps once work has gone on to this one, which completes any earlier step in progress."""
+        step = self.step(step_id)
+        if step is None or (step.status in FINISHED and status == "completed"):
+            return self.steps
+        earlier = {each.id for each in self.steps[: self.steps.index(step)] if each.status == "in_progress"}
+        return tuple(
+            each.model_copy(update={"status": "completed"}) if each.id in earlier else each
+            for each in self.marked(step_id, status)
+        )
+
     def unverified(self) -> tuple[Step, ...]:
         """The steps, with every finished one that has a check waiting to be checked again."""
         update = {"status": "completed", "evidence": ""}

@@ -30,6 +30,7 @@ class Attempt:
     status: e.CallStatus = "cancelled"
     reason: str = ""
     """The user's reason for rejecting it."""
+    output: str = ""
     acted: bool = False
     """It changed files, or ran where Sayso cannot hold its effects back."""
 
@@ -61,7 +62,8 @@ class PlaybookRunState:
                     self.user_message_pending, self.note = False, ""
             case e.CallFinished():
                 if event.status != "cancelled" and (key := _attempt_key(event.call_id)):
-                    self.attempts.setdefault(key, Attempt()).status = event.status
+                    attempt = self.attempts.setdefault(key, Attempt())
+                    attempt.status, attempt.output = event.status, event.output
             case e.CallStarted(risk="open") | e.ChangesApplied() | e.DraftChanged():
                 if (key := _attempt_key(event.call_id or "")) not in ("", PLAN):
                     self.attempts.setdefault(key, Attempt()).acted = True

@@ -232,13 +232,16 @@ class TaskState:
                     self.reports.setdefault(event.call_id, []).append(event)
             case e.ApprovalRequested() | e.QuestionAsked():
                 self.requests[event.request_id] = event
+                if self.agent.approved.pop(event.call_id, None):
+                    self.progress_of(event.call_id).allowed_by = None
             case e.RequestWithdrawn():
                 self.requests.pop(event.request_id, None)
             case e.RequestSettled():
                 self._settle(event)
             case e.CallStarted():
                 progress = self.progress_of(event.call_id)
-                progress.started, progress.allowed_by = event, event.allowed_by
+                progress.started = event
+                progress.allowed_by = "user" if event.call_id in self.agent.approved else event.allowed_by
             case e.CallFinished():
                 self._finish_call(event)
             case e.ApplyStarted():
@@ -340,6 +343,8 @@ class TaskState:
             self.progress[event.call_id] = CallProgress(edited=decision.arguments)
         elif isinstance(decision, Approve) and event.call_id != e.REVIEW:
             self.progress_of(event.call_id).allowed_by = "user"
+            if decision.companions and isinstance(request, e.ApprovalRequested):
+                self.agent.approved = {each.call_id: each for each in request.companions}
 
     def _note_correction(self, card: e.ApprovalRequested, decision: Decision) -> None:
         if isinstance(decision, Edit | Reject):
@@ -355,6 +360,9 @@ class TaskState:
             self._count(call, event)
             if call.tool not in ("terminate", "planning"):
                 self.agent.last_failure = event if event.status in ("error", "unknown") else None
+        self.agent.approved.pop(event.call_id, None)
+        if event.status != "ok":
+            self.agent.approved.clear()  # They were approved as what follows a success.
         if event.status == "rejected":
             self.agent.superseded = "the user rejected a call before it"
         if event.shell_state is not None:

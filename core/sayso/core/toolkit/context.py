@@ -2,8 +2,9 @@
 
 import asyncio
 import os
-from collections.abc import Awaitable, Callable, Sequence
-from contextlib import AbstractAsyncContextManager
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import AbstractAsyncContextManager, contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol, TypeVar, cast
@@ -22,12 +23,24 @@ from sayso.core.store.log import Setup
 from sayso.core.task.agents import current_agent
 from sayso.core.task.events import UserTold
 from sayso.core.task.privacy import LocalOnlyPolicy
+from sayso.core.workspace.changes import NO_CHANGES, ChangeSet
 from sayso.core.workspace.contents import Contents
 from sayso.core.workspace.secrets import Secrets, is_secret
 from sayso.core.workspace.tree import Tree
 
 _MAX_OUTPUT_BYTES = 24_000
 _RECENT_OUTPUTS = 8
+_assumed = ContextVar("assumed", default=NO_CHANGES)
+
+
+@contextmanager
+def assuming(change_set: ChangeSet) -> Iterator[None]:
+    """Inside, the file tools see the workspace as if these changes had been made."""
+    token = _assumed.set(change_set)
+    try:
+        yield
+    finally:
+        _assumed.reset(token)
 
 
 class Closeable(Protocol):
@@ -87,7 +100,8 @@ class ToolContext:
 
     @property
     def tree(self) -> Tree:
-        return Tree(self.root, self.contents, self.journal.state.draft)
+        draft, assumed = self.journal.state.draft, _assumed.get()
+        return Tree(self.root, self.contents, draft.then(assumed) if assumed else draft)
 
     @property
     def output_limit(self) -> int:

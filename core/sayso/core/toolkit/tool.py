@@ -31,6 +31,7 @@ Online = Literal["never", "on_request", "names_only", "always"]
 _KINDS_OF: dict[type, tuple[str, ...]] = {
     list: ("array",), dict: ("object",), bool: ("boolean",), int: ("integer", "number"), float: ("number",),
 }  # fmt: skip
+STEP_ARGUMENT = "step"
 _OMITTED_KEYWORDS = ("default", "minimum", "maximum", "minItems", "maxItems")
 
 
@@ -73,6 +74,8 @@ class Action:
 
     is_concurrent: bool = False
     """Performing it leaves the workspace alone, so other agents' calls need not wait for it."""
+    is_ready: bool = False
+    """Its effects were worked out while describing it, so performing it costs nothing more."""
 
     @classmethod
     def ready(cls, risk: Risk, effects: Effects, warnings: tuple[CardWarning, ...] = ()) -> "Action":
@@ -81,7 +84,7 @@ class Action:
         async def perform() -> Effects:
             return effects
 
-        return cls(risk, perform, warnings)
+        return cls(risk, perform, warnings, is_ready=True)
 
 
 @dataclass(frozen=True)
@@ -105,6 +108,10 @@ class _CompactSchema(GenerateJsonSchema):
         full = super().generate_inner(schema)
         return {key: value for key, value in full.items() if key not in _OMITTED_KEYWORDS}
 
+    def model_schema(self, schema: Any) -> dict[str, Any]:
+        """A class's docstring is for maintainers."""
+        return {key: value for key, value in super().model_schema(schema).items() if key != "description"}
+
 
 @cache
 def schema_of(arguments: type[Arguments]) -> dict[str, Any]:
@@ -124,6 +131,8 @@ class Tool(ABC, Generic[_Arguments]):
     online: ClassVar[Online]
     is_listed = True
     """False for one that only a small model is told of."""
+    takes_step = False
+    """Whether a call may name its step of the plan, in an argument that the tool itself never sees."""
 
     def __init_subclass__(cls, *, online: Online) -> None:
         super().__init_subclass__()
@@ -170,13 +179,22 @@ class Toolbox:
         """Building the schemas takes a while, so call this in a worker thread."""
         self._tools = {tool.name: tool for tool in tools}
         offered = (tool for tool in self._tools.values() if tool.description and tool.is_listed)
-        self.specs = [ToolSpec(tool.name, tool.description, tool.schema()) for tool in offered]
+        self.specs = [ToolSpec(tool.name, tool.description, _offered_schema(tool)) for tool in offered]
+
+    def takes_step(self, name: str) -> bool:
+        return name in self._tools and self._tools[name].takes_step
 
     def find(self, name: str, *, by_model: bool) -> Tool[Any]:
         tool = self._tools.get(name)
         if tool is None or (by_model and not tool.description):
             raise CallError(f"There is no tool called {name!r}. Use {', '.join(s.name for s in self.specs)}.")
         return tool
+
+
+def _offered_schema(tool: Tool[Any]) -> dict[str, Any]:
+    schema = tool.schema()
+    step = {STEP_ARGUMENT: {"type": "string"}} if tool.takes_step else {}
+    return schema | {"properties": schema["properties"] | step} if step else schema
 
 
 def parse_arguments(text: str) -> dict[str, Any]:

@@ -6,6 +6,7 @@ What was allowed earlier is simply given. What is new is named on the command's 
 import asyncio
 import os
 import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -22,7 +23,7 @@ from sayso.core.toolkit.tool import Action
 from sayso.core.workspace.folder import check_grant
 from sayso.core.workspace.repository import Repository, find_repository
 
-_PERMIT_PREFIX = "git:"
+_PERMIT_PREFIX, _PROGRAM_PREFIX = "git:", "program:"
 _MAKES_A_REPOSITORY = re.compile(r"\bgit\s+(init|clone)\b")
 
 
@@ -47,7 +48,20 @@ class Access:
 
         env = {name: os.path.expanduser(value) for name, value in settings.env.items()}
         allowed = Toolchain((), usable(settings.path), usable(settings.readable), env)
-        return cls(context, allowed, tuple(filter(None, problems.values())))
+        access = cls(context, allowed, tuple(filter(None, problems.values())))
+        permits = context.journal.state.permits
+        for key in [key for key in permits if key.startswith(_PROGRAM_PREFIX)]:
+            name = key.removeprefix(_PROGRAM_PREFIX).partition("\n")[0]
+            # The key names the folders, so it gives nothing once the program is found elsewhere.
+            if (needed := access.needed_for([name])) and _program_permit(name, needed).key == key:
+                allowed |= needed
+        return access if allowed is access.allowed else replace(access, allowed=allowed)
+
+    def needed_for(self, programs: Sequence[str]) -> Toolchain | None:
+        """What the sandbox lacks for these programs, if it may be given that."""
+        missing = self.toolchains.missing_for(programs)
+        is_refused = missing and any(_problem(self.context, str(folder)) for folder in missing.folders)
+        return None if is_refused else missing
 
     @cached_property
     def repository(self) -> Repository | None:
@@ -70,9 +84,7 @@ class Access:
         if not self.context.capabilities.confines:
             return self
         words = command_words(script)
-        missing = self.toolchains.missing_for(words)
-        if missing and any(_problem(self.context, str(folder)) for folder in missing.folders):
-            missing = None
+        missing = self.needed_for(words)
         uses_git = "git" in words and not _MAKES_A_REPOSITORY.search(script)
         needs_repository = uses_git and bool(self.repository) and not self.has_repository
         is_new = missing or needs_repository
@@ -145,6 +157,22 @@ class Access:
             )
         if self.needs_repository and not self.has_repository:
             journal.record(e.PermitsChanged(permits=(*journal.state.permits.values(), self._permit)))
+
+
+def program_permits(context: ToolContext, names: Iterable[str]) -> Iterator[e.Permit]:
+    """For those of the user's programs that the sandbox lacks. Each lasts for the task. Blocks."""
+    for name in names if context.capabilities.confines else ():
+        if name.isprintable() and (needed := Access.of(context).needed_for([name])):
+            yield _program_permit(name, needed)
+
+
+def _program_permit(name: str, needed: Toolchain) -> e.Permit:
+    folders = [_shown(folder) for folder in needed.folders]
+    text = tr("Use your own {program}, which lets commands read {folders}")
+    return e.Permit(
+        key="\n".join([_PROGRAM_PREFIX + name, *folders]),
+        text=text.format(program=name, folders=tr(", ").join(folders)),
+    )
 
 
 def _problem(context: ToolContext, name: str) -> str:

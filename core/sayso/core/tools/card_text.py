@@ -14,6 +14,24 @@ def headline(card: e.ApprovalRequested) -> str:
     return tr("{helper}: {headline}").format(helper=card.helper, headline=text) if card.helper else text
 
 
+def shared_headline(card: e.ApprovalRequested) -> str:
+    """For a card together with its companions."""
+    unrun = sum(each.effects is None for each in (card, *card.companions))
+    if card.earns_permits:
+        return tr("Wants to look up {n} things on the web").format(n=unrun)
+    if not card.together:
+        return count(unrun, tr("Wants to run {n} script"), tr("Wants to run {n} scripts"))
+    writes = changes_in_words(card.together)
+    runs = count(unrun, tr("runs {n} script"), tr("runs {n} scripts"))
+    return tr(", ", "between clauses").join([writes, runs]) if unrun else writes
+
+
+def shared_terms(card: e.ApprovalRequested) -> str:
+    cards = [each for each in (card, *card.companions) if each.effects is None] or [card]
+    in_turn = tr("They go in turn, and the rest ask again if one fails.")
+    return sentences(*dict.fromkeys(map(terms, cards)), in_turn)
+
+
 def _headline(card: e.ApprovalRequested) -> str:
     if card.steps is not None:
         return count(len(card.steps), tr("Proposes a plan of {n} step"), tr("Proposes a plan of {n} steps"))

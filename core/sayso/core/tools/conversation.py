@@ -34,13 +34,14 @@ class AskHuman(Tool[AskArguments], online="never"):
 
 class TerminateArguments(Arguments):
     status: Literal["success", "failure"]
-    summary: str = Field("", description="The result, for the user, in their language")
+    summary: str = Field("", description="The result, for the user")
 
 
 class Terminate(Tool[TerminateArguments], online="never"):
     name = "terminate"
     description = "End the task, when it is done or cannot be done."
     arguments = TerminateArguments
+    takes_step = True
 
     def describe(self, arguments: TerminateArguments, call_id: str) -> Action:
         async def perform() -> Effects:

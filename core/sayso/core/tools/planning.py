@@ -12,7 +12,9 @@ from sayso.core.base.values import to_json
 from sayso.core.search.engine import SearchEngine
 from sayso.core.task.events import CardWarning, Effects, Permit
 from sayso.core.task.plan import Plan, Step, StepSpec, StepSpecs, differences, for_model
+from sayso.core.task.titles import short_title
 from sayso.core.toolkit.tool import Action, Arguments, CallSummary, Tool
+from sayso.core.tools.access import program_permits
 from sayso.core.tools.browser.sites import Site, is_web, reading_everywhere, web_address
 from sayso.core.tools.packages import package_permit
 from sayso.core.tools.search import search_permit
@@ -22,14 +24,16 @@ class Needs(Arguments):
     search: bool = False
     sites: list[str] = Field([], max_length=12, description="Hosts, or * for all public sites")
     packages: list[Annotated[str, Field(max_length=100)]] = Field([], max_length=12)
+    programs: list[Annotated[str, Field(max_length=100)]] = Field([], max_length=12)
 
 
 class PlanningArguments(Arguments):
-    model_config = ConfigDict(extra="ignore")  # prompts written for OpenManus also pass a plan_id and a title
+    model_config = ConfigDict(extra="ignore")  # prompts written for OpenManus also pass a plan_id
 
     command: Literal["create", "update", "mark_step"]
+    title: str | None = Field(None, description="The task, in five words")
     steps: StepSpecs = Field((), description="All steps. Kept ones need their id and check")
-    needs: Needs | None = Field(None, description="Asked for along with the plan, to save later cards")
+    needs: Needs | None = Field(None, description="Saves later cards")
     step_id: str = ""
     step_status: Literal["not_started", "in_progress", "completed", "blocked"] | None = None
 
@@ -62,7 +66,7 @@ class Planning(Tool[PlanningArguments], online="never"):
         risk: Literal["open", "none"] = "open" if plan.needs_consent(steps) else "none"
         return Action(
             risk,
-            partial(self._adopt, plan, arguments.steps, call_id),
+            partial(self._adopt, plan, arguments, call_id),
             tuple(_warnings(plan, steps)),
             steps=steps,
             offers=tuple(self._offers(arguments.needs)) if arguments.needs else (),
@@ -71,6 +75,9 @@ class Planning(Tool[PlanningArguments], online="never"):
     def _offers(self, needs: Needs) -> Iterator[Permit]:
         """Once a page has been read it may have dictated these needs, so none starts out ticked."""
         context, state = self._context, self._context.journal.state
+        yield from (
+            each for each in program_permits(context, needs.programs) if each.key not in state.permits
+        )
         if context.local_only:
             return
         settings, is_early = context.services.settings.load(), not any(map(is_web, state.sources))
@@ -89,14 +96,22 @@ class Planning(Tool[PlanningArguments], online="never"):
                     update={"is_suggested": is_ticked and permit.key not in state.revoked}
                 )
 
-    async def _adopt(self, seen: Plan, specs: StepSpecs, call_id: str) -> Effects:
+    async def _adopt(self, seen: Plan, arguments: PlanningArguments, call_id: str) -> Effects:
+        if arguments.title and arguments.title.strip() and not seen.steps:
+            await self._name_the_task(short_title(arguments.title))
         plan = self._context.journal.state.plan
         if plan.revised_at != seen.revised_at:
             raise CallError(f"The user changed the plan first. It is:\n{for_model(plan.steps)}")
-        steps = plan.revised(_matched(specs, plan), "model")
+        steps = plan.revised(_matched(arguments.steps, plan), "model")
         edited = self._context.journal.state.progress_of(call_id).edited is not None
         self._context.journal.record_plan(steps, "model", edited=edited)
         return Effects(output=f"The plan is now:\n{for_model(steps)}")
+
+    async def _name_the_task(self, title: str) -> None:
+        """Unless the user has named it."""
+        state, log = self._context.journal.state, self._context.services.log
+        if state.started and (await log.task(state.started.task_id)).title == short_title(state.said[0]):
+            await log.rename(state.started.task_id, title)
 
     async def _mark(self, arguments: PlanningArguments) -> Effects:
         plan, status = self._context.journal.state.plan, arguments.step_status

@@ -19,6 +19,7 @@ from sayso.core.toolkit.tool import Action
 from sayso.core.tools.live_edits import LiveEdits
 from sayso.core.tools.output import Output
 
+NO_OUTPUT = "[No output.]"
 _DENIED = re.compile(r"(?i)permission denied|EACCES")
 
 
@@ -88,7 +89,7 @@ class Runner:
         lines += (f"[{note}]" for note in notes if note)
         return e.Effects(
             status="cancelled" if result.ending == "stopped" else "ok" if result.exit_code == 0 else "error",
-            output="\n".join(filter(None, lines)) or "[No output.]",
+            output="\n".join(filter(None, lines)) or NO_OUTPUT,
             gist=gist(result),
             seconds=result.seconds,
             change_set=result.change_set,

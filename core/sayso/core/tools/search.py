@@ -41,6 +41,7 @@ class WebSearch(Tool[SearchArguments], online="always"):
         " read a page before you rely on it."
     )
     arguments = SearchArguments
+    takes_step = True
 
     @classmethod
     def summarize(cls, arguments: dict[str, Any]) -> CallSummary:

@@ -27,8 +27,8 @@ RunnableCode = Annotated[str, Field(max_length=1_000_000), AfterValidator(_runna
 
 
 class CodeOptions(Arguments):
-    purpose: str = Field("", description="One plain sentence for the user, in their language")
-    timeout: float = Field(120, gt=0, le=86_400, description="Seconds, 120 by default")
+    purpose: str = Field("", description="One plain sentence for the user")
+    timeout: float = Field(120, gt=0, le=86_400, description="Seconds (120)")
     network: NetworkAccess = Field(False, description="The hosts it needs, or true for all")
     encoding: SkipJsonSchema[Encoding | None] = None
     """That of the output. The model is told of it when an output is not UTF-8."""
@@ -56,6 +56,7 @@ class Shell(Tool[ShellArguments], online="on_request"):
         " There is no input, and jobs started with & end with the call."
     )
     arguments = ShellArguments
+    takes_step = True
 
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)
@@ -93,6 +94,7 @@ class Python(Tool[PythonArguments], online="on_request"):
         " You get what it prints, and the value of a final expression."
     )
     arguments = PythonArguments
+    takes_step = True
 
     @classmethod
     def summarize(cls, arguments: dict[str, Any]) -> CallSummary:

@@ -197,7 +197,7 @@ class _History:
         spaced = text.replace("\\n", " ").replace("\\t", " ")
         # In code a comma may separate thousands or items, and an underscore may stand in a number.
         readings = f"{spaced}\n{spaced.replace(',', ' ').replace('_', '')}"
-        return frozenset(figure.digits for figure in figures_in(readings) if figure.digits).union(*read)
+        return frozenset(figure.signature for figure in figures_in(readings) if figure.digits).union(*read)
 
     def _address_key(self, address: str) -> object:
         return page_key(address if "://" in address else (self._root / unquote(address)).as_uri())

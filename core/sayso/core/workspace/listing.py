@@ -45,6 +45,8 @@ class Change(BulkValue):
     """Only the file's time changes."""
     unit: str | None = None
     """The same for changes that can only be taken together."""
+    twin: str | None = None
+    """For a deleted file, one with the same contents that stays."""
 
 
 def read_text(entry: Entry | None, contents: Contents) -> Text | None:

@@ -66,7 +66,7 @@ class AppState(QObject):
         self.jobs = Jobs(self, self.problem_changed.emit)
         self._search = ""
         self._local_only: list[Path] = []
-        self._statuses: dict[str, tasks.TaskStatus] = {}
+        self._listed: dict[str, tuple[tasks.TaskStatus, int]] = {}
         self._open_close_lock = asyncio.Lock()
         self._watcher = QFileSystemWatcher(self)
         self._reread = QTimer(self, singleShot=True, interval=_SAVE_SETTLES_MS)
@@ -144,6 +144,9 @@ class AppState(QObject):
     async def refresh(self, search: str | None = None) -> None:
         self._search = self._search if search is None else search
         self.records = await self.services.log.tasks(self._search)
+        for record in self.records:
+            if task := self.open.get(record.task_id):
+                task.title = record.title
         self.tasks_changed.emit()
 
     async def start(self, text: str, start: NewTask) -> LiveTask:
@@ -160,7 +163,7 @@ class AppState(QObject):
             settings.profile(setup.profile)  # raises for an unknown profile before a folder is made
         for name in start.attachments:
             await asyncio.to_thread(tasks.check_grant, start.folder or Path(), name, self.services.home)
-        folder = start.folder or await asyncio.to_thread(tasks.make_workspace, text)
+        folder = start.folder or await asyncio.to_thread(tasks.make_workspace, tasks.short_title(text))
         setup = setup.model_copy(update={"workspace": str(folder)})
         await load_core()
         from sayso.core.facade.running import create_task
@@ -239,8 +242,9 @@ class AppState(QObject):
         return live
 
     def _on_task_changed(self, task: LiveTask) -> None:
-        if self._statuses.get(task.task_id) != task.state.status:
-            self._statuses[task.task_id] = task.state.status
+        listed = task.state.status, task.state.plan.revised_at  # A new plan may bring a title.
+        if self._listed.get(task.task_id) != listed:
+            self._listed[task.task_id] = listed
             self.jobs.start(self.refresh())
 
     async def _close_unused(self) -> None:

@@ -3,11 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Self
 
 from sayso.core.facade.changes import Change, ancestors, counts_in_words, in_git_store
 from sayso.core.facade.common import byte_size, count, tr, visible_line
+from sayso.desktop.state.previews import report_first
 
 MAX_FLAT = 30
+_SECTIONS = ("hooks", "delete", "modify", "add", "move", "duplicate", "records")
 _MAX_ROWS = 500
 """A folder with more rows is split into ranges, so that opening it is quick."""
 
@@ -46,7 +49,8 @@ class Node:
 
     @cached_property
     def deletes(self) -> bool:
-        return any(change.kind == "delete" for change in self.changes)
+        """Whether something is lost, which a duplicate is not."""
+        return any(change.kind == "delete" and not change.twin for change in self.changes)
 
     def find(self, path: str) -> "Node | None":
         holder = next((child for child in self.children if path in child.paths), None)
@@ -56,11 +60,33 @@ class Node:
         return _grouped(self.changes, folder)
 
 
+class Moves(Node):
+    """Each is listed with its whole path, since the point of a move is where it goes."""
+
+    def __init__(self, changes: Sequence[Change]) -> None:
+        super().__init__(count(len(changes), tr("Moves {n} file"), tr("Moves {n} files")), changes, "")
+        self.summary = tr("Their contents stay the same")
+
+    def _rows(self, folder: str) -> list[Node]:
+        if len(self.changes) <= _MAX_ROWS:
+            return [_file(change, "") for change in self.changes]
+        return super()._rows(folder)
+
+
 class Root(Node):
-    """Git's hooks and settings come first, and git's records and ignored folders last. None is nested."""
+    """What matters most comes first: git's hooks and settings, losses, edits, new files, moves, duplicates.
+
+    Git's records and ignored folders come last.
+    """
 
     def __init__(self, changes: Sequence[Change]) -> None:
         super().__init__("", changes, "")
+
+    def prepared(self) -> Self:
+        """Works out the top rows now, so that a worker thread can do it."""
+        for child in self.children:
+            _ = child.summary, child.deletes, child.paths
+        return self
 
     def first(self) -> Node:
         """The row to start on. A folder that holds everything is passed over."""
@@ -68,17 +94,27 @@ class Root(Node):
         return top.children[0] if len(self.children) == 1 and top.folder else top
 
     def _rows(self, folder: str) -> list[Node]:
-        pinned: list[Change] = []
-        last: list[Change] = []
-        others: list[Change] = []
+        sections: dict[str, list[Change]] = {name: [] for name in _SECTIONS}
         for change in self.changes:
-            if change.group or in_git_store(change.path):
-                last.append(change)
+            sections[_section(change)].append(change)
+        rows: list[Node] = []
+        for name, changes in sections.items():
+            if name == "move" and len(changes) > 1:
+                rows.append(Moves(changes))
+            elif name != "hooks" and len(changes) > MAX_FLAT:
+                rows += _grouped(changes, "")
             else:
-                (pinned if "/.git/" in f"/{change.path.lower()}" else others).append(change)
-        rows = [_file(change, "") for change in pinned]
-        rows += _grouped(others, "") if len(others) > MAX_FLAT else [_file(change, "") for change in others]
-        return rows + (_grouped(last, "") if len(last) > MAX_FLAT else [_file(change, "") for change in last])
+                order = (lambda change: report_first(change.path)[0]) if name == "add" else (lambda _: 0)
+                rows += (_file(change, "") for change in sorted(changes, key=order))
+        return rows
+
+
+def _section(change: Change) -> str:
+    if change.group or (".git" in change.path.lower() and in_git_store(change.path)):
+        return "records"
+    if "/.git/" in f"/{change.path.lower()}":
+        return "hooks"
+    return "duplicate" if change.twin else change.kind
 
 
 def _grouped(changes: Sequence[Change], folder: str) -> list[Node]:
@@ -118,11 +154,13 @@ def _summary(change: Change) -> str:
         return tr("Only its time")
     if change.source:
         return tr("From {path}").format(path=visible_line(change.source))
+    if change.twin:
+        return tr("Deleted. An identical copy stays: {path}").format(path=visible_line(change.twin))
     if before and after:
         if change.added or change.removed:
-            return f"+{change.added:,} −{change.removed:,}"
+            return tr("Changed") + f" · +{change.added:,} −{change.removed:,}"
         old, new = byte_size(before.size), byte_size(after.size)
-        return f"{old} → {new}" if before.kind == after.kind and old != new else tr("Changed")
+        return tr("Changed") + (f" · {old} → {new}" if before.kind == after.kind and old != new else "")
     entry = after or before
     if lines := change.added or change.removed:
         amount = count(lines, tr("{n} line"), tr("{n} lines"))
@@ -131,4 +169,4 @@ def _summary(change: Change) -> str:
         amount = names[entry.kind]
     else:
         amount = byte_size(entry.size if entry else 0)
-    return (tr("New") if after else tr("Delete")) + f" · {amount}"
+    return (tr("New") if after else tr("Deleted")) + f" · {amount}"

@@ -59,7 +59,7 @@ def step_notes(step: Step, activity: Activity) -> list[StatusLabel]:
     match step.status:
         case "verified":
             found: list[StatusLabel] = [(evidence, "plain")] if step.check and step.check.table else []
-            return [(tr("Verified: {check}").format(check=check), "good"), *found]
+            return [(tr("Checked: {check}").format(check=check), "good"), *found]
         case "failed":
             return [(tr("Check failed: {evidence}").format(evidence=evidence), "bad"), *goal]
         case "completed" if evidence:

@@ -1,18 +1,22 @@
 """The window's view of an open task. It holds only the events that have reached the log."""
 
 import asyncio
+from collections.abc import Iterable
 from copy import deepcopy
 from itertools import groupby
 from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from sayso.core.facade.changes import Change, Reversal, net_effect, outline, read_text
+from sayso.core.facade.changes import Change, Reversal, Tree, net_effect, outline, read_text
+from sayso.core.facade.common import tr
 from sayso.core.facade.running import Task, open_task, plain
 from sayso.core.facade.tasks import Services, TaskState
 from sayso.core.facade.tasks import commands as c
 from sayso.core.facade.tasks import events as e
 from sayso.desktop.event_loop import when_idle
+from sayso.desktop.state.entries import in_plain_words
+from sayso.desktop.state.labels import ellipsize
 from sayso.desktop.state.plan_edits import PlanEdit
 from sayso.desktop.state.transcript import Transcript
 
@@ -28,6 +32,8 @@ class LiveTask(QObject):
     request_arrived = Signal(object)
     undo_wanted = Signal(object)
     """The user asked to see what an `Undo` would do."""
+    file_wanted = Signal(str)
+    """The user asked to see this file, or with "" all the changes."""
 
     def __init__(
         self, task: Task, services: Services, parent: QObject, transcript: Transcript | None = None
@@ -62,6 +68,30 @@ class LiveTask(QObject):
     def starting(self) -> bool:
         """Whether the task is running but has not logged its start yet."""
         return self.state.started is None and self.state.finished is None and self.task.in_use
+
+    @property
+    def tree(self) -> Tree:
+        return Tree(self.workspace, self.contents, self.state.draft)
+
+    @property
+    def activity(self) -> str:
+        """What is going on, in a line. It is empty only once the task has ended."""
+        state = self.state
+        started = [progress.started for progress in state.progress.values() if progress.started]
+        working = [call for call in started if not state.request_for(call.call_id)]
+        if self.starting:
+            return tr("Starting…")
+        if state.paused:
+            return tr("Paused. Nothing new starts until you resume.")
+        if len(state.helpers) > 1:
+            return tr("{n} helpers are at work…").format(n=len(state.helpers))
+        if self.request:
+            return tr("Waiting for you")
+        if working and self.running:
+            return (
+                ellipsize(in_plain_words(working[-1].tool, working[-1].arguments), 100).rstrip("…。.") + "…"
+            )
+        return (self.transcript.activity or tr("Working…")) if self.running else ""
 
     @property
     def request(self) -> e.Request | None:
@@ -99,6 +129,16 @@ class LiveTask(QObject):
         """The net changes that the task has applied, and the changes in its draft."""
         history, draft = self.state.own_changes, self.state.draft
         return await asyncio.to_thread(lambda: (outline(net_effect(history)[0]), outline(draft)))
+
+    async def without_moves(self, paths: Iterable[str]) -> list[str]:
+        """Those of the files that the task wrote, and did not merely move."""
+        kept = self.state.kept_changes
+
+        def written() -> list[str]:
+            moved = net_effect(kept)[0].moves
+            return [path for path in paths if path not in moved]
+
+        return await asyncio.to_thread(written)
 
     async def preview(self, undo: c.Undo) -> tuple[Reversal, tuple[Change, ...]]:
         return await self.task.preview(undo)

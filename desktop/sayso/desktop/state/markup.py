@@ -18,6 +18,8 @@ _CJK = re.compile("[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uffef]")
 _SHORT_CELL = 16
 """A cell up to this long is never wrapped, so that a figure stays whole. A wide table scrolls."""
 _FOR_QT = {
+    # Spacing that suits a line of text would leave a gap in proportion to a picture.
+    "<p><img": '<p style="line-height: 100%"><img',
     "<table>": '<table class="grid" cellspacing="0" cellpadding="5">',
     # A table is laid out whole for each line that it gains. A frame is not. Its border is its padding.
     "<pre>": '<table class="code" border="8" style="-qt-table-type: frame"><tr><td><pre>',
@@ -81,3 +83,8 @@ def _emphasis(state: "StateInline", silent: bool) -> bool:
             if delimiter.length > 1:
                 delimiter.open, delimiter.close = not after.isspace(), not before.isspace()
     return True
+
+
+def in_utf16_units(text: str) -> str:
+    """The text with two characters for each that takes two units, as Qt and a browser count places."""
+    return re.sub("[\U00010000-\U0010ffff]", "  ", text)

@@ -3,13 +3,15 @@
 import asyncio
 import html
 import posixpath
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from urllib.parse import unquote
 
 from sayso.core.facade import previews
-from sayso.core.facade.changes import Text, Tree
-from sayso.core.facade.common import Home, SettingsFile, tr
+from sayso.core.facade.changes import ChangeSet, Text, Tree, is_file
+from sayso.core.facade.common import Home, tr
 from sayso.desktop.state import markup
 from sayso.desktop.state.documents import MAX_CHARACTERS, MAX_PICTURES, Article, text_of
 
@@ -17,6 +19,8 @@ _MOST_REPORT_LIKE = (
     (".html", ".htm"), previews.MARKDOWN_SUFFIXES, (".docx", ".pdf", ".pptx"), previews.WORKBOOK_SUFFIXES,
     (*previews.IMAGE_SUFFIXES, ".svg"), previews.CSV_SUFFIXES, (".txt",),
 )  # fmt: skip
+_DOCUMENT_KINDS, _OTHER_KIND = 4, len(_MOST_REPORT_LIKE)
+_MAX_CANDIDATES = 200
 
 
 @dataclass(frozen=True)
@@ -35,15 +39,39 @@ class TextPreview:
     cut: bool
 
 
-Preview = previews.Rendering | DocumentPreview | Article | previews.Workbook | TextPreview | bytes
+@dataclass(frozen=True, eq=False)
+class WebPage:
+    tree: Tree
+    path: str
+    home: Home
+
+
+Preview = WebPage | DocumentPreview | Article | previews.Workbook | TextPreview | bytes
 """Bytes are an image."""
 
 
 def report_first(path: str) -> tuple[int, int, bool]:
     """A sort key: by kind, then the nearest to the top of the workspace, then by what it is called."""
     name = path.lower()
-    kind = next((at for at, kinds in enumerate(_MOST_REPORT_LIKE) if name.endswith(kinds)), 99)
+    kind = next((at for at, kinds in enumerate(_MOST_REPORT_LIKE) if name.endswith(kinds)), _OTHER_KIND)
     return kind, path.count("/"), not any(word in name for word in ("report", "index", "报告"))
+
+
+def readable_results(change_set: ChangeSet) -> Iterator[str]:
+    """The reports, tables and pictures that a change set writes. A file that only moves is none."""
+    kinds = tuple(chain(*_MOST_REPORT_LIKE[:-1]))
+    written = (d.path for d in change_set.deltas if d.path.lower().endswith(kinds) and is_file(d.after))
+    return (path for path in written if path not in change_set.moves and not change_set.ignored_folder(path))
+
+
+def deliverables(files: Iterable[str], summary: str) -> list[str]:
+    """What the user asked for, as opposed to the files that support it.
+
+    Those are the documents that the summary names, or else the one file that is most like a report.
+    """
+    readable = sorted((path for path in files if report_first(path)[0] < _OTHER_KIND), key=report_first)
+    named = [path for path in readable[:_MAX_CANDIDATES] if path.rpartition("/")[2] in summary]
+    return [path for path in named if report_first(path)[0] < _DOCUMENT_KINDS] or readable[:1]
 
 
 def uses_other_files(path: str) -> bool:
@@ -53,9 +81,7 @@ def uses_other_files(path: str) -> bool:
 async def load(tree: Tree, path: str, home: Home) -> Preview:
     """Raises `SaysoError` or `CallError`, worded for the user."""
     if path.lower().endswith(previews.PAGE_SUFFIXES):
-        return await previews.render(
-            tree, path, await asyncio.to_thread(SettingsFile(home.settings).load), home
-        )
+        return WebPage(tree, path, home)
     return await asyncio.to_thread(_read, tree, path)
 
 
@@ -74,17 +100,17 @@ def _read(tree: Tree, path: str) -> Preview:
     if name.endswith(previews.CSV_SUFFIXES + previews.DOCUMENT_SUFFIXES):
         return text_of(name, data)
     if (decoded := Text.decode(data)) is None:
-        raise previews.Unreadable(tr("It is of a kind that needs its own program. Open it from the list."))
+        raise previews.Unreadable(tr("It is of a kind that needs its own program. Choose Open."))
     text = decoded.text.replace("\r\n", "\n")
     text, cut = text[:MAX_CHARACTERS], len(text) > MAX_CHARACTERS
     return (
-        _article(tree, path, text, cut)
+        markdown_article(tree, path, text, cut=cut)
         if name.endswith(previews.MARKDOWN_SUFFIXES)
         else TextPreview(text, cut)
     )
 
 
-def _article(tree: Tree, path: str, text: str, cut: bool) -> Article:
+def markdown_article(tree: Tree, path: str, text: str, *, cut: bool) -> Article:
     parser, pictures, unshown = markup.parser(), dict[str, bytes](), []
     blocks = parser.parse(text)
     tokens = [token for block in blocks for token in block.children or ()]

@@ -7,14 +7,21 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from sayso.core.facade.changes import ChangeSet, Tree, results_of
+from sayso.core.facade.changes import ChangeSet, results_of
 from sayso.core.facade.common import Home, SaysoError, SettingsFile, tr
 from sayso.core.facade.previews import Problem, Rendering, Seen, Standing, converted
 from sayso.core.facade.tasks import events as e
 from sayso.desktop.state.documents import Article
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.live_task import LiveTask
-from sayso.desktop.state.previews import DocumentPreview, Preview, load, report_first, uses_other_files
+from sayso.desktop.state.previews import (
+    DocumentPreview,
+    Preview,
+    deliverables,
+    load,
+    report_first,
+    uses_other_files,
+)
 
 
 class TaskResults(QObject):
@@ -27,14 +34,18 @@ class TaskResults(QObject):
     def __init__(self, task: LiveTask, home: Home, parent: QObject) -> None:
         super().__init__(parent)
         self.files: list[str] = []
+        """The `deliverables` come first."""
+        self.deliverables: list[str] = []
         self.chosen: str | None = None
+        """None stands for the summary."""
+        self.survey: Rendering | None = None
         self.preview: Preview | None = None
         """Stays while the same file is read again."""
         self.loading, self.failure = False, ""
         self.links: dict[str, Standing] = {}
-        self._task, self._home = task, home
+        self._task, self._home, self._latest = task, home, ChangeSet()
         self._watched = self._picked = self._stale = False
-        self._list_jobs, self._load_jobs, self._link_jobs = (Jobs(self, self._fail) for _ in range(3))
+        self._list_jobs, self._load_jobs, self._link_jobs = (Jobs(self, self.fail) for _ in range(3))
         task.event_received.connect(self._on_event)
 
     @property
@@ -44,7 +55,7 @@ class TaskResults(QObject):
     @property
     def problems(self) -> dict[str, Sequence[str]]:
         """The description of each problem, with the files, addresses or messages concerned."""
-        match self.preview:
+        match self.survey or self.preview:
             case Rendering(problems=problems):
                 return {_describe(problem): examples for problem, examples in problems.items()}
             case Article(unshown=unshown) if unshown:
@@ -64,10 +75,15 @@ class TaskResults(QObject):
             for jobs in (self._list_jobs, self._load_jobs):
                 jobs.cancel()
 
-    def choose(self, path: str) -> None:
+    def choose(self, path: str | None) -> None:
         """The user's choice lasts as long as its file does."""
         self._picked = True
         self._show(path)
+        self.files_changed.emit()
+
+    def take_survey(self, survey: Rendering) -> None:
+        self.survey = survey
+        self._check_links()
 
     def reload(self) -> None:
         self._load_jobs.cancel()
@@ -81,11 +97,16 @@ class TaskResults(QObject):
             path = self.chosen or ""
             affected = isinstance(event, e.DraftReplaced) or path in event.change_set.by_path
             self._stale |= affected or uses_other_files(path)
+            self._latest = event.change_set
             if self._watched:
                 self._list()
+        elif isinstance(event, e.UserSaid | e.TaskFinished) and self._watched:
+            self._picked &= isinstance(event, e.TaskFinished)
+            self._list()
+            self._check_links()
         elif self._watched:
             found_sources = isinstance(event, e.CallFinished) and event.sources
-            if found_sources or isinstance(event, e.UserSaid | e.RequestSettled):
+            if found_sources or isinstance(event, e.RequestSettled):
                 self._check_links()
 
     def _list(self) -> None:
@@ -93,14 +114,32 @@ class TaskResults(QObject):
         self._list_jobs.start(self._find_files())
 
     async def _find_files(self) -> None:
-        self.files = await asyncio.to_thread(_listed, await self._task.task.files(), self._task.state.draft)
-        self._picked &= self.chosen in self.files
-        self._show(self.chosen if self._picked else next(iter(self.files), None))
+        task, state = self._task, self._task.state
+        files = await task.without_moves(
+            await asyncio.to_thread(_listed, await task.task.files(), state.draft)
+        )
+        ending = state.finished or state.main.ending
+        self.deliverables = await asyncio.to_thread(deliverables, files, ending.summary if ending else "")
+        was_listed = self.chosen in self.files
+        self.files = [*self.deliverables, *(path for path in files if path not in self.deliverables)]
+        self._picked &= self.chosen in self.files or not was_listed
+        if not self._picked:
+            self._show(self._in_front(ending is not None))
+        elif self._stale:
+            self.reload()
         self.files_changed.emit()
+
+    def _in_front(self, has_ended: bool) -> str | None:
+        """The file that is being made, and in the end the deliverable."""
+        state = self._task.state
+        if not has_ended and (latest := [path for path in self.files if path in self._latest.by_path]):
+            return min(latest, key=report_first)
+        has_only_answered = state.finished and "no_change" in state.finished.caveats and not self.deliverables
+        return None if has_only_answered else next(iter(self.files), None)
 
     def _show(self, path: str | None) -> None:
         if path != self.chosen:
-            self.chosen, self.preview, self.links, self._stale = path, None, {}, True
+            self.chosen, self.preview, self.survey, self.links, self._stale = path, None, None, {}, True
             self._link_jobs.cancel()
         if self._stale:
             self.reload()
@@ -112,7 +151,7 @@ class TaskResults(QObject):
     async def save_as(self, path: str, target: Path) -> list[Path]:
         """Returns the files that were written. Only `target` itself, which the user chose, is replaced."""
         settings = await asyncio.to_thread(SettingsFile(self._home.settings).load)
-        files = await converted(self._tree(), path, str(target), settings, self._home)
+        files = await converted(self._task.tree, path, str(target), settings, self._home)
 
         def write() -> list[Path]:
             if taken := [Path(name) for name in files if Path(name) != target and os.path.lexists(name)]:
@@ -123,17 +162,14 @@ class TaskResults(QObject):
 
         return await asyncio.to_thread(write)
 
-    def _tree(self) -> Tree:
-        return Tree(self._task.workspace, self._task.contents, self._task.state.draft)
-
     async def _load(self, path: str) -> None:
-        self.preview = await load(self._tree(), path, self._home)
+        self.preview, self.survey = await load(self._task.tree, path, self._home), None
         self.loading = False
         self.preview_changed.emit()
         self._check_links()
 
-    def _fail(self, message: str) -> None:
-        self.preview, self.loading, self.failure, self.links = None, False, message, {}
+    def fail(self, message: str) -> None:
+        self.preview, self.survey, self.loading, self.failure, self.links = None, None, False, message, {}
         self.preview_changed.emit()
 
     def _check_links(self) -> None:
@@ -141,7 +177,9 @@ class TaskResults(QObject):
         self._link_jobs.start(self._classify_links())
 
     async def _classify_links(self) -> None:
-        shown = self.preview.text if isinstance(self.preview, DocumentPreview) else self.preview
+        shown = (
+            self.preview.text if isinstance(self.preview, DocumentPreview) else self.survey or self.preview
+        )
         links = shown.links if isinstance(shown, Rendering | Article) else ()
         said = [*self._task.state.said]
         sources = [*self._task.state.sources.values()]

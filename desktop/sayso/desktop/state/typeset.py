@@ -1,5 +1,6 @@
 """An answer's Markdown as small pieces of HTML, most of which stay the same while the answer grows."""
 
+import html
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -7,6 +8,7 @@ from itertools import chain, pairwise
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sayso.core.facade.changes import split_lines
+from sayso.core.facade.previews import IMAGE_SUFFIXES
 from sayso.desktop.state import markup
 
 if TYPE_CHECKING:
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
 _MAX_LINES, _MAX_ITEMS, _MAX_CELLS = 40, 40, 200
 """The limits for one piece of a code block, a list and a table. Each piece of a table repeats its header."""
 _MAX_QUICK_CHARACTERS = 1500
+PICTURE_SCHEME = "workspace"
 
 
 class Piece(NamedTuple):
@@ -57,7 +60,18 @@ def is_quick(text: str) -> bool:
 
 @cache
 def _parser() -> "MarkdownIt":
-    return markup.parser(breaks=True).disable("image")
+    markdown = markup.parser(breaks=True)
+    markdown.add_render_rule("image", _image)
+    return markdown
+
+
+def _image(_renderer: object, tokens: Sequence["Token"], at: int, *_: object) -> str:
+    """Only a picture in the workspace is drawn. Any other becomes a link, since loading it tells its host."""
+    source = str(tokens[at].attrs["src"])
+    address, words = html.escape(source), html.escape(tokens[at].content or source)
+    if ":" in source or source.startswith("//") or not source.lower().endswith(IMAGE_SUFFIXES):
+        return f'<a href="{address}">{words}</a>'
+    return f'<img src="{PICTURE_SCHEME}:{address}" alt="{words}" style="max-width: 100%">'
 
 
 def _split(tokens: Sequence["Token"], level: int) -> list[Sequence["Token"]]:

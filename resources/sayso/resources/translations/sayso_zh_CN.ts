@@ -11,15 +11,15 @@
     <message>
         <source># March orders
 
-Prepared for: (your name here)
-
 {line}
+
+Revenue in February was 124.90.
 </source>
         <translation># 三月订单
 
-呈送：（在此填写你的姓名）
-
 {line}
+
+二月的收入为 124.90。
 </translation>
     </message>
     <message>
@@ -168,6 +168,10 @@ Prepared for: (your name here)
         <translation>真实的模型会立刻得知你的修改，而且无法把它改回去。读取文件不需要批准。</translation>
     </message>
     <message>
+        <source>A real model is told of a figure that was not found, and can mend it. I leave it.</source>
+        <translation>真正的模型会得知哪个数字没有找到出处，并可以改正。我就不改了。</translation>
+    </message>
+    <message>
         <source>A real model would now propose another plan. The script has only this one.</source>
         <translation>真实的模型这时会另提一份计划，而脚本只有这一份。</translation>
     </message>
@@ -214,10 +218,6 @@ Prepared for: (your name here)
     <message>
         <source>API key</source>
         <translation>API 密钥</translation>
-    </message>
-    <message>
-        <source>About the results</source>
-        <translation>关于结果</translation>
     </message>
     <message>
         <source>About {cost}</source>
@@ -286,10 +286,6 @@ Prepared for: (your name here)
     <message>
         <source>Add {path}</source>
         <translation>新增 {path}</translation>
-    </message>
-    <message>
-        <source>Added</source>
-        <translation>新增</translation>
     </message>
     <message>
         <source>Added by you</source>
@@ -370,6 +366,10 @@ Prepared for: (your name here)
     <message>
         <source>Also changed: {things}.</source>
         <translation>同时改变的还有：{things}。</translation>
+    </message>
+    <message>
+        <source>Altogether: {changes}</source>
+        <translation>合计：{changes}</translation>
     </message>
     <message>
         <source>Always allow…</source>
@@ -472,6 +472,10 @@ Prepared for: (your name here)
         <translation>批准</translation>
     </message>
     <message>
+        <source>Approve all {n}</source>
+        <translation>全部批准（{n} 项）</translation>
+    </message>
+    <message>
         <source>Approve the plan</source>
         <translation>批准计划</translation>
     </message>
@@ -506,6 +510,10 @@ Prepared for: (your name here)
     <message>
         <source>Arguments</source>
         <translation>参数</translation>
+    </message>
+    <message>
+        <source>As it looks</source>
+        <translation>实际效果</translation>
     </message>
     <message>
         <source>Ask first</source>
@@ -558,10 +566,6 @@ Prepared for: (your name here)
     <message>
         <source>Back</source>
         <translation>返回</translation>
-    </message>
-    <message>
-        <source>Back up the original</source>
-        <translation>备份原文件</translation>
     </message>
     <message>
         <source>Background ({n})</source>
@@ -647,6 +651,10 @@ Prepared for: (your name here)
     <message>
         <source>Calls before a new task asks to go on</source>
         <translation>新任务调用多少次后询问是否继续</translation>
+    </message>
+    <message>
+        <source>Calls can be approved together only whole, on a card that shows them.</source>
+        <translation>只有在同时列出这些调用的卡片上，才能整体一并批准。</translation>
     </message>
     <message>
         <source>Calls from {client}</source>
@@ -779,6 +787,10 @@ Prepared for: (your name here)
         <translation>运行期间发生的更改：{warnings}</translation>
     </message>
     <message>
+        <source>Changes</source>
+        <translation>改动</translation>
+    </message>
+    <message>
         <source>Changes no files</source>
         <translation>不更改任何文件</translation>
     </message>
@@ -815,6 +827,10 @@ Prepared for: (your name here)
         <translation>检查：{check}</translation>
     </message>
     <message>
+        <source>Checked: {check}</source>
+        <translation>已核实：{check}</translation>
+    </message>
+    <message>
         <source>Checking the download…</source>
         <translation>正在校验下载的文件…</translation>
     </message>
@@ -841,6 +857,10 @@ Prepared for: (your name here)
     <message>
         <source>Choose a folder</source>
         <translation>选择文件夹</translation>
+    </message>
+    <message>
+        <source>Choose a folder…</source>
+        <translation>选择文件夹…</translation>
     </message>
     <message>
         <source>Choose a model</source>
@@ -1023,10 +1043,6 @@ Prepared for: (your name here)
         <translation>数据</translation>
     </message>
     <message>
-        <source>Dates come in two spellings, and one order is doubled. First a backup: **approve** it.</source>
-        <translation>日期有两种写法，还有一笔订单重复了。先做个备份：请**批准**。</translation>
-    </message>
-    <message>
         <source>Default</source>
         <translation>默认</translation>
     </message>
@@ -1057,6 +1073,10 @@ Prepared for: (your name here)
     <message>
         <source>Deleted</source>
         <translation>删除</translation>
+    </message>
+    <message>
+        <source>Deleted. An identical copy stays: {path}</source>
+        <translation>删除。相同的副本仍保留：{path}</translation>
     </message>
     <message>
         <source>Deletes the git history in {path}.</source>
@@ -1324,10 +1344,6 @@ Prepared for: (your name here)
         <translation>按 F2 重命名步骤，按 Delete 移除，按 Alt+方向键移动，按 Shift+F2 打开它的检查。</translation>
     </message>
     <message>
-        <source>FILES CHANGED</source>
-        <translation>已更改的文件</translation>
-    </message>
-    <message>
         <source>Failed</source>
         <translation>失败</translation>
     </message>
@@ -1356,20 +1372,8 @@ Prepared for: (your name here)
         <translation>文件</translation>
     </message>
     <message>
-        <source>Files</source>
-        <translation>文件</translation>
-    </message>
-    <message>
         <source>Files added or changed:</source>
         <translation>新增或修改的文件：</translation>
-    </message>
-    <message>
-        <source>Files appear here as the task makes them, and its summary when it ends.</source>
-        <translation>任务生成的文件会陆续显示在这里，结束时还会显示摘要。</translation>
-    </message>
-    <message>
-        <source>Files that the agent changes are listed here, each with its undo.</source>
-        <translation>智能体更改的文件会列在这里，每个都可以撤销。</translation>
     </message>
     <message>
         <source>Files were only renamed.</source>
@@ -1402,6 +1406,10 @@ Prepared for: (your name here)
     <message>
         <source>Folder</source>
         <translation>文件夹</translation>
+    </message>
+    <message>
+        <source>Folder: {name}</source>
+        <translation>文件夹：{name}</translation>
     </message>
     <message>
         <source>Follow the system</source>
@@ -1544,6 +1552,10 @@ Prepared for: (your name here)
         <translation>同时工作的助手数</translation>
     </message>
     <message>
+        <source>How it was done</source>
+        <translation>具体做法</translation>
+    </message>
+    <message>
         <source>How {name} is started</source>
         <translation>{name} 的启动方式</translation>
     </message>
@@ -1554,10 +1566,6 @@ Prepared for: (your name here)
     <message>
         <source>Hugging Face, or a mirror of it. The file is checked either way.</source>
         <translation>Hugging Face 或其镜像站。无论从哪里下载，都会校验文件。</translation>
-    </message>
-    <message>
-        <source>IN THE DRAFT</source>
-        <translation>草稿中的更改</translation>
     </message>
     <message>
         <source>If the page asks to confirm, the answer is OK.</source>
@@ -1620,6 +1628,10 @@ Prepared for: (your name here)
         <translation>在草稿中</translation>
     </message>
     <message>
+        <source>In the draft: {changes}</source>
+        <translation>草稿中：{changes}</translation>
+    </message>
+    <message>
         <source>In the task “{title}”</source>
         <translation>在任务“{title}”中</translation>
     </message>
@@ -1630,6 +1642,10 @@ Prepared for: (your name here)
     <message>
         <source>In this task&apos;s folder</source>
         <translation>此任务的文件夹</translation>
+    </message>
+    <message>
+        <source>In your folder</source>
+        <translation>文件夹中</translation>
     </message>
     <message>
         <source>In {file}: {mistake}</source>
@@ -1714,6 +1730,10 @@ Prepared for: (your name here)
     <message>
         <source>It can reach the internet, and also the services on this computer and its network. What it sends cannot be undone.</source>
         <translation>它能访问互联网，也能访问本机及本地网络中的服务。它发送出去的内容无法撤销。</translation>
+    </message>
+    <message>
+        <source>It cannot be drawn.</source>
+        <translation>无法绘制。</translation>
     </message>
     <message>
         <source>It cannot be read.</source>
@@ -1908,8 +1928,8 @@ Prepared for: (your name here)
         <translation>现在获得的许可</translation>
     </message>
     <message>
-        <source>It is of a kind that needs its own program. Open it from the list.</source>
-        <translation>这类文件需要专门的程序。请从列表中打开。</translation>
+        <source>It is of a kind that needs its own program. Choose Open.</source>
+        <translation>这类文件需要专门的程序。请点“打开”。</translation>
     </message>
     <message>
         <source>It is outside the workspace.</source>
@@ -2164,6 +2184,10 @@ Prepared for: (your name here)
         <translation>模型在服务器上的名称</translation>
     </message>
     <message>
+        <source>Its scripts change. Source shows how.</source>
+        <translation>脚本有改动，可在“源码”中查看。</translation>
+    </message>
+    <message>
         <source>Its step was removed.</source>
         <translation>它所属的步骤已被移除。</translation>
     </message>
@@ -2182,10 +2206,6 @@ Prepared for: (your name here)
     <message>
         <source>Keep</source>
         <translation>保留</translation>
-    </message>
-    <message>
-        <source>Keep a copy of the orders</source>
-        <translation>保留一份订单副本</translation>
     </message>
     <message>
         <source>Keep it</source>
@@ -2244,8 +2264,8 @@ Prepared for: (your name here)
         <translation>大模型：全部工具</translation>
     </message>
     <message>
-        <source>Last, the summary. Your name is missing: press **Edit**, type it in, and apply.</source>
-        <translation>最后是摘要。上面还缺你的姓名：请点击**编辑**，填好后应用。</translation>
+        <source>Last, the summary. I have put a mistake in it. **Apply** it, and see whether Sayso notices.</source>
+        <translation>最后是总结。我在里面故意写错了一处。请**应用**，看 Sayso 能否发现。</translation>
     </message>
     <message>
         <source>Later tasks are told it. It permits nothing, and you can change or delete it in Settings.</source>
@@ -2316,14 +2336,6 @@ Prepared for: (your name here)
         <translation>第 {first}–{last} 行</translation>
     </message>
     <message>
-        <source>Links</source>
-        <translation>链接</translation>
-    </message>
-    <message>
-        <source>Links ({n})</source>
-        <translation>链接（{n}）</translation>
-    </message>
-    <message>
         <source>List models</source>
         <translation>列出模型</translation>
     </message>
@@ -2366,6 +2378,18 @@ Prepared for: (your name here)
     <message>
         <source>Look for changes</source>
         <translation>查找变动</translation>
+    </message>
+    <message>
+        <source>Looked at {n} file</source>
+        <translation>查看了 {n} 个文件</translation>
+    </message>
+    <message>
+        <source>Looked at {n} files</source>
+        <translation>查看了 {n} 个文件</translation>
+    </message>
+    <message>
+        <source>Looked on the web</source>
+        <translation>在网上查找</translation>
     </message>
     <message>
         <source>Looking at the files…</source>
@@ -2414,6 +2438,14 @@ Prepared for: (your name here)
     <message>
         <source>Many recent models refuse a temperature, so Sayso sends none.</source>
         <translation>许多较新的模型不接受 temperature 参数，因此 Sayso 不发送它。</translation>
+    </message>
+    <message>
+        <source>March goes into the workbook. The card shows the **recalculated total** before you apply.</source>
+        <translation>把三月的数据写入工作簿。应用之前，卡片就会显示**重新计算的合计**。</translation>
+    </message>
+    <message>
+        <source>March had {0} orders, worth {1} in all.</source>
+        <translation>三月共有 {0} 笔订单，总额 {1}。</translation>
     </message>
     <message>
         <source>Mark “{title}” as {status}</source>
@@ -2472,10 +2504,6 @@ Prepared for: (your name here)
         <translation>模型</translation>
     </message>
     <message>
-        <source>Modified</source>
-        <translation>修改</translation>
-    </message>
-    <message>
         <source>More</source>
         <translation>更多</translation>
     </message>
@@ -2500,12 +2528,16 @@ Prepared for: (your name here)
         <translation>将 {source} 移至 {path}</translation>
     </message>
     <message>
-        <source>Moved</source>
-        <translation>移动</translation>
-    </message>
-    <message>
         <source>Moved from {path}. Its contents stay the same.</source>
         <translation>从 {path} 移来，内容不变。</translation>
+    </message>
+    <message>
+        <source>Moves {n} file</source>
+        <translation>移动 {n} 个文件</translation>
+    </message>
+    <message>
+        <source>Moves {n} files</source>
+        <translation>移动 {n} 个文件</translation>
     </message>
     <message>
         <source>My own GGUF file</source>
@@ -2604,8 +2636,16 @@ Prepared for: (your name here)
         <translation>没有保留 {path} 的副本，因此无法恢复。</translation>
     </message>
     <message>
+        <source>No copy was saved.</source>
+        <translation>没有保存副本。</translation>
+    </message>
+    <message>
         <source>No encoding is declared, so text may be garbled</source>
         <translation>未声明编码，文字可能出现乱码</translation>
+    </message>
+    <message>
+        <source>No file has been changed.</source>
+        <translation>还没有文件被改动。</translation>
     </message>
     <message>
         <source>No file was added or changed.</source>
@@ -2768,10 +2808,6 @@ Prepared for: (your name here)
         <translation>未应用</translation>
     </message>
     <message>
-        <source>Not counted.</source>
-        <translation>未统计。</translation>
-    </message>
-    <message>
         <source>Not done</source>
         <translation>未完成</translation>
     </message>
@@ -2852,10 +2888,6 @@ Prepared for: (your name here)
         <translation>没有结果。请减少或更换词语。</translation>
     </message>
     <message>
-        <source>Nothing is waiting for you</source>
-        <translation>没有需要你处理的事项</translation>
-    </message>
-    <message>
         <source>Nothing runs yet. Each check&apos;s command will ask first.</source>
         <translation>目前还不会运行任何内容。每项检查的命令都会先询问你。</translation>
     </message>
@@ -2890,10 +2922,6 @@ Prepared for: (your name here)
     <message>
         <source>Nothing. What you grant can be read, and so sent to the model, but not changed.</source>
         <translation>无。你授权的内容可被读取，因而可能发送给模型，但不能被更改。</translation>
-    </message>
-    <message>
-        <source>Now I want to delete the exports, which accounting still needs. **Reject** this, and say why.</source>
-        <translation>现在我想删除 exports 文件夹，可财务还要用它。请**拒绝**，并说明原因。</translation>
     </message>
     <message>
         <source>OCR failed on it.</source>
@@ -2938,6 +2966,10 @@ Prepared for: (your name here)
     <message>
         <source>One HTML file, with its pictures inside…</source>
         <translation>单个 HTML 文件（内含图片）…</translation>
+    </message>
+    <message>
+        <source>One at a time</source>
+        <translation>逐个处理</translation>
     </message>
     <message>
         <source>One {size} download, or your own GGUF file. It runs on this computer, even offline.</source>
@@ -3022,6 +3054,10 @@ Prepared for: (your name here)
     <message>
         <source>Opening Sayso&apos;s window</source>
         <translation>正在打开 Sayso 窗口</translation>
+    </message>
+    <message>
+        <source>Opening the page…</source>
+        <translation>正在打开页面…</translation>
     </message>
     <message>
         <source>Optional</source>
@@ -3116,16 +3152,8 @@ Prepared for: (your name here)
         <translation>页面</translation>
     </message>
     <message>
-        <source>Pages after</source>
-        <translation>更改后的页面</translation>
-    </message>
-    <message>
         <source>Pages are drawn only where Sayso has a sandbox for LibreOffice.</source>
         <translation>只有在 Sayso 能把 LibreOffice 放进沙箱时才会绘制页面。</translation>
-    </message>
-    <message>
-        <source>Pages before</source>
-        <translation>更改前的页面</translation>
     </message>
     <message>
         <source>Passage</source>
@@ -3156,12 +3184,12 @@ Prepared for: (your name here)
         <translation>权限从 {old} 变为 {new}。</translation>
     </message>
     <message>
-        <source>Picture</source>
-        <translation>图片</translation>
+        <source>Phone width</source>
+        <translation>手机宽度</translation>
     </message>
     <message>
-        <source>Picture of the page</source>
-        <translation>页面截图</translation>
+        <source>Picture</source>
+        <translation>图片</translation>
     </message>
     <message>
         <source>Picture, at a phone&apos;s width…</source>
@@ -3230,10 +3258,6 @@ Prepared for: (your name here)
     <message>
         <source>Problems</source>
         <translation>问题</translation>
-    </message>
-    <message>
-        <source>Problems ({n})</source>
-        <translation>问题（{n}）</translation>
     </message>
     <message>
         <source>Processes in the sandbox</source>
@@ -3322,11 +3346,6 @@ Prepared for: (your name here)
     <message>
         <source>Rate-limited</source>
         <translation>频率受限</translation>
-    </message>
-    <message>
-        <source>Read</source>
-        <comment>a page that was read</comment>
-        <translation>已读</translation>
     </message>
     <message>
         <source>Read</source>
@@ -3541,7 +3560,7 @@ Prepared for: (your name here)
         <translation>恢复原版</translation>
     </message>
     <message>
-        <source>Results</source>
+        <source>Result</source>
         <translation>结果</translation>
     </message>
     <message>
@@ -3627,6 +3646,10 @@ Prepared for: (your name here)
     <message>
         <source>Running Python needs Python 3.11 or later, and none was found on this computer. Install it as you would any program, or run this in a terminal: {command} Then restart Sayso.</source>
         <translation>运行 Python 代码需要 Python 3.11 或更高版本，但本机上没有找到。请像安装其他程序一样安装它，或在终端中运行：{command} 然后重启 Sayso。</translation>
+    </message>
+    <message>
+        <source>Running offline</source>
+        <translation>离线运行</translation>
     </message>
     <message>
         <source>Runs in the sandbox, and cannot change this folder.</source>
@@ -3897,8 +3920,16 @@ Prepared for: (your name here)
         <translation>正在搜索“{query}”…</translation>
     </message>
     <message>
+        <source>See the changes</source>
+        <translation>查看改动</translation>
+    </message>
+    <message>
         <source>See what I attached.</source>
         <translation>请看附件。</translation>
+    </message>
+    <message>
+        <source>Select all</source>
+        <translation>全选</translation>
     </message>
     <message>
         <source>Send</source>
@@ -3957,6 +3988,10 @@ Prepared for: (your name here)
         <translation>显示更早的消息</translation>
     </message>
     <message>
+        <source>Show earlier ones</source>
+        <translation>显示更早的</translation>
+    </message>
+    <message>
         <source>Show formulas</source>
         <translation>显示公式</translation>
     </message>
@@ -3981,10 +4016,6 @@ Prepared for: (your name here)
         <translation>显示文件夹</translation>
     </message>
     <message>
-        <source>Show the page</source>
-        <translation>显示网页</translation>
-    </message>
-    <message>
         <source>Show the text</source>
         <translation>显示文本</translation>
     </message>
@@ -3993,8 +4024,8 @@ Prepared for: (your name here)
         <translation>查看 {name}</translation>
     </message>
     <message>
-        <source>Shown offline</source>
-        <translation>离线显示</translation>
+        <source>Show {path}</source>
+        <translation>查看 {path}</translation>
     </message>
     <message>
         <source>Side by side</source>
@@ -4033,10 +4064,6 @@ Prepared for: (your name here)
         <translation>小模型：简短的提示词和简单的工具</translation>
     </message>
     <message>
-        <source>So far</source>
-        <translation>目前的进展</translation>
-    </message>
-    <message>
         <source>Some changes could not be written. {cause}</source>
         <translation>部分更改未能写入。{cause}</translation>
     </message>
@@ -4055,6 +4082,10 @@ Prepared for: (your name here)
     <message>
         <source>Sort the files in this folder into subfolders, and find the duplicates.</source>
         <translation>把这个文件夹里的文件分类放进子文件夹，并找出重复的文件。</translation>
+    </message>
+    <message>
+        <source>Source</source>
+        <translation>源码</translation>
     </message>
     <message>
         <source>Sources</source>
@@ -4173,6 +4204,10 @@ Prepared for: (your name here)
         <translation>摘要</translation>
     </message>
     <message>
+        <source>Supporting files</source>
+        <translation>辅助文件</translation>
+    </message>
+    <message>
         <source>Table</source>
         <translation>表格</translation>
     </message>
@@ -4277,8 +4312,12 @@ Prepared for: (your name here)
         <translation>未保存。请输入以 http:// 或 https:// 开头的完整地址。</translation>
     </message>
     <message>
-        <source>That was the tour. Sayso checked the steps itself, and every change can be undone from the list on the left. To give it real work, choose a model in Settings and start a new task.</source>
-        <translation>导览到此结束。Sayso 自行检查了各个步骤，每项更改都可以在左侧的列表中撤销。想让它真正干活，请在设置中选择模型，然后新建任务。</translation>
+        <source>That was the tour. On the right, Sayso has traced each figure of summary.md, and marked the one that is not in its source. Every change can be undone under **Changes**. To give Sayso real work, choose a model in Settings and start a new task.</source>
+        <translation>导览到此结束。在右侧，Sayso 已追溯 summary.md 中的每个数字，并标出了与来源不符的那一个。所有改动都可以在**改动**页撤销。要交给 Sayso 真正的工作，请在设置中选择模型，再新建任务。</translation>
+    </message>
+    <message>
+        <source>That was the tour. To give Sayso real work, choose a model in Settings.</source>
+        <translation>导览到此结束。要交给 Sayso 真正的工作，请在设置中选择模型。</translation>
     </message>
     <message>
         <source>The API is paid for apart from a ChatGPT subscription.</source>
@@ -4993,10 +5032,6 @@ Prepared for: (your name here)
         <translation>任务成功结束后才能保存。</translation>
     </message>
     <message>
-        <source>The task read these. Double-click one to open the copy that was saved.</source>
-        <translation>任务读过这些来源。双击可打开保存的副本。</translation>
-    </message>
-    <message>
         <source>The task waits until you answer.</source>
         <translation>任务会等你回答后再继续。</translation>
     </message>
@@ -5011,10 +5046,6 @@ Prepared for: (your name here)
     <message>
         <source>The text itself stays the same.</source>
         <translation>文字本身没有变化。</translation>
-    </message>
-    <message>
-        <source>The top of the page, offline</source>
-        <translation>页面顶部，离线显示</translation>
     </message>
     <message>
         <source>The user answered</source>
@@ -5077,10 +5108,6 @@ Prepared for: (your name here)
         <translation>视觉模型出错</translation>
     </message>
     <message>
-        <source>The whole call</source>
-        <translation>完整调用</translation>
-    </message>
-    <message>
         <source>The whole file</source>
         <translation>完整文件</translation>
     </message>
@@ -5091,6 +5118,10 @@ Prepared for: (your name here)
     <message>
         <source>The “{name}” boundary does not work here. {advice}</source>
         <translation>隔离方式“{name}”在这里不可用。{advice}</translation>
+    </message>
+    <message>
+        <source>Their contents stay the same</source>
+        <translation>内容不变</translation>
     </message>
     <message>
         <source>There are no playbooks yet. Make one with `sayso playbook save TASK_ID`.</source>
@@ -5123,10 +5154,6 @@ Prepared for: (your name here)
     <message>
         <source>There is no file at {path}. Choose a chat template.</source>
         <translation>{path} 处没有文件。请选择对话模板。</translation>
-    </message>
-    <message>
-        <source>There is no file to preview.</source>
-        <translation>没有可预览的文件。</translation>
     </message>
     <message>
         <source>There is no keyring, so keys and secrets cannot be kept. The rest can still be imported.</source>
@@ -5205,8 +5232,16 @@ Prepared for: (your name here)
         <translation>这些值不适用于此工作流：{cause}。</translation>
     </message>
     <message>
+        <source>They go in turn, and the rest ask again if one fails.</source>
+        <translation>它们依次执行；若有一项失败，其余的会重新询问。</translation>
+    </message>
+    <message>
         <source>Thinking…</source>
         <translation>正在思考…</translation>
+    </message>
+    <message>
+        <source>This address was in no page, search result or message of yours. It may be made up.</source>
+        <translation>这个地址没有出现在任何网页、搜索结果或你的消息中，可能是编造的。</translation>
     </message>
     <message>
         <source>This call needs a browser, and no Chrome, Edge or Chromium was found. The download takes about 500 MB in {folder}, and nothing is installed anywhere else. Approving allows only the download.</source>
@@ -5373,10 +5408,6 @@ Prepared for: (your name here)
         <translation>整理文件夹</translation>
     </message>
     <message>
-        <source>Tidy up old files</source>
-        <translation>清理旧文件</translation>
-    </message>
-    <message>
         <source>Time</source>
         <translation>时间</translation>
     </message>
@@ -5391,10 +5422,6 @@ Prepared for: (your name here)
     <message>
         <source>To do a job again next month, finish it once and choose More, then “Save as a playbook”.</source>
         <translation>下个月还要做同样的事？先完成一次，再选择“更多 &gt; 保存为工作流”。</translation>
-    </message>
-    <message>
-        <source>To have these mended, ask for it in the conversation.</source>
-        <translation>如需修正这些问题，请在对话中提出。</translation>
     </message>
     <message>
         <source>To import</source>
@@ -5501,8 +5528,8 @@ Prepared for: (your name here)
         <translation>撤销</translation>
     </message>
     <message>
-        <source>Undo all</source>
-        <translation>全部撤销</translation>
+        <source>Undo all…</source>
+        <translation>全部撤销…</translation>
     </message>
     <message>
         <source>Undo holds {used} of {limit}.</source>
@@ -5529,8 +5556,8 @@ Prepared for: (your name here)
         <translation>撤销删除</translation>
     </message>
     <message>
-        <source>Undo {path}</source>
-        <translation>撤销 {path}</translation>
+        <source>Undo this file…</source>
+        <translation>撤销此文件…</translation>
     </message>
     <message>
         <source>Undo…</source>
@@ -5542,6 +5569,10 @@ Prepared for: (your name here)
     </message>
     <message>
         <source>Update a workbook</source>
+        <translation>更新工作簿</translation>
+    </message>
+    <message>
+        <source>Update the workbook</source>
         <translation>更新工作簿</translation>
     </message>
     <message>
@@ -5557,10 +5588,6 @@ Prepared for: (your name here)
         <translation>把 {file} 上传到 {site}</translation>
     </message>
     <message>
-        <source>Use a new folder</source>
-        <translation>使用新文件夹</translation>
-    </message>
-    <message>
         <source>Use my edit</source>
         <translation>采用我的编辑</translation>
     </message>
@@ -5573,6 +5600,10 @@ Prepared for: (your name here)
         <translation>使用 {path} 处的 git 仓库</translation>
     </message>
     <message>
+        <source>Use your own {program}, which lets commands read {folders}</source>
+        <translation>使用你自己的 {program}，命令将可以读取 {folders}</translation>
+    </message>
+    <message>
         <source>Use {name}</source>
         <translation>启用 {name}</translation>
     </message>
@@ -5583,10 +5614,6 @@ Prepared for: (your name here)
     <message>
         <source>Verified</source>
         <translation>已验证</translation>
-    </message>
-    <message>
-        <source>Verified: {check}</source>
-        <translation>已验证：{check}</translation>
     </message>
     <message>
         <source>View</source>
@@ -5657,6 +5684,10 @@ Prepared for: (your name here)
         <translation>请求让一条命令持续运行</translation>
     </message>
     <message>
+        <source>Wants to look up {n} things on the web</source>
+        <translation>想在网上查找 {n} 项内容</translation>
+    </message>
+    <message>
         <source>Wants to read something</source>
         <translation>请求读取内容</translation>
     </message>
@@ -5675,6 +5706,14 @@ Prepared for: (your name here)
     <message>
         <source>Wants to run a shell command</source>
         <translation>请求运行 Shell 命令</translation>
+    </message>
+    <message>
+        <source>Wants to run {n} script</source>
+        <translation>想运行 {n} 个脚本</translation>
+    </message>
+    <message>
+        <source>Wants to run {n} scripts</source>
+        <translation>想运行 {n} 个脚本</translation>
     </message>
     <message>
         <source>Wants to search for pictures</source>
@@ -5753,6 +5792,10 @@ Prepared for: (your name here)
         <translation>服务器的输出</translation>
     </message>
     <message>
+        <source>What the task makes appears here.</source>
+        <translation>任务做出的成果会显示在这里。</translation>
+    </message>
+    <message>
         <source>What to do differently next time</source>
         <translation>下次应该怎么做</translation>
     </message>
@@ -5761,8 +5804,8 @@ Prepared for: (your name here)
         <translation>要记住的内容</translation>
     </message>
     <message>
-        <source>What would you like done?</source>
-        <translation>你想做点什么？</translation>
+        <source>What was done</source>
+        <translation>已做的操作</translation>
     </message>
     <message>
         <source>Where OpenManus is</source>
@@ -5775,6 +5818,10 @@ Prepared for: (your name here)
     <message>
         <source>Where it is protected</source>
         <translation>保护范围</translation>
+    </message>
+    <message>
+        <source>Which changes</source>
+        <translation>哪些改动</translation>
     </message>
     <message>
         <source>Why? The model reads this (optional)</source>
@@ -5819,6 +5866,10 @@ Prepared for: (your name here)
     <message>
         <source>Working</source>
         <translation>工作中</translation>
+    </message>
+    <message>
+        <source>Working…</source>
+        <translation>正在处理…</translation>
     </message>
     <message>
         <source>Write</source>
@@ -5953,6 +6004,10 @@ Prepared for: (your name here)
         <translation>一个命名管道</translation>
     </message>
     <message>
+        <source>a new one</source>
+        <translation>新建一个</translation>
+    </message>
+    <message>
         <source>a parameter&apos;s name is made of a to z, digits and _, and starts with a letter</source>
         <translation>参数名只能由 a 到 z、数字和 _ 组成，且须以字母开头</translation>
     </message>
@@ -5995,6 +6050,14 @@ Prepared for: (your name here)
     <message>
         <source>and more</source>
         <translation>等等</translation>
+    </message>
+    <message>
+        <source>and {n} supporting file</source>
+        <translation>及 {n} 个辅助文件</translation>
+    </message>
+    <message>
+        <source>and {n} supporting files</source>
+        <translation>及 {n} 个辅助文件</translation>
     </message>
     <message>
         <source>animations</source>
@@ -6102,12 +6165,24 @@ Prepared for: (your name here)
         <translation>删除 {n}</translation>
     </message>
     <message>
+        <source>deletes {n} duplicate</source>
+        <translation>删除 {n} 个重复文件</translation>
+    </message>
+    <message>
+        <source>deletes {n} duplicates</source>
+        <translation>删除 {n} 个重复文件</translation>
+    </message>
+    <message>
         <source>diagrams</source>
         <translation>图示</translation>
     </message>
     <message>
         <source>digital signatures</source>
         <translation>数字签名</translation>
+    </message>
+    <message>
+        <source>done</source>
+        <translation>已完成</translation>
     </message>
     <message>
         <source>done, but not verified</source>
@@ -6490,6 +6565,14 @@ Prepared for: (your name here)
         <translation>输入 r 预演，</translation>
     </message>
     <message>
+        <source>read {n} source</source>
+        <translation>读了 {n} 个来源</translation>
+    </message>
+    <message>
+        <source>read {n} sources</source>
+        <translation>读了 {n} 个来源</translation>
+    </message>
+    <message>
         <source>read {time}</source>
         <translation>读取于 {time}</translation>
     </message>
@@ -6500,6 +6583,14 @@ Prepared for: (your name here)
     <message>
         <source>rules for entering data</source>
         <translation>数据验证规则</translation>
+    </message>
+    <message>
+        <source>runs {n} script</source>
+        <translation>运行 {n} 个脚本</translation>
+    </message>
+    <message>
+        <source>runs {n} scripts</source>
+        <translation>运行 {n} 个脚本</translation>
     </message>
     <message>
         <source>shapes</source>
@@ -6534,8 +6625,8 @@ Prepared for: (your name here)
         <translation>演讲者备注</translation>
     </message>
     <message>
-        <source>step {n}</source>
-        <translation>第 {n} 步</translation>
+        <source>starting</source>
+        <translation>正在开始</translation>
     </message>
     <message>
         <source>styles</source>
@@ -6654,8 +6745,8 @@ Prepared for: (your name here)
         <translation>编写和测试代码</translation>
     </message>
     <message>
-        <source>{0} orders, worth {1} in all.</source>
-        <translation>共 {0} 笔订单，总金额 {1}。</translation>
+        <source>{actions}, {n} not done</source>
+        <translation>{actions}，{n} 项未完成</translation>
     </message>
     <message>
         <source>{boundary} · local only</source>
@@ -6834,10 +6925,6 @@ Prepared for: (your name here)
         <translation>{first} 至 {last}（UTC{zone}）</translation>
     </message>
     <message>
-        <source>{helper} has handed back</source>
-        <translation>{helper} 已交回工作</translation>
-    </message>
-    <message>
         <source>{helper} is at work, on {model}</source>
         <translation>{helper} 正在工作，使用 {model}</translation>
     </message>
@@ -6991,6 +7078,22 @@ Prepared for: (your name here)
         <translation>模型容纳不下，有 {n} 个 MCP 工具未提供给它。</translation>
     </message>
     <message>
+        <source>{n} Python script</source>
+        <translation>{n} 个 Python 脚本</translation>
+    </message>
+    <message>
+        <source>{n} Python scripts</source>
+        <translation>{n} 个 Python 脚本</translation>
+    </message>
+    <message>
+        <source>{n} action</source>
+        <translation>{n} 项操作</translation>
+    </message>
+    <message>
+        <source>{n} actions</source>
+        <translation>{n} 项操作</translation>
+    </message>
+    <message>
         <source>{n} byte</source>
         <translation>{n} 字节</translation>
     </message>
@@ -7083,6 +7186,14 @@ Prepared for: (your name here)
         <translation>删除 {n} 个</translation>
     </message>
     <message>
+        <source>{n} direct write</source>
+        <translation>{n} 次直接写入</translation>
+    </message>
+    <message>
+        <source>{n} direct writes</source>
+        <translation>{n} 次直接写入</translation>
+    </message>
+    <message>
         <source>{n} document</source>
         <translation>{n} 个文档</translation>
     </message>
@@ -7109,6 +7220,10 @@ Prepared for: (your name here)
     <message>
         <source>{n} found in sources</source>
         <translation>{n} 处在来源中找到</translation>
+    </message>
+    <message>
+        <source>{n} helpers are at work…</source>
+        <translation>{n} 个助手正在工作…</translation>
     </message>
     <message>
         <source>{n} helpers have work</source>
@@ -7245,6 +7360,14 @@ Prepared for: (your name here)
     <message>
         <source>{n} sheets</source>
         <translation>{n} 个工作表</translation>
+    </message>
+    <message>
+        <source>{n} shell command</source>
+        <translation>{n} 条 Shell 命令</translation>
+    </message>
+    <message>
+        <source>{n} shell commands</source>
+        <translation>{n} 条 Shell 命令</translation>
     </message>
     <message>
         <source>{n} step</source>
@@ -7537,10 +7660,6 @@ Prepared for: (your name here)
     <message>
         <source>“All public sites” does not cover this. Check that it holds nothing private.</source>
         <translation>“所有公开网站”不包括这种情况。请确认其中没有隐私内容。</translation>
-    </message>
-    <message>
-        <source>“Never seen” was in no page, search result or message of yours. It may be made up.</source>
-        <translation>“来源不明”的链接未在任何页面、搜索结果或你的消息中出现过，可能是编造的。</translation>
     </message>
     <message>
         <source>“Review at the end” allowed it, on the draft.</source>

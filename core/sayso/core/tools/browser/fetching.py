@@ -1,10 +1,14 @@
 """`download` and `download_images`: fetches files with the browser's cookies and through its proxy."""
 
 import asyncio
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
 
 from sayso.core.base.errors import CallError
 from sayso.core.base.language import count, tr
 from sayso.core.task.events import WebSource
+from sayso.core.task.state import TaskState
 from sayso.core.toolkit.tool import AskAgain
 from sayso.core.tools.browser import downloads, pictures
 from sayso.core.tools.browser.arguments import ActionProgress
@@ -12,7 +16,7 @@ from sayso.core.tools.browser.call_result import BrowserResult
 from sayso.core.tools.browser.downloads import Fetched
 from sayso.core.tools.browser.fetcher import Fetcher, UnapprovedSite
 from sayso.core.tools.browser.session import Session
-from sayso.core.tools.browser.sites import web_address
+from sayso.core.tools.browser.sites import is_web, web_address
 
 _MAX_PARALLEL = 6
 
@@ -64,9 +68,8 @@ def _save_pictures(progress: ActionProgress, result: BrowserResult) -> None:
     arrived = {url: found for url, found in progress.fetched.items() if isinstance(found, Fetched)}
     folder, paths = progress.arguments.save_to or pictures.FOLDER, dict[str, str]()
     if arrived:
-        result.files, paths = pictures.files_to_write(
-            result.context.tree, folder, arrived, result.session.found_on
-        )
+        found_on = _pages_that_name(result.context.journal.state, arrived) | result.session.found_on
+        result.files, paths = pictures.files_to_write(result.context.tree, folder, arrived, found_on)
     lines = (
         f"{number}. {paths.get(url) or f'Failed: {url[:100]} {progress.fetched[url]}'}"
         for number, url in enumerate(progress.arguments.addresses, 1)
@@ -76,3 +79,13 @@ def _save_pictures(progress: ActionProgress, result: BrowserResult) -> None:
     result.status = "ok" if arrived else "error"
     result.gist = count(len(arrived), tr("{n} picture"), tr("{n} pictures"))
     result.sources = [WebSource(url=url) for url in arrived]
+
+
+def _pages_that_name(state: TaskState, addresses: Collection[str]) -> dict[str, str]:
+    """By address, a page whose saved copy holds it. It may have been read without the browser."""
+    found: dict[str, str] = {}
+    for page, copies in list(state.copies.items()):
+        with suppress(OSError):
+            text = "".join(Path(copy).read_text("utf-8") for copy in list(copies)) if is_web(page) else ""
+            found |= {address: page for address in addresses if address in text}
+    return found

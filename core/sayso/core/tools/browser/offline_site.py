@@ -63,7 +63,7 @@ class OfflineSite:
 
     def note_broken(self, url: str) -> None:
         """Notes an image that shows nothing, unless the cause has been noted already."""
-        name = self._name(url)
+        name = self.name_of(url)
         if not any(name[:_MAX_EXAMPLE_LENGTH] in examples for examples in self.problems.values()):
             self.note("broken_image", name)
 
@@ -73,7 +73,7 @@ class OfflineSite:
             self.note("withheld", message.text.removeprefix(_FILE_REFUSAL))
 
     async def handle_route(self, route: "Route") -> None:
-        request, name = route.request, self._name(route.request.url)
+        request, name = route.request, self.name_of(route.request.url)
         problem: Problem
         if request.is_navigation_request() and request.frame.parent_frame is None:
             if not self._opened:
@@ -96,7 +96,7 @@ class OfflineSite:
         # Any other failure of a navigation would put an error in the page's place.
         return await route.abort("aborted" if problem == "redirect" else "failed")
 
-    def _name(self, url: str) -> str:
+    def name_of(self, url: str) -> str:
         """A file's path, relative to the workspace if it is inside. Any other address stays as it is."""
         if not url.startswith(f"{ORIGIN}/"):
             return f"{url[:40]}…" if url.startswith("data:") else url

@@ -61,6 +61,7 @@ class ReadPages(Tool[ReadArguments], online="always"):
         "Read the main text and date of web pages or PDFs, several at once. Prefer it to browser_use."
     )
     arguments = ReadArguments
+    takes_step = True
 
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)

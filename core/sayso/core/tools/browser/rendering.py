@@ -6,7 +6,7 @@ from collections.abc import Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal, get_args
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, get_args
 
 from pydantic import ValidationError
 
@@ -32,6 +32,7 @@ _MAX_SAVED_HEIGHT = 16_000
 _MAX_CARDS = 30
 _PRINT_MARGINS = {"top": "18mm", "bottom": "18mm", "left": "16mm", "right": "16mm"}
 
+_Result = TypeVar("_Result")
 SavedKind = Literal[".pdf", ".png"]
 
 # Routes miss WebSockets, WebRTC and prefetching. These leave the browser no way to open a connection.
@@ -76,43 +77,55 @@ async def render(
     width: int = WIDTH,
     save_as: SavedKind | None = None,
 ) -> Rendering:
-    """Raises `Unreadable` for the file, or `CallError` with a message that suits the user too.
+    """Raises `Unreadable` for the file, or `CallError` with a message that suits the user too."""
+    site = await asyncio.to_thread(OfflineSite, tree, path)
+    work = partial(inspect_page, site=site, width=width, save_as=save_as)
+    if rendering := await in_offline_browser(work, await launch_options(settings, home), MAX_SECONDS):
+        return rendering
+    raise still_busy()
 
-    It uses its own thread and loop, since Playwright encodes each file and picture on the calling one. The
+
+def still_busy() -> CallError:
+    message = tr("The page was still busy after {n} seconds. Look for a script that never stops.")
+    return CallError(message.format(n=MAX_SECONDS))
+
+
+async def in_offline_browser(
+    use: Callable[["Browser"], Coroutine[Any, Any, _Result]], options: dict[str, Any], seconds: float | None
+) -> _Result | None:
+    """None if `use` takes longer than `seconds`.
+
+    It gets its own thread and loop, since Playwright encodes each file and picture on the calling one. The
     browser has closed by the time that this returns or is cancelled.
     """
-    site = await asyncio.to_thread(OfflineSite, tree, path)
-    options, abandoned = await launch_options(settings, home), threading.Event()
-    options["args"] += [*_NO_NETWORK, _SECURE_LIKE_A_FILE]
-    inspect = partial(_inspect, site=site, width=width, save_as=save_as)
-    work = asyncio.get_running_loop().run_in_executor(None, asyncio.run, _run(inspect, options, abandoned))
+    options = options | {"args": [*options["args"], *_NO_NETWORK, _SECURE_LIKE_A_FILE]}
+    abandoned = threading.Event()
+    run = _run(use, options, abandoned, seconds)
+    work = asyncio.get_running_loop().run_in_executor(None, asyncio.run, run)
     try:
-        rendering = await asyncio.shield(work)
+        return await asyncio.shield(work)
     finally:
         abandoned.set()
         while not work.done():
             with suppress(CallError, asyncio.CancelledError):  # quitting cancels it once more
                 await asyncio.shield(work)
-    if rendering is None:
-        message = tr("The page was still busy after {n} seconds. Look for a script that never stops.")
-        raise CallError(message.format(n=MAX_SECONDS))
-    return rendering
 
 
 async def _run(
-    inspect: Callable[["Browser"], Coroutine[Any, Any, Rendering]],
+    use: Callable[["Browser"], Coroutine[Any, Any, _Result]],
     options: dict[str, Any],
     abandoned: threading.Event,
-) -> Rendering | None:
+    seconds: float | None,
+) -> _Result | None:
     from playwright.async_api import Error
 
     async def wait_until_abandoned() -> None:
-        await asyncio.to_thread(abandoned.wait, MAX_SECONDS)
+        await asyncio.to_thread(abandoned.wait, seconds)
 
     playwright, browser = await start_playwright(), None
     try:
         browser = await playwright.chromium.launch(**options)
-        return await unless(wait_until_abandoned(), inspect(browser))
+        return await unless(wait_until_abandoned(), use(browser))
     except (Error, ValidationError) as error:
         message = (
             tr("The page crashed or replaced itself ({cause}). Check its scripts.")
@@ -127,33 +140,46 @@ async def _run(
         await playwright.stop()
 
 
-async def _inspect(browser: "Browser", site: OfflineSite, width: int, save_as: SavedKind | None) -> Rendering:
+async def open_page(browser: "Browser", site: OfflineSite, size: tuple[int, int], scale: float) -> "Page":
+    """A blank page in a profile of its own, whose every request the site answers."""
     context = await browser.new_context(
-        viewport={"width": width, "height": 800},
-        device_scale_factor=2 if save_as == ".png" and width < WIDTH else 1,
+        viewport={"width": size[0], "height": size[1]},
+        device_scale_factor=scale,
         service_workers="block",
         accept_downloads=False,
     )
     await context.route("**/*", lambda route: route.abort())  # for pop-ups
     page = await context.new_page()
     await page.route("**/*", site.handle_route)
+    return page
+
+
+async def inspect_page(
+    browser: "Browser",
+    site: OfflineSite,
+    width: int = WIDTH,
+    save_as: SavedKind | None = None,
+    *,
+    with_picture: bool = True,
+) -> Rendering:
+    page = await open_page(browser, site, (width, 800), 2 if save_as == ".png" and width < WIDTH else 1)
     page.on("console", site.on_console)
     page.on("pageerror", lambda error: site.note("script_error", f"{error.name or 'Error'}: {error.message}"))
     page.on("websocket", lambda socket: site.note("outside", socket.url))
     await page.goto(site.address, wait_until="commit")
     survey = _PageSurvey.model_validate(await page.evaluate(resources.read("browser/survey.js"), MAX_HEIGHT))
-    picture = await page.screenshot(
-        full_page=True,
-        clip={"x": 0, "y": 0, "width": width, "height": MAX_HEIGHT},
-        animations="disabled",
-        scale="css",
-    )
+    picture = b""
+    if with_picture:
+        area: Any = {"x": 0, "y": 0, "width": width, "height": MAX_HEIGHT}
+        picture = await page.screenshot(full_page=True, clip=area, animations="disabled", scale="css")
     for url in survey.broken:
         site.note_broken(url)
     if survey.blank:
         site.note("blank")
     if survey.excess > 0:
         site.note("overflow", f"{survey.excess} px")
+    saved = await _saved(page, save_as, width, survey.height) if save_as else ()
+    await page.context.close()
     return Rendering(
         picture=picture,
         height=survey.height,
@@ -161,7 +187,7 @@ async def _inspect(browser: "Browser", site: OfflineSite, width: int, save_as: S
         text=survey.text,
         links=web_links((url for url in survey.links if not url.startswith(f"{ORIGIN}/")), survey.text),
         problems={kind: [*site.problems[kind]] for kind in get_args(Problem) if kind in site.problems},
-        saved=await _saved(page, save_as, width, survey.height) if save_as else (),
+        saved=saved,
     )
 
 

@@ -9,7 +9,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from playwright.async_api import ConsoleMessage, Dialog, Download, Error, Page, Playwright
+from playwright.async_api import ConsoleMessage, Dialog, Download, Error, Page, Playwright, Request
 
 from sayso import resources
 from sayso.core.base.errors import CallError
@@ -26,6 +26,7 @@ from sayso.core.tools.browser.tab import ScriptError, Scripts, Tab, Traffic
 
 TIMEOUT_SECONDS = 20
 _SETTLING_SECONDS = 3
+_MAX_PICTURES_NOTED = 50_000
 _MAX_NOTES = 8
 _MAX_ERROR_LENGTH = 400
 _MAX_TABS = 12
@@ -40,7 +41,7 @@ class Session:
         self.tabs: dict[int, Tab] = {}
         self.tab: Tab | None = None
         self.found_on: dict[str, str] = {}
-        """For each address that the model was given, the page that had it."""
+        """For each address that the model was given, or picture that was loaded, the page that had it."""
         self.call: BrowserArguments | None = None
         """The call in progress, or the last one. It says how to answer a dialog."""
         self._on_change = on_change
@@ -66,6 +67,7 @@ class Session:
         )
         await self.context.add_init_script(self._scripts.prepare)
         self.traffic = Traffic(self.context, self._tab_for)
+        self.context.on("request", self._note_picture)
         self.context.on("page", self._add_tab)
         self.context.on("dialog", self._answer_dialog)
 
@@ -73,6 +75,11 @@ class Session:
         """Queues a note for the model's next result. It may quote the page."""
         if len(self._notes) < _MAX_NOTES:
             self._notes[text] = None
+
+    def _note_picture(self, request: Request) -> None:
+        if request.resource_type == "image" and len(self.found_on) < _MAX_PICTURES_NOTED:
+            with suppress(Error):  # A worker's request has no frame.
+                self.found_on.setdefault(request.url, self.passwords.hide(request.frame.page.url))
 
     def take_notes(self) -> list[str]:
         notes, self._notes = self._notes, {}

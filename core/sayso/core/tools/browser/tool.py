@@ -39,6 +39,7 @@ class BrowserUse(Tool[BrowserArguments], online="always"):
         " ask the user to press Take over in the Browser tab."
     )
     arguments = BrowserArguments
+    takes_step = True
 
     def __init__(self, context: ToolContext) -> None:
         super().__init__(context)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from string import Template
 from typing import Any
 
 from sayso.core.base.errors import CallError, explain
@@ -18,6 +19,7 @@ from sayso.core.sandbox.boundary import Job
 from sayso.core.sandbox.helper_programs import ocr_command
 from sayso.core.task.check import Check
 from sayso.core.task.events import Effects
+from sayso.core.task.playbook import environment
 from sayso.core.toolkit.tool import Action, Arguments, CallSummary, Tool
 from sayso.core.tools.access import Access
 from sayso.core.tools.checks.contents import check_page, check_table, contains
@@ -58,7 +60,9 @@ class RunCheck(Tool[CheckArguments], online="never"):
 
     async def _run(self, check: Check, action: Action) -> Effects:
         work = self._task_writes()
-        paths, only_looks = await asyncio.to_thread(work.read_by, check.subject)
+        run = self._context.setup.performance
+        command = Template(check.subject).safe_substitute(environment(run.values) if run else {})
+        paths, only_looks = await asyncio.to_thread(work.read_by, command)
         problem, fails = await asyncio.to_thread(_leftover_problem, work, paths, check)
         result = await action.perform()
         kept = result.change_set if result.landed else NO_CHANGES

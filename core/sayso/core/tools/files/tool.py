@@ -28,7 +28,7 @@ class EditorArguments(Arguments):
     file_text: str | None = Field(None, description="For create")
     old_str: str | None = Field(None, description="For str_replace: text that occurs exactly once")
     new_str: str | None = Field(None, description="For str_replace and insert")
-    replace_all: bool = Field(False, description="For str_replace: change every occurrence")
+    replace_all: bool = Field(False, description="For str_replace")
     edits: list[Replacement] | None = Field(
         None, min_length=1, max_length=100, description="For str_replace: several, made in turn"
     )
@@ -49,6 +49,7 @@ class Editor(Tool[EditorArguments], online="never"):
         " file. str_replace also works in DOCX and PPTX, and keeps their formatting."
     )
     arguments = EditorArguments
+    takes_step = True
 
     @classmethod
     def summarize(cls, arguments: dict[str, Any]) -> CallSummary:
@@ -104,13 +105,14 @@ def _replaced_in_document(arguments: EditorArguments, pairs: list[tuple[str, str
 class SaverArguments(Arguments):
     file_path: str
     content: str
-    mode: Literal["w", "a"] = Field("w", description="w replaces (the default), a appends")
+    mode: Literal["w", "a"] = Field("w", description="a appends")
 
 
 class Saver(Tool[SaverArguments], online="never"):
     name = "file_saver"
-    description = "Write a whole text file, or append to one. Missing folders are made."
+    description = "Write a whole text file, or append to one."
     arguments = SaverArguments
+    takes_step = True
 
     @classmethod
     def summarize(cls, arguments: dict[str, Any]) -> CallSummary:

@@ -55,6 +55,7 @@ class EditWorkbook(Tool[WorkbookArguments], online="never"):
     name = "edit_workbook"
     description = "Change an XLSX file and recalculate it. Code would damage it. Write a date as =DATE()."
     arguments = WorkbookArguments
+    takes_step = True
 
     @classmethod
     def summarize(cls, arguments: dict[str, Any]) -> CallSummary:

@@ -46,7 +46,7 @@ _UNSEEN = "These links were in no page, search result or message of the user's. 
 
 class PreviewArguments(Arguments):
     path: str
-    width: int | None = Field(None, ge=200, le=3000, description="In pixels. A phone has 390")
+    width: int | None = Field(None, ge=200, le=3000, description="A phone has 390")
     view_range: list[int] | None = Field(None, min_length=2, max_length=2)
     save_to: str | None = Field(None, description="A .pdf, a .png, or one .html with its pictures inside")
 

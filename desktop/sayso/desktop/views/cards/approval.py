@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QWidget
 
@@ -22,8 +22,14 @@ from sayso.desktop.views.widgets.layout import STRETCH, Frame, LayoutItem, row
 
 
 class ApprovalCard(CardView):
+    split_wanted = Signal()
+    """The user would rather decide on this call without its companions."""
+
     def __init__(self, card: e.ApprovalRequested, task: LiveTask) -> None:
-        super().__init__(card_text.headline(card), card_text.terms(card))
+        self._terms = card_text.shared_terms(card) if card.companions else card_text.terms(card)
+        super().__init__(
+            (card_text.shared_headline if card.companions else card_text.headline)(card), self._terms
+        )
         self.request, self._task = card, task
         self._jobs = Jobs(self, self.problem.say)
         self._proposal = ProposalView(card, task, self._approve)
@@ -88,6 +94,8 @@ class ApprovalCard(CardView):
     def _choices(self) -> list[LayoutItem]:
         if self._is_review:
             return [self.approve, self.reject, self.discard, Button(tr("Not now"), self._reject)]
+        if self.request.companions:
+            return [self.approve, Button(tr("One at a time"), self.split_wanted.emit), self.reject]
         if self.request.risk == "sealed" and self.request.effects is None:
             return [self.approve, self.rehearse, self.edit, self.reject]
         state = self._task.state
@@ -137,12 +145,15 @@ class ApprovalCard(CardView):
 
     def _approve(self, always: c.Scope | None = None, rules: tuple[str, ...] | None = None) -> None:
         only = self.changes.choice() if self.changes else None
-        permits = self._proposal.permits
-        self._task.send(
-            c.Approve(
-                request_id=self.request.request_id, only=only, always=always, rules=rules, permits=permits
-            )
+        approval = c.Approve(
+            request_id=self.request.request_id,
+            only=only,
+            always=always,
+            rules=rules,
+            permits=self._proposal.permits,
+            companions=bool(self.request.companions),
         )
+        self._task.send(approval)
 
     def _rehearse(self) -> None:
         self._task.send(c.Rehearse(request_id=self.request.request_id))
@@ -192,13 +203,15 @@ class ApprovalCard(CardView):
             self.editing.widget.deleteLater()
             self.editing = None
         self._proposal.show()
-        self.terms.setText(card_text.terms(self.request))
+        self.terms.setText(self._terms)
         self.problem.say("")
 
 
 def _approve_label(card: e.ApprovalRequested) -> str:
     if any(w.kind == "conflict" and (w.passing or card.changes is None) for w in card.warnings):
         return tr("Retry")
+    if card.companions:
+        return tr("Approve all {n}").format(n=len(card.companions) + 1)
     if card.changes is None:
         return tr("Approve") if card.steps is None else tr("Approve the plan")
     if card.held_back:

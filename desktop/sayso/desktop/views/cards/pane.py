@@ -1,23 +1,23 @@
-"""The Review tab: the card that waits, else the output of the running call, else a placeholder."""
+"""The Review tab: the card that waits, else the output of the running call."""
 
-from PySide6.QtCore import Qt, Signal
+from functools import partial
+
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from sayso.core.facade.common import tr, visible
-from sayso.core.facade.running import card_text
 from sayso.core.facade.tasks import commands as c
 from sayso.core.facade.tasks import events as e
-from sayso.desktop.state.labels import mode_meaning
+from sayso.desktop.state.entries import CallLine, in_plain_words
 from sayso.desktop.state.live_task import LiveTask
-from sayso.desktop.state.transcript import CallLine
 from sayso.desktop.theme import GAP, TIGHT
 from sayso.desktop.views.cards.approval import ApprovalCard
 from sayso.desktop.views.cards.card import CardView, QuestionCard
 from sayso.desktop.views.cards.undo import UndoCard
 from sayso.desktop.views.code.view import OutputView
 from sayso.desktop.views.conversation.composer import Composer
-from sayso.desktop.views.widgets.controls import Button, ElidedLabel, Label
-from sayso.desktop.views.widgets.layout import STRETCH, Frame, column, row
+from sayso.desktop.views.widgets.controls import ElidedLabel, Label
+from sayso.desktop.views.widgets.layout import STRETCH, Frame, column
 
 _MAX_OUTPUT_LINES = 150
 """Kept small, because the box is measured line by line whenever output arrives."""
@@ -26,21 +26,16 @@ _MAX_OUTPUT_LINES = 150
 class ReviewPane(QWidget):
     focus_released = Signal()
     """A focused card is about to be hidden. Move the focus away, or the next card would get it."""
+    front_changed = Signal()
 
     def __init__(self, task: LiveTask, composer: Composer) -> None:
         super().__init__()
         self._task, self._composer = task, composer
         self._cards: dict[str, ApprovalCard | QuestionCard] = {}
-        self._undo: UndoCard | None = None
+        self.undo: UndoCard | None = None
         self._running: RunningCall | None = None
-        self._hint = Label(role="muted", wrap=True)
-        self._hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.review = Button(tr("Review the draft now"), lambda: task.send(c.Review()))
-        title = row(STRETCH, Label(tr("Nothing is waiting for you"), "title"), STRETCH)
-        self._empty = Frame(
-            "clear", column(STRETCH, title, self._hint, row(STRETCH, self.review, STRETCH), STRETCH)
-        )
-        self._layout = column(self._empty)
+        self.front: QWidget | None = None
+        self._layout = column()
         self.setLayout(self._layout)
         task.changed.connect(self._refresh)
         task.event_received.connect(self._on_event)
@@ -50,7 +45,11 @@ class ReviewPane(QWidget):
     @property
     def card(self) -> CardView | None:
         request = self._task.request
-        return self._undo or (self._cards.get(request.request_id) if request else None)
+        return self.undo or (self._cards.get(request.request_id) if request else None)
+
+    @property
+    def is_running(self) -> bool:
+        return self._running is not None
 
     def show_refusal(self, refusal: e.CommandRefused) -> bool:
         if card := self._cards.get(refusal.request_id or ""):
@@ -62,21 +61,33 @@ class ReviewPane(QWidget):
         for request_id in self._cards.keys() - task.state.requests.keys():
             self._remove(self._cards.pop(request_id))
         if request and request.request_id not in self._cards:
-            card = (
-                ApprovalCard(request, task)
-                if isinstance(request, e.ApprovalRequested)
-                else QuestionCard(request, task, self._composer)
-            )
-            self._cards[request.request_id] = card
-            self._layout.addWidget(card)
+            self._add_card(request, with_companions=True)
         self._update_running()
-        front = self.card or self._running or self._empty
-        for page in filter(None, (self._empty, self._running, *self._cards.values())):
+        front = self.card or self._running
+        for page in filter(None, (self._running, *self._cards.values())):
             if page is not front:
                 self._hide(page)
-        front.show()
-        self._hint.setText(mode_meaning(task.state.mode))
-        self.review.setVisible(bool(task.state.draft))
+        if front:
+            front.show()
+        if front is not self.front:
+            self.front = front
+            self.front_changed.emit()
+
+    def _add_card(self, request: e.Request, *, with_companions: bool) -> None:
+        card: ApprovalCard | QuestionCard
+        if isinstance(request, e.QuestionAsked):
+            card = QuestionCard(request, self._task, self._composer)
+        else:
+            alone = request.model_copy(update={"companions": (), "together": ()})
+            card = ApprovalCard(request if with_companions else alone, self._task)
+            card.split_wanted.connect(partial(self._split, request))
+        self._cards[request.request_id] = card
+        self._layout.addWidget(card)
+
+    def _split(self, request: e.Request) -> None:
+        self._remove(self._cards[request.request_id])
+        self._add_card(request, with_companions=False)
+        self._refresh()
 
     def _update_running(self) -> None:
         lines = (self._task.transcript.calls.get(call_id) for call_id in self._task.state.progress)
@@ -93,12 +104,12 @@ class ReviewPane(QWidget):
             self._running.refresh()
 
     def _preview(self, undo: c.Undo | None) -> None:
-        if self._undo:
-            self._remove(self._undo)
-        self._undo = UndoCard(undo, self._task) if undo else None
-        if self._undo:
-            self._undo.closed.connect(lambda: self._preview(None))
-            self._layout.addWidget(self._undo)
+        if self.undo:
+            self._remove(self.undo)
+        self.undo = UndoCard(undo, self._task) if undo else None
+        if self.undo:
+            self.undo.closed.connect(lambda: self._preview(None))
+            self._layout.addWidget(self.undo)
         self._refresh()
 
     def _hide(self, page: QWidget) -> None:
@@ -116,7 +127,7 @@ class RunningCall(QWidget):
     def __init__(self, line: CallLine) -> None:
         super().__init__()
         self.line, self.output = line, OutputView(line, _MAX_OUTPUT_LINES)
-        subject = ElidedLabel(visible(" ".join(card_text.subject(line.tool, line.arguments))[:500]), "muted")
+        subject = ElidedLabel(visible(in_plain_words(line.tool, line.arguments)), "muted")
         self._box = Frame("box", column(self.output, margins=(0, TIGHT, 0, TIGHT)))
         self._no_output = Label(tr("No output yet."), "muted")
         heading = column(Label(f"{line.label}…", "headline"), subject, spacing=TIGHT)

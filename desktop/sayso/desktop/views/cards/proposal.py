@@ -1,26 +1,38 @@
-"""What an approval card shows: the claim, the warnings, the call, and the plan, picture or diff."""
+"""What an approval card shows: the purpose, the warnings, and the effects, or else the call itself."""
 
-from collections.abc import Callable, Collection
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 from textwrap import fill
+from typing import Any
 
-from PySide6.QtWidgets import QCheckBox, QMenu, QWidget, QWidgetAction
+from PySide6.QtWidgets import (
+    QAbstractScrollArea,
+    QCheckBox,
+    QMenu,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+    QWidgetAction,
+)
 
-from sayso.core.facade.common import tr, visible, visible_line
+from sayso.core.facade.common import count, tr, visible, visible_line
 from sayso.core.facade.extensions import names
-from sayso.core.facade.running import card_text, claim, given
-from sayso.core.facade.tasks import Plan, Step
+from sayso.core.facade.running import NO_OUTPUT, card_text, claim, given
+from sayso.core.facade.tasks import Step
 from sayso.core.facade.tasks import commands as c
 from sayso.core.facade.tasks import events as e
+from sayso.desktop.state.entries import call_text, in_plain_words
+from sayso.desktop.state.file_tree import Root
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.labels import ellipsize
 from sayso.desktop.state.live_task import LiveTask
-from sayso.desktop.state.transcript import call_text
 from sayso.desktop.theme import GAP, MARGIN, TIGHT, code_font
 from sayso.desktop.views.cards.card import Warnings
 from sayso.desktop.views.changes import ChangesView
 from sayso.desktop.views.code import CodeView
+from sayso.desktop.views.conversation.calls import FoldButton
 from sayso.desktop.views.widgets.controls import Button, ElidedLabel, Label
 from sayso.desktop.views.widgets.inputs import LineInput
 from sayso.desktop.views.widgets.layout import STRETCH, Frame, clear, column, row, scrolling
@@ -39,9 +51,14 @@ class ProposalView(QWidget):
     def __init__(self, card: e.ApprovalRequested, task: LiveTask, on_always: _OnAlways) -> None:
         super().__init__()
         self._card, self._jobs = card, Jobs(self, self.setToolTip)
-        self.changes = ChangesView(card.changes, task.contents, selectable=True) if card.changes else None
+        self.changes: ChangesView | None = None
         self._permits: dict[str, QCheckBox] = {}
         self._warnings = column(Warnings(card.warnings))
+        if card.companions:
+            self._show_together(task)
+            return
+        if card.changes:
+            self.changes = ChangesView(Root(card.changes), task.tree, task.home, selectable=True)
         self.setLayout(layout := column(*_banners(card), self._warnings))
         for path in card_text.repairable(card):
             keep = partial(task.send, c.KeepCells(request_id=card.request_id, path=path))
@@ -54,19 +71,20 @@ class ProposalView(QWidget):
             if card.offers:
                 layout.addWidget(Label(tr("For this task, it asks to:"), "muted"))
                 ticks = (self._tick(offer, visible_line(offer.text)) for offer in card.offers)
-                layout.addWidget(scrolling(column(*ticks, STRETCH)), 1)
+                layout.addWidget(needs := scrolling(column(*ticks, STRETCH)))
+                needs.setSizeAdjustPolicy(QAbstractScrollArea.SizeAdjustPolicy.AdjustToContents)
             return
         if card.tool == "remember":
             memory = Label(visible(str(card.arguments.get("text", ""))), wrap=True)
             layout.addWidget(Frame("box", column(memory, margins=MARGIN)))
-        elif card.tool != e.REVIEW:
-            layout.addWidget(CallBox(card, task.state.plan))
+        elif card.effects is None:
+            layout.addWidget(CallBox(card))
+        elif card.tool != e.REVIEW and card.output and card.output != NO_OUTPUT:
+            layout.addWidget(_titled_code(tr("Output"), card.output, "text", 4 if card.changes else 1000))
         if card.changes is None:
             if card.rules:
                 layout.addLayout(row(_always(card, on_always), STRETCH))
-            for offer in card.offers:
-                text = tr("For this task, also allow: {what}").format(what=visible_line(offer.text))
-                layout.addWidget(self._tick(offer, text))
+            self._add_offers(layout)
         if self.changes:
             layout.addWidget(self.changes, 1)
         elif card.presentation and card.presentation.picture:
@@ -74,6 +92,30 @@ class ProposalView(QWidget):
             self._jobs.start(picture.load(Path(card.presentation.picture)))
         else:
             layout.addStretch(1)
+        if card.tool == e.REVIEW:
+            drafted = [
+                (line.tool, line.arguments) for line in task.transcript.calls.values() if line.in_draft
+            ]
+            layout.addWidget(HowItWasDone(drafted))
+        elif card.effects:
+            layout.addWidget(HowItWasDone([(card.tool, card.arguments)]))
+
+    def _show_together(self, task: LiveTask) -> None:
+        """What the calls write, as one change, and then in full each call that has not run."""
+        card, parts = self._card, column()
+        self.setLayout(layout := column())
+        if card.together:
+            layout.addWidget(ChangesView(Root(card.together), task.tree, task.home, selectable=False), 1)
+        for each in (each for each in (card, *card.companions) if each.effects is None):
+            parts.addLayout(column(*_banners(each), Warnings(each.warnings), CallBox(each, is_whole=True)))
+        if parts.count():
+            layout.addWidget(scrolling(column(parts, STRETCH)), 1)
+        self._add_offers(layout)
+
+    def _add_offers(self, layout: QVBoxLayout) -> None:
+        for offer in self._card.offers:
+            text = tr("For this task, also allow: {what}").format(what=visible_line(offer.text))
+            layout.addWidget(self._tick(offer, text))
 
     def _tick(self, offer: e.Permit, text: str) -> QCheckBox:
         box = self._permits[offer.key] = QCheckBox(fill(text, _TICK_WIDTH).replace("&", "&&"))
@@ -92,10 +134,8 @@ class ProposalView(QWidget):
 
 
 def _banners(card: e.ApprovalRequested) -> list[Label]:
-    purpose = None if card.effects else card.arguments.get("purpose")
-    stated = card.output if card.tool == e.REVIEW else purpose
     banners = []
-    if words := " ".join(str(stated or "").split()):
+    if words := " ".join(str(card.arguments.get("purpose") or "").split()):
         banners.append(Label(claim(card, visible(ellipsize(words, _MAX_CLAIM_LENGTH))), "banner"))
     if card.effects and card.effects.status == "error" and card.changes:
         text = tr("It failed partway ({ending}), so these changes may be incomplete.")
@@ -150,47 +190,66 @@ def _plan(steps: tuple[Step, ...]) -> Frame:
 
 
 class CallBox(Frame):
-    def __init__(self, card: e.ApprovalRequested, plan: Plan) -> None:
+    """A call that has not run, in full."""
+
+    def __init__(self, card: e.ApprovalRequested, *, is_whole: bool = False) -> None:
+        """With `is_whole` it is as tall as its code, for a place that scrolls."""
         super().__init__("box")
-        self._card = card
-        self.code = CodeView(7 if card.changes else 1000)
-        self._rule = Frame("rule")
-        self.unfold = Button("", role="quiet")
-        self.unfold.setCheckable(True)
-        self.unfold.toggled.connect(self._refresh)
-        head = row(
-            (ElidedLabel(_caption(card, plan), "muted"), 1), self.unfold, margins=(12, TIGHT, GAP, TIGHT)
-        )
-        head.addStrut(22)
-        layout = column(head, self._rule, self.code, spacing=0, margins=(0, 0, 0, 1))
+        self.code = CodeView(1000)
+        self.code.show_code(*call_text(card.tool, card.arguments))
+        if is_whole:
+            self.code.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        head = row(ElidedLabel(_caption(card), "muted"), margins=(12, 6, GAP, 6))
+        self.setLayout(layout := column(head, Frame("rule"), self.code, spacing=0, margins=(0, 0, 0, 1)))
         if values := given(card):
             self.given = CodeView(4)
             self.given.setAccessibleName(tr("The values that it is given"))
             self.given.show_code("\n".join(values), "text")
             layout.insertWidget(1, self.given)
             layout.insertWidget(1, Frame("rule"))
-        self.setLayout(layout)
-        self.unfold.setChecked(bool(card.output and not card.changes))
+
+
+class HowItWasDone(QWidget):
+    """The calls behind effects that the card shows, folded away."""
+
+    def __init__(self, calls: Sequence[tuple[str, dict[str, Any]]]) -> None:
+        super().__init__()
+        self._calls, self._holder = calls, column()
+        self.unfold = FoldButton(is_heading=False)
+        self.unfold.setCheckable(True)
+        self.unfold.toggled.connect(self._refresh)
+        self.setLayout(column(self.unfold, self._holder, spacing=0))
         self._refresh()
 
     def _refresh(self) -> None:
-        card, unfolded = self._card, self.unfold.isChecked()
-        if card.output is not None and card.effects:
-            self.unfold.setText(f"{card.effects.gist} · " + (tr("Code") if unfolded else tr("Output")) + " ▸")
-            self.code.show_code(
-                *((card.output, "text") if unfolded else call_text(card.tool, card.arguments))
-            )
-            return
-        has_diff = bool(card.changes)
-        self.unfold.setVisible(has_diff)
-        self.unfold.setText(tr("The whole call") + (" ▾" if unfolded else " ▸"))
-        for part in (self._rule, self.code):
-            part.setVisible(unfolded or not has_diff)
-        if unfolded or not has_diff:
-            self.code.show_code(*call_text(card.tool, card.arguments))
+        calls, tools = self._calls, Counter(tool for tool, _ in self._calls)
+        phrases = (
+            (tools.pop("python_execute", 0), tr("{n} Python script"), tr("{n} Python scripts")),
+            (tools.pop("bash", 0), tr("{n} shell command"), tr("{n} shell commands")),
+            (tools.total(), tr("{n} direct write"), tr("{n} direct writes")),
+        )
+        kinds = tr(", ").join(count(*phrase) for phrase in phrases if phrase[0])
+        self.unfold.say(tr("How it was done"), (kinds, "plain"), is_open=self.unfold.isChecked())
+        clear(self._holder)
+        if self.unfold.isChecked():
+            texts = [call_text(*call) for call in calls]
+            if len(calls) > 1:
+                parts = (
+                    f"# {in_plain_words(*call)}\n{text}" for call, (text, _) in zip(calls, texts, strict=True)
+                )
+                texts = [("\n\n".join(parts), "text")]
+            self._holder.addWidget(_titled_code("", *(texts or [("", "text")])[0], 9))
 
 
-def _caption(card: e.ApprovalRequested, plan: Plan) -> str:
+def _titled_code(title: str, text: str, language: str, lines: int) -> Frame:
+    code = CodeView(lines)
+    code.setAccessibleName(title or tr("Code"))
+    code.show_code(text, language)
+    head = [row(Label(title, "muted"), margins=(12, 6, GAP, 0))] if title else []
+    return Frame("box", column(*head, code, spacing=0, margins=(0, 0, 0, 1)))
+
+
+def _caption(card: e.ApprovalRequested) -> str:
     kind, subject = card_text.subject(card.tool, card.arguments)
     if card.tool.startswith(names.PREFIX):  # the headline has named the tool and its server
         parts = [tr("Arguments") if card.arguments else tr("No arguments")]
@@ -198,7 +257,6 @@ def _caption(card: e.ApprovalRequested, plan: Plan) -> str:
         parts = [kind]
     else:
         parts = [f"{kind} {visible_line(subject[:200])}"]
-    parts += (tr("step {n}").format(n=n) for n, step in enumerate(plan.steps, 1) if step.id == card.step_id)
     if timeout := card.arguments.get("timeout"):
         parts.append(tr("up to {seconds} s").format(seconds=timeout))
     return " · ".join(parts)

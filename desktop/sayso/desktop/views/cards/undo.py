@@ -1,11 +1,14 @@
 """What an undo or a redo would do, before it does."""
 
+import asyncio
+
 from PySide6.QtCore import Signal
 
 from sayso.core.facade.common import tr
 from sayso.core.facade.tasks import changes_in_words
 from sayso.core.facade.tasks import commands as c
 from sayso.core.facade.tasks import events as e
+from sayso.desktop.state.file_tree import Root
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.views.cards.card import NO, YES, CardView, ShortcutButton, Warnings
@@ -46,18 +49,18 @@ class UndoCard(CardView):
 
     async def _load(self) -> None:
         reversal, changes = await self._task.preview(self._undo)
+        root, effects = await asyncio.to_thread(lambda: (Root(changes).prepared(), changes_in_words(changes)))
         clear(self.body)
         self.body.addWidget(Warnings([e.CardWarning.about(conflict) for conflict in reversal.conflicts]))
         self.retry.setVisible(any(conflict.cause == "in_use" for conflict in reversal.conflicts))
         self.confirm.setEnabled(bool(changes))
         if changes:
-            effects = changes_in_words(changes)
             text = tr("{verb}: {effects}").format(verb=self._verb, effects=effects[:1].lower() + effects[1:])
             self.headline.setText(text)
             self.terms.setText(
                 tr("Nothing that you changed yourself is overwritten, and this can be taken back too.")
             )
-            self.changes = ChangesView(changes, self._task.contents, selectable=False)
+            self.changes = ChangesView(root, self._task.tree, self._task.home, selectable=False)
             self.body.addWidget(self.changes, 1)
         else:
             self.headline.setText(

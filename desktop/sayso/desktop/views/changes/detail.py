@@ -9,12 +9,14 @@ from PySide6.QtCore import QPoint, QRect, QSize, Qt, QTimer
 from PySide6.QtGui import QBrush, QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
-from sayso.core.facade.changes import Change, Comparison, Contents, compare
+from sayso.core.facade.changes import Change, Comparison, compare
 from sayso.core.facade.common import sentences, tr, visible_line
 from sayso.desktop.state.file_tree import Node
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.selection import Selection
+from sayso.desktop.state.versions import Drawing, Side, Versions
 from sayso.desktop.theme import GAP, TIGHT, colours
+from sayso.desktop.views.changes.drawn import DrawnView
 from sayso.desktop.views.changes.lines import LinesView
 from sayso.desktop.views.changes.table import Excerpt, TablesView
 from sayso.desktop.views.code import CodeView
@@ -26,6 +28,7 @@ from sayso.desktop.views.widgets.picture import LoadedImage, fitted_size, read_p
 DiffLayout = Literal["inline", "side_by_side", "table", "before", "after"]
 
 _HEADER_HEIGHT = 30
+_LONGEST_REWORDING = 20
 _QUICK_MS = 300
 _SKIMMING_MS = 100
 """A comparison cannot be stopped, so none is started for the files that the user only scrolls past."""
@@ -37,13 +40,31 @@ class _Prepared:
     comparison: Comparison
     excerpts: list[Excerpt]
     pictures: list[LoadedImage | None]
+    drawings: dict[Side, Drawing]
+
+    @property
+    def telling_side(self) -> Side | None:
+        """The drawing that shows the change best. A cut is seen only in the text as it was before."""
+        if len(self.drawings) < 2:
+            return next(iter(self.drawings), None)
+        before, after = self.drawings["before"], self.drawings["after"]
+        return "before" if len(before.words) - len(after.words) > _LONGEST_REWORDING else "after"
+
+    @property
+    def notes(self) -> list[str]:
+        if len(self.drawings) < 2:
+            return [*self.comparison.notes]
+        before, after = self.drawings["before"], self.drawings["after"]
+        unseen = [tr("Its scripts change. Source shows how.")] if before.scripts != after.scripts else []
+        same = [tr("The text itself stays the same.")] if before.words == after.words else []
+        return list(dict.fromkeys([*self.comparison.notes, *same, *unseen]))
 
 
 class Detail(QWidget):
-    def __init__(self, contents: Contents, selection: Selection | None, *, alone: bool) -> None:
+    def __init__(self, versions: Versions, selection: Selection | None, *, alone: bool) -> None:
         """`alone` means that no file list is shown, so the file's checkbox is in this view's header."""
         super().__init__()
-        self._contents = contents
+        self._versions = versions
         self._selection = selection
         self._change: Change | None = None
         self._prepared: _Prepared | None = None
@@ -77,8 +98,8 @@ class Detail(QWidget):
             "inline": tr("Inline"),
             "side_by_side": tr("Side by side"),
             "table": tr("Table"),
-            "before": tr("Pages before"),
-            "after": tr("Pages after"),
+            "before": tr("Before"),
+            "after": tr("After"),
         }
         self._buttons = {
             mode: Button(title, partial(self._switch, mode), "quiet") for mode, title in titles.items()
@@ -125,8 +146,8 @@ class Detail(QWidget):
             self._jobs.start(self._load(self._change))
 
     async def _load(self, change: Change) -> None:
-        self._prepared = await asyncio.to_thread(_prepare, change, self._contents)
-        self._finish(sentences(*self._prepared.comparison.notes))
+        self._prepared = await asyncio.to_thread(_prepare, change, self._versions)
+        self._finish(sentences(*self._prepared.notes))
 
     def _finish(self, notes: str) -> None:
         self._waiting = False
@@ -146,11 +167,12 @@ class Detail(QWidget):
         if self._prepared is None:
             return []
         comparison = self._prepared.comparison
-        before, after = comparison.documents or (None, None)
+        drawings = self._prepared.drawings
+        before, after = comparison.documents or (drawings.get("before"), drawings.get("after"))
         has: dict[DiffLayout, object] = {
             "table": self._prepared.excerpts,
             "inline": comparison.lines,
-            "side_by_side": comparison.lines and not comparison.documents,
+            "side_by_side": comparison.lines and not (comparison.documents or drawings),
             "after": after,
             "before": before,
         }
@@ -161,8 +183,10 @@ class Detail(QWidget):
         modes = self._modes()
         sides: list[DiffLayout] = [mode for mode in modes if mode in ("before", "after")]
         wanted: list[DiffLayout | None] = [self._side, "table" if self._prefers_table else None]
-        is_redline = self._prepared is not None and self._prepared.comparison.is_redline
-        wanted += sides if len(sides) == 1 or is_redline else ()
+        prepared = self._prepared
+        wanted.append(prepared.telling_side if prepared else None)
+        if len(sides) == 1 or (prepared and prepared.comparison.is_redline):
+            wanted += sides
         return next((mode for mode in (*wanted, self._text_mode, *modes) if mode in modes), None)
 
     def _show_body(self) -> None:
@@ -170,7 +194,9 @@ class Detail(QWidget):
         for mode, button in self._buttons.items():
             button.setVisible(mode in modes and len(modes) > 1)
             button.setChecked(mode == self._mode())
-        self._buttons["after"].setText(tr("Pages after") if "before" in modes else tr("Pages"))
+        self._buttons["after"].setText(tr("After") if "before" in modes else tr("As it looks"))
+        is_source = self._prepared and self._prepared.drawings
+        self._buttons["inline"].setText(tr("Source") if is_source else tr("Inline"))
         self._intact.setVisible(bool(self._prepared and self._prepared.comparison.is_rest_intact))
         clear(self._body)
         if self._change and self._change.group and self._change.diff:
@@ -189,10 +215,19 @@ class Detail(QWidget):
         if comparison.documents and mode in ("before", "after"):
             shown, other = comparison.documents if mode == "before" else comparison.documents[::-1]
             return DocumentView(prepared.path, shown or b"", other)
+        if side := next((side for side in prepared.drawings if side == mode), None):
+            others = (drawing for each, drawing in prepared.drawings.items() if each != side)
+            drawn = DrawnView(prepared.drawings[side], next(others, None))
+            drawn.failed.connect(self._show_source_instead)
+            return drawn
         if comparison.lines:
             selection = self._selection if comparison.divisible else None
             return LinesView(comparison.lines, prepared.path, selection, side_by_side=mode == "side_by_side")
         return ImagesView(*prepared.pictures) if prepared.pictures else QWidget()
+
+    def _show_source_instead(self, why: str) -> None:
+        self._notes.say(sentences(tr("It cannot be drawn."), why))
+        self._switch("inline")
 
     def _toggle(self) -> None:
         if self._selection and self._change:
@@ -203,7 +238,9 @@ class Detail(QWidget):
         if self._selection and self._change:
             state = self._selection.state([self._change.path])
         self._checkbox.setCheckState(state)
-        self._partial_note.setVisible(state == Qt.CheckState.PartiallyChecked and self._mode() == "table")
+        self._partial_note.setVisible(
+            state == Qt.CheckState.PartiallyChecked and self._mode() in ("table", "after")
+        )
 
 
 def _about_group(change: Change) -> str:
@@ -214,10 +251,13 @@ def _about_group(change: Change) -> str:
     return text.format(summary=visible_line(change.summary))
 
 
-def _prepare(change: Change, contents: Contents) -> _Prepared:
-    comparison = compare(change, contents)
+def _prepare(change: Change, versions: Versions) -> _Prepared:
+    comparison = compare(change, versions.tree.contents)
     pictures = [read_picture(data) if data else None for data in comparison.images or ()]
-    return _Prepared(change.path, comparison, [Excerpt.of(table) for table in comparison.tables], pictures)
+    excerpts = [Excerpt.of(table) for table in comparison.tables]
+    return _Prepared(
+        change.path, comparison, excerpts, pictures, versions.drawings(change) if comparison.lines else {}
+    )
 
 
 class ImagesView(QWidget):

@@ -1,20 +1,25 @@
 """The list of changed files, with a checkbox for each file and folder."""
 
+from typing import cast
+
 from PySide6.QtCore import QAbstractItemModel, QModelIndex, QObject, QPoint, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QFont, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeView
 
 from sayso.core.facade.common import tr, visible_line
-from sayso.desktop.state.file_tree import Node
+from sayso.desktop.state.file_tree import Moves, Node
 from sayso.desktop.state.selection import Selection
 from sayso.desktop.theme import GAP, colours
 from sayso.desktop.views.changes.painting import CHECKBOX, draw_checkbox
 from sayso.desktop.views.widgets.controls import tooltip
 from sayso.desktop.views.widgets.grid import TOP, ItemRole, ModelIndex
 
-_ROW_HEIGHT = 48
+_LINE_HEIGHT, _PADDING = 18, 6
+_MAX_ON_ONE_LINE = 66
+"""In bytes of UTF-8, which is near enough to width. If any row needs more, every row gets two lines."""
+_MAX_MEASURED = 200
 _EDGE = 10
-_INDENT = 10
+_INDENT = 16
 _MAX_INDENT_DEPTH = 4
 
 
@@ -29,6 +34,9 @@ class FileList(QTreeView):
         self._model = _FileTreeModel(root, selection, self)
         self.setAccessibleName(tr("Changed files"))
         self.setModel(self._model)
+        pairs = (c.path + (c.source or c.twin or "") for c in root.changes[:_MAX_MEASURED])
+        self._has_two_lines = any(len(pair.encode(errors="replace")) > _MAX_ON_ONE_LINE for pair in pairs)
+        self.row_height = _LINE_HEIGHT * (1 + self._has_two_lines) + 2 * _PADDING
         self.setItemDelegate(_RowSize(self))
         self.setHeaderHidden(True)
         self.setUniformRowHeights(True)
@@ -37,6 +45,12 @@ class FileList(QTreeView):
         if selection:
             self.setAccessibleDescription(tr("Space ticks a file or folder."))
             selection.changed.connect(self.viewport().update)
+
+        self.rows_at_first = len(root.children)
+        for node in root.children:
+            if isinstance(node, Moves):
+                self.expand(self._model.index_of(node))
+                self.rows_at_first += len(node.children)
 
     def choose(self, node: Node) -> None:
         self.setCurrentIndex(index := self._model.index_of(node))
@@ -76,27 +90,45 @@ class FileList(QTreeView):
             painter.fillRect(area, c.accent_soft)
             if self.hasFocus():
                 painter.fillRect(area.left(), area.top(), 2, area.height(), c.accent)
-        text = area.adjusted(_left_edge(node), 7, -GAP, -7)
+        text = area.adjusted(_left_edge(node), _PADDING, -GAP, -_PADDING)
         if self._selection:
             draw_checkbox(painter, self, text.left(), text.top() + 2, state)
             text.setLeft(text.left() + CHECKBOX + GAP)
-        title = QRect(text)
         if not node.change:
-            self._draw_arrow(painter, title.topRight() + QPoint(-5, 9), opened=self.isExpanded(index))
-            title.setRight(title.right() - 14)
-        font = QFont(self.font())
-        font.setStrikeOut(node.change is not None and node.deletes)
-        painter.setFont(font)
-        painter.setPen(c.muted if state == Qt.CheckState.Unchecked else c.text)
-        _draw_elided(painter, title, Qt.AlignmentFlag.AlignTop, node.title, Qt.TextElideMode.ElideMiddle)
-        font.setStrikeOut(False)
-        font.setPixelSize(11)
-        painter.setFont(font)
-        painter.setPen(c.bad if node.deletes else c.muted)
-        _draw_elided(
-            painter, text, Qt.AlignmentFlag.AlignBottom, _caption(node, state), Qt.TextElideMode.ElideRight
-        )
+            self._draw_arrow(painter, text.topRight() + QPoint(-5, 9), opened=self.isExpanded(index))
+            text.setRight(text.right() - 14)
+        painter.setOpacity(0.55 if state == Qt.CheckState.Unchecked else 1)
+        self._draw_words(painter, text, node, state)
         painter.restore()
+
+    def _draw_words(self, painter: QPainter, area: QRect, node: Node, state: Qt.CheckState) -> None:
+        """A name and what becomes of it, side by side or one under the other."""
+        c, strong, plain = colours(), QFont(self.font()), QFont(self.font())
+        strong.setWeight(QFont.Weight.DemiBold)
+        if source := node.change and node.change.source:
+            parts = (visible_line(source), plain, c.text), (f"→  {node.title}", strong, c.text)
+        else:
+            strong.setStrikeOut(node.change is not None and node.change.kind == "delete")
+            parts = (
+                (node.title, strong, c.text),
+                (_caption(node, state), plain, c.bad if node.deletes else c.muted),
+            )
+        first, second = (QFontMetrics(font).horizontalAdvance(words) + 12 for words, font, _ in parts)
+        column = min(
+            max(first, area.width() * 2 // 5 if source else 0), max(area.width() - second, area.width() // 2)
+        )
+        places = QRect(area), QRect(area)
+        if self._has_two_lines:
+            places[1].setTop(area.top() + _LINE_HEIGHT)
+        else:
+            places[0].setWidth(column - 10)
+            places[1].setLeft(area.left() + column)
+        for (words, font, colour), place in zip(parts, places, strict=True):
+            painter.setFont(font)
+            painter.setPen(colour)
+            place.setHeight(_LINE_HEIGHT)
+            words = painter.fontMetrics().elidedText(words, Qt.TextElideMode.ElideMiddle, place.width())
+            painter.drawText(place, Qt.AlignmentFlag.AlignVCenter, words)
 
     def _draw_arrow(self, painter: QPainter, centre: QPoint, *, opened: bool) -> None:
         corners = [(-4, -2), (0, 2), (4, -2)] if opened else [(-2, -4), (2, 0), (-2, 4)]
@@ -112,7 +144,7 @@ class FileList(QTreeView):
 
 class _RowSize(QStyledItemDelegate):
     def sizeHint(self, option: QStyleOptionViewItem, index: ModelIndex) -> QSize:
-        return QSize(0, _ROW_HEIGHT)
+        return QSize(0, cast(FileList, self.parent()).row_height)
 
 
 class _FileTreeModel(QAbstractItemModel):
@@ -166,13 +198,7 @@ def _left_edge(node: Node) -> int:
 
 def _caption(node: Node, state: Qt.CheckState) -> str:
     if state == Qt.CheckState.Unchecked:
-        return node.summary.partition(" · ")[0] + " · " + tr("left out") if node.change else tr("Left out")
+        return tr("Left out")
     if node.change and state == Qt.CheckState.PartiallyChecked:
         return node.summary + " · " + tr("in part")
     return node.summary
-
-
-def _draw_elided(
-    painter: QPainter, area: QRect, at: Qt.AlignmentFlag, text: str, cut: Qt.TextElideMode
-) -> None:
-    painter.drawText(area, at, painter.fontMetrics().elidedText(text, cut, area.width()))

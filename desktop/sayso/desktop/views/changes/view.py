@@ -1,17 +1,17 @@
-"""The file list beside the chosen file's diff: to read, or to choose from and edit on a card."""
+"""The file list above the chosen file's diff: to read, or to choose from and edit on a card."""
 
 import asyncio
-from collections.abc import Sequence
 
-from PySide6.QtCore import QRectF, QSize, Signal
-from PySide6.QtGui import QPainter, QPaintEvent, QTextBlock
+from PySide6.QtCore import QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QShowEvent, QTextBlock
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from sayso.core.facade.changes import Change, Contents, Marks, changed_words, line_diff, pair_lines
-from sayso.core.facade.common import tr
+from sayso.core.facade.changes import Change, Marks, Tree, changed_words, line_diff, pair_lines
+from sayso.core.facade.common import Home, tr
 from sayso.desktop.state.file_tree import Node, Root
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.selection import Selection
+from sayso.desktop.state.versions import Versions
 from sayso.desktop.theme import GAP, colours
 from sayso.desktop.views.changes.detail import Detail
 from sayso.desktop.views.changes.files import FileList
@@ -20,26 +20,32 @@ from sayso.desktop.views.code.view import READ_ONLY, qt_length
 from sayso.desktop.views.widgets.controls import ElidedLabel, restyle
 from sayso.desktop.views.widgets.layout import Frame, RoundedBox, column, row
 
-_LIST_WIDTH = 180
+_MAX_LIST_SHARE = 0.5
 
 
 class ChangesView(RoundedBox):
     choice_changed = Signal()
 
-    def __init__(self, changes: Sequence[Change], contents: Contents, *, selectable: bool) -> None:
-        super().__init__(splitter := QSplitter(childrenCollapsible=False, handleWidth=1))
-        self._root = Root(changes)
+    def __init__(self, root: Root, tree: Tree, home: Home, *, selectable: bool) -> None:
+        """`tree` has the other files that a changed page or report may use."""
+        splitter = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=1)
+        super().__init__(splitter)
+        self._root, self._splitter, changes = root, splitter, root.changes
+        self._is_fitted = False
         self._current: Change | None = None
         self._selection = Selection(changes, self)
         self._selection.changed.connect(self.choice_changed)
         selection = self._selection if selectable else None
         self._files = FileList(self._root, selection)
-        self._detail = Detail(contents, selection, alone=len(changes) == 1)
+        has_contents = any(not (change.source or change.twin) for change in changes)
+        is_alone = len(changes) == 1 and has_contents
+        self._detail = Detail(Versions(changes, tree, home), selection, alone=is_alone)
         splitter.addWidget(self._files)
         splitter.addWidget(self._detail)
         splitter.setStretchFactor(1, 1)
-        splitter.setSizes([_LIST_WIDTH, 2 * _LIST_WIDTH])
-        self._files.setVisible(len(changes) > 1)
+        self._files.setMinimumHeight(self._files.row_height)
+        self._files.setHidden(is_alone)
+        self._detail.setHidden(not has_contents)
         self._files.node_chosen.connect(self._show)
         if len(changes) == 1:
             self.show_path(changes[0].path)
@@ -60,6 +66,19 @@ class ChangesView(RoundedBox):
 
     def sizeHint(self) -> QSize:
         return QSize(600, 400)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The list gets the height that it needs, up to its share. After that, the user may drag the line."""
+        super().resizeEvent(event)
+        if not self._is_fitted and self.isVisible():
+            self._is_fitted, height = True, self.height()
+            wanted = min(
+                self._files.rows_at_first * self._files.row_height + 1, int(height * _MAX_LIST_SHARE)
+            )
+            self._splitter.setSizes([wanted, height - wanted])
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.resizeEvent(QResizeEvent(self.size(), self.size()))
 
     def _show(self, node: Node) -> None:
         self._current = node.change

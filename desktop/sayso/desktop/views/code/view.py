@@ -12,9 +12,9 @@ from PySide6.QtCore import QEvent, QMimeData, QSize, Qt
 from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy
 
 from sayso.core.facade.common import SPELLED, editable, restored, tr
+from sayso.desktop.state.entries import CallLine
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.syntax import MAX_COLOURED, STYLES, coloured
-from sayso.desktop.state.transcript import CallLine
 from sayso.desktop.theme import code_font, colours
 
 _LINES_AT_ONCE = 100

@@ -4,13 +4,13 @@ import html
 from collections.abc import Sequence
 from functools import partial
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 
 from sayso.core.facade.common import tr, visible, visible_line
 from sayso.core.facade.tasks import Claim, Opinion, claim_counts, opinion_in_words, status_in_words
 from sayso.core.facade.tasks import commands as c
+from sayso.desktop.state.entries import call_text
 from sayso.desktop.state.live_task import LiveTask
-from sayso.desktop.state.transcript import call_text
 from sayso.desktop.theme import GAP, MARGIN, TIGHT, colours
 from sayso.desktop.views.code.view import CodeView
 from sayso.desktop.views.results.saved_copy import SavedCopy, about
@@ -32,7 +32,7 @@ class ClaimPanel(Frame):
         self._task = task
         self.marks: Sequence[Mark] = ()
         self.mark: Mark | None = None
-        self._status, self._claim, self._counts = Label(role="pill"), ElidedLabel(), Label(role="muted")
+        self._status, self._claim, self._counts = Label(role="pill"), ElidedLabel(), ElidedLabel(role="muted")
         self.passage, self.script = Prose(tr("Passage")), CodeView()
         self.script.setAccessibleName(tr("The code that worked it out"))
         self.script.setFixedHeight(_SCRIPT_HEIGHT)
@@ -42,9 +42,10 @@ class ClaimPanel(Frame):
         back, on = Button("‹", partial(self._step, -1), "quiet"), Button("›", partial(self._step, 1), "quiet")
         back.setAccessibleName(tr("Previous claim"))
         on.setAccessibleName(tr("Next claim"))
-        head = row(self._status, (self._claim, 1), back, on)
+        self._counts.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        head = row(self._status, (self._claim, 1), (self._counts, 2), back, on)
         foot = row((self._source, 1), self._copy, self._fix)
-        parts = (head, self.passage, self.script, self._opinion, foot, self._counts)
+        parts = (head, self.passage, self.script, self._opinion, foot)
         self.setLayout(column(*parts, spacing=TIGHT, margins=(MARGIN - TIGHT, GAP, MARGIN - TIGHT, GAP)))
         self.refresh()
 

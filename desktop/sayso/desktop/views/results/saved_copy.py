@@ -34,35 +34,44 @@ def about(source: e.WebSource) -> str:
     return visible_line(" · ".join(parts))
 
 
+class SavedText(QPlainTextEdit):
+    def __init__(self) -> None:
+        super().__init__(readOnly=True)
+        self.setAccessibleName(tr("The saved copy"))
+        self._jobs = Jobs(self, self.setPlainText)
+
+    def show_copies(self, copies: Iterable[str], passage: str = "") -> None:
+        """It opens at `passage`, if that is there. A source that was read in parts has several copies."""
+        self._jobs.cancel()
+        self.clear()
+        self._jobs.start(self._load([*copies], passage))
+
+    async def _load(self, copies: list[str], passage: str) -> None:
+        text = await asyncio.to_thread(
+            lambda: visible("\n\n* * *\n\n".join(Path(c).read_text("utf-8") for c in copies))
+        )
+        cursor = self.textCursor()
+        for start in range(0, len(text), _PIECE):
+            cursor.insertText(text[start : start + _PIECE])
+            await asyncio.sleep(0)
+        self.moveCursor(cursor.MoveOperation.Start)
+        line = passage.rpartition("\n")[2]
+        if line and (self.find(line) or self.find(line[:25])):
+            self.centerCursor()
+
+
 class SavedCopy(Dialog):
     def __init__(
         self, parent: QWidget, source: e.WebSource, copies: Iterable[str], passage: str = ""
     ) -> None:
-        """It opens at `passage`, if that is there."""
         super().__init__(parent)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setWindowTitle(tr("The saved copy"))
-        self.text = QPlainTextEdit(readOnly=True)
-        self.text.setAccessibleName(tr("The saved copy"))
+        self.text = SavedText()
         live = Button(tr("Open the page as it is now"), partial(QDesktopServices.openUrl, QUrl(source.url)))
         address = ElidedLabel(visible_line(source.url[:500]), "muted")
         foot = row(STRETCH, live, Button(tr("Close"), self.close))
         self.setLayout(column(ElidedLabel(about(source)), address, (self.text, 1), foot, margins=MARGIN))
         live.setVisible(is_web(source.url))
         size_within_screen(self, 760, 620)
-        self._jobs = Jobs(self, self.text.setPlainText)
-        self._jobs.start(self._load([*copies], passage))
-
-    async def _load(self, copies: list[str], passage: str) -> None:
-        """A source that was read in parts, or again after it changed, has several."""
-        text = await asyncio.to_thread(
-            lambda: visible("\n\n* * *\n\n".join(Path(c).read_text("utf-8") for c in copies))
-        )
-        cursor = self.text.textCursor()
-        for start in range(0, len(text), _PIECE):
-            cursor.insertText(text[start : start + _PIECE])
-            await asyncio.sleep(0)
-        self.text.moveCursor(cursor.MoveOperation.Start)
-        line = passage.rpartition("\n")[2]
-        if line and (self.text.find(line) or self.text.find(line[:25])):
-            self.text.centerCursor()
+        self.text.show_copies(copies, passage)

@@ -4,7 +4,7 @@ import asyncio
 import html
 import re
 
-from PySide6.QtCore import QEvent, Qt, QUrl
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QScrollArea
 
@@ -32,8 +32,7 @@ def readable(text: Prose, margins: Margins = 0) -> QScrollArea:
 class ArticleView(Prose):
     def __init__(self, markup: str, pictures: dict[str, QImage]) -> None:
         super().__init__(tr("Report"))
-        # Spacing that suits a line of text would leave a gap in proportion to a picture.
-        self._markup = markup.replace("<p><img", '<p style="line-height: 100%"><img')
+        self._markup = markup
         self._pictures, self._unseen = pictures, set[str]()
         self._render()
 
@@ -42,10 +41,6 @@ class ArticleView(Prose):
         if unseen != self._unseen:
             self._unseen = unseen
             self._render()
-
-    def loadResource(self, type: int, name: QUrl | str) -> QImage:
-        picture = self._pictures.get(QUrl(name).toString(), QImage())
-        return super().loadResource(type, name) if picture.isNull() else picture
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)

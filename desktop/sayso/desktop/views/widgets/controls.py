@@ -12,7 +12,7 @@ from sayso.desktop.theme import GAP, MARGIN, Tone
 from sayso.desktop.views.widgets.layout import STRETCH, LayoutItem, column, row, scrolling
 
 LabelRole = Literal[
-    "text", "hero", "headline", "title", "section", "muted", "pill", "banner", "button", "chord"
+    "text", "hero", "headline", "title", "strong", "section", "muted", "pill", "banner", "button", "chord"
 ]
 ButtonRole = Literal["plain", "primary", "link", "quiet", "menu", "pill"]
 PAGE_MARGINS = (0, GAP, 0, 0)

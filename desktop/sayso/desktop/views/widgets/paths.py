@@ -1,16 +1,13 @@
 """Files and folders of the user's: choosing, naming and opening them."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QFileDialog, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from sayso.core.facade.common import tr, visible_line
-from sayso.desktop.views.widgets.controls import Label, LinkButton
-from sayso.desktop.views.widgets.layout import column
 
 _DOCUMENTS = {
     "txt", "md", "csv", "tsv", "json", "jsonl", "xml", "yaml", "yml", "toml", "log", "html", "htm", "pdf",
@@ -27,16 +24,6 @@ def open_file(path: Path) -> None:
     """Anything but a document is shown in its folder, since opening a script could run it, unsandboxed."""
     is_document = path.suffix.lower().removeprefix(".") in _DOCUMENTS and not path.is_symlink()
     QDesktopServices.openUrl(QUrl.fromLocalFile(path if is_document else path.parent))
-
-
-def file_links(workspace: Path, files: Sequence[str], most: int) -> QVBoxLayout:
-    links = column(
-        *(LinkButton(visible_line(name), partial(open_file, workspace / name)) for name in files[:most]),
-        spacing=0,
-    )
-    if len(files) > most:
-        links.addWidget(Label(tr("…and {n:,} more.").format(n=len(files) - most), "muted"))
-    return links
 
 
 def pick_folder(parent: QWidget, on_picked: Callable[[Path], object]) -> None:

@@ -2,27 +2,44 @@
 
 import asyncio
 import math
+from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QSize, Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QImage, QTextCursor, QTextOption, QWheelEvent
+from PySide6.QtGui import (
+    QDesktopServices,
+    QImage,
+    QResizeEvent,
+    QTextCursor,
+    QTextDocument,
+    QTextOption,
+    QWheelEvent,
+)
 from PySide6.QtWidgets import QSizePolicy, QTextBrowser
 
 from sayso.core.facade.common import tr
+from sayso.core.facade.previews import Unreadable, read_local
+from sayso.desktop.state.documents import MAX_PICTURES
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.syntax import STYLES
-from sayso.desktop.state.typeset import Typeset, is_quick
+from sayso.desktop.state.typeset import PICTURE_SCHEME, Typeset, is_quick
 from sayso.desktop.theme import code_font, colours
 from sayso.desktop.views.widgets.controls import tooltip
 from sayso.desktop.views.widgets.incremental_document import IncrementalDocument
+from sayso.desktop.views.widgets.picture import read_picture
+
+if TYPE_CHECKING:
+    from sayso.desktop.state.live_task import LiveTask
 
 _SAFE_SCHEMES = ("http", "https", "mailto")
 
 
 class Prose(QTextBrowser):
-    """Raw HTML stays text, no image is fetched, and only web links open."""
+    """Raw HTML stays text, and nothing is fetched. With a task, its pictures and files can be shown."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, task: "LiveTask | None" = None) -> None:
         super().__init__()
+        self._task, self._pictures = task, dict[str, QImage]()
         self._markdown, self._typeset = "", Typeset()
         self._document_builder = IncrementalDocument(self.document())
         self._jobs = Jobs(self, lambda _: self.setPlainText(self._markdown))
@@ -36,7 +53,7 @@ class Prose(QTextBrowser):
         self.document().setDocumentMargin(0)
         self.document().documentLayout().documentSizeChanged.connect(self.updateGeometry)
         self.horizontalScrollBar().rangeChanged.connect(self.updateGeometry)
-        self.anchorClicked.connect(_open_link)
+        self.anchorClicked.connect(self._follow_link)
         self.highlighted.connect(self._show_address)
 
     def show_markdown(self, text: str) -> None:
@@ -65,7 +82,48 @@ class Prose(QTextBrowser):
         return QSize(0, self.sizeHint().height())
 
     def loadResource(self, type: int, name: QUrl | str) -> QImage:
-        return QImage(1, 1, QImage.Format.Format_Mono)  # with None, Qt would load the file itself
+        url = QUrl(name)
+        is_new = url.scheme() == PICTURE_SCHEME and url.toString() not in self._pictures
+        if self._task and is_new and len(self._pictures) < MAX_PICTURES:
+            self._pictures[url.toString()] = QImage()
+            self._jobs.start(self._load_picture(self._task, url))
+        return self._fitted(
+            self._pictures.get(url.toString(), QImage())
+        )  # With None, Qt would load the file.
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._pictures and event.size().width() != event.oldSize().width():
+            self._fit_pictures()
+
+    def _fitted(self, picture: QImage) -> QImage:
+        """Qt's own scaling would make a chart's labels ragged."""
+        if picture.isNull():
+            (picture := QImage(1, 1, QImage.Format.Format_ARGB32)).fill(0)
+        elif picture.width() > (room := max(self.viewport().width(), 1)):
+            ratio = self.devicePixelRatioF()
+            picture = picture.scaledToWidth(round(room * ratio), Qt.TransformationMode.SmoothTransformation)
+            picture.setDevicePixelRatio(ratio)
+        return picture
+
+    def _fit_pictures(self) -> None:
+        document = self.document()
+        for key, picture in self._pictures.items():
+            document.addResource(QTextDocument.ResourceType.ImageResource, QUrl(key), self._fitted(picture))
+        document.markContentsDirty(0, document.characterCount())
+
+    async def _load_picture(self, task: "LiveTask", url: QUrl) -> None:
+        tree, path = task.tree, url.path(QUrl.ComponentFormattingOption.FullyDecoded)
+        with suppress(Unreadable):
+            picture, _ = await asyncio.to_thread(lambda: read_picture(read_local(tree, path)))
+            self._pictures[url.toString()] = picture
+            self._fit_pictures()
+
+    def _follow_link(self, url: QUrl) -> None:
+        if self._task and url.isRelative() and url.path():
+            self._task.file_wanted.emit(url.path(QUrl.ComponentFormattingOption.FullyDecoded))
+        else:
+            open_link(url)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         if event.angleDelta().x():
@@ -107,7 +165,7 @@ class Prose(QTextBrowser):
         self.setToolTip(tooltip(url.toString()))
 
 
-def _open_link(url: QUrl) -> None:
+def open_link(url: QUrl) -> None:
     if url.scheme() in _SAFE_SCHEMES:
         QDesktopServices.openUrl(url)
 
@@ -136,9 +194,9 @@ def _style() -> str:
     """
 
 
-def summary_text(outcome: str, text: str) -> Prose:
+def summary_text(outcome: str, text: str, task: "LiveTask") -> Prose:
     """The model's summary is Markdown. An error quotes servers and files, so it stays plain."""
-    prose = Prose(tr("Summary"))
+    prose = Prose(tr("Summary"), task)
     if outcome == "error":
         prose.setPlainText(text)
     else:

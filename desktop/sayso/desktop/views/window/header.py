@@ -67,9 +67,11 @@ class Header(Frame):
         self._waiting.setText(tr("{n} waiting").format(n=waiting))
         self._waiting.setVisible(waiting > 0)
         self.title.setText(visible_line(task.title) if task else "Sayso")
-        for part in (self._folder, self.boundary, self.mode, self.pause, self.stop, self.more):
+        for part in (self._folder, self.mode, self.more):
             part.setVisible(task is not None)
         if task is None:
+            for part in (self.boundary, self.pause, self.stop):
+                part.hide()
             return
         state = task.state
         self._folder.label.setText(short_path(task.workspace))
@@ -91,6 +93,8 @@ class Header(Frame):
         self.pause.setText(tr("Resume") if resumable else tr("Pause"))
         self.pause.setEnabled((task.running or resumable) and not task.task.client_disconnected)
         self.stop.setEnabled(task.running or task.starting or bool(state.background))
+        for button in (self.pause, self.stop):
+            button.setVisible(button.isEnabled())
 
     def _pause_or_resume(self) -> None:
         if task := self._app_state.current:

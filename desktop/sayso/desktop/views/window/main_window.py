@@ -198,7 +198,7 @@ class MainWindow(QMainWindow):
 
     def _show_access(self) -> None:
         if self.page:
-            self.page.tabs.setCurrentWidget(self.page.access)
+            self.page.show_tab(self.page.access)
 
     def _focus_page(self) -> None:
         (self.page or self.welcome or self.start).setFocus()

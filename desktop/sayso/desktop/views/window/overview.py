@@ -4,17 +4,19 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QDate, QDateTime, QLocale
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from sayso.core.facade.common import tr, visible_line
 from sayso.core.facade.tasks import TaskRecord, TaskStatus
 from sayso.desktop.state.app_state import AppState
-from sayso.desktop.state.labels import task_status
-from sayso.desktop.theme import GAP, MARGIN, TIGHT
+from sayso.desktop.state.labels import StatusLabel, task_status
+from sayso.desktop.theme import GAP, TIGHT
 from sayso.desktop.views.widgets.controls import Button, ElidedLabel, Label
 from sayso.desktop.views.widgets.layout import STRETCH, Frame, clear, column, row
 
 _WAITING = ("waiting", "drafted", "paused")
+_STATUS_WIDTH = 124
 _MAX_WAITING, _MAX_RECENT = 10, 4
 
 
@@ -36,7 +38,7 @@ class TaskRows(QWidget):
         super().__init__()
         self._app_state, self._waiting = app_state, waiting
         self._shown: Sequence[tuple[str, str, TaskStatus]] = []
-        self._rows = column(margins=(MARGIN, GAP, GAP, GAP))
+        self._rows = column(spacing=6, margins=(12, GAP, 12, GAP))
         title = Label(tr("WAITING FOR YOU") if waiting else tr("RECENT"), "section")
         self.setLayout(column(title, Frame("box", self._rows), spacing=TIGHT))
         self.hide()
@@ -54,13 +56,28 @@ class TaskRows(QWidget):
             self._shown = shown
             clear(self._rows)
             for record in records:
+                if self._rows.count():
+                    self._rows.addWidget(Frame("rule"))
                 self._rows.addLayout(self._row(record))
             self.setVisible(bool(records))
 
     def _row(self, record: TaskRecord) -> QHBoxLayout:
         app_state, title = self._app_state, visible_line(record.title)
         status, tone = task_status(app_state.status_of(record))
-        folder = ElidedLabel(visible_line(Path(record.setup.workspace).name), "muted")
-        button = Button(tr("Open"), lambda: app_state.jobs.start(app_state.reopen(record.task_id)), "link")
+        button = Button(tr("Open"), lambda: app_state.jobs.start(app_state.reopen(record.task_id)))
         button.setAccessibleName(tr("Open {title}").format(title=title))
-        return row((ElidedLabel(title), 3), (folder, 1), Label(status, "pill", tone), button)
+        return overview_row((status, tone), title, where_and_when(record), button)
+
+
+def overview_row(status: StatusLabel, title: str, about: str, *buttons: Button) -> QHBoxLayout:
+    pill = Frame("clear", row(Label(status[0], "pill", status[1]), STRETCH, spacing=0))
+    pill.setFixedWidth(_STATUS_WIDTH)
+    words = column(ElidedLabel(title, "strong"), ElidedLabel(about, "muted"), spacing=2)
+    return row(pill, (words, 1), *buttons)
+
+
+def where_and_when(record: TaskRecord) -> str:
+    moment = QDateTime.fromSecsSinceEpoch(int(record.updated))
+    is_today = moment.date() == QDate.currentDate()
+    when = QLocale().toString(moment, "hh:mm" if is_today else tr("d MMM yyyy", "a date, for QLocale"))
+    return f"{when} · {visible_line(Path(record.setup.workspace).name)}"

@@ -7,23 +7,26 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QCheckBox, QGridLayout
+from PySide6.QtWidgets import QCheckBox, QMenu
 
-from sayso.core.facade.common import DEFAULT_PROFILE, sentences, tr
+from sayso.core.facade.common import DEFAULT_PROFILE, sentences, tr, visible_line
 from sayso.core.facade.tasks import capabilities_of, check_workspace, describe_boundary, detect, mode_name
 from sayso.desktop.state.app_state import AppState, NewTask
 from sayso.desktop.state.jobs import Jobs
-from sayso.desktop.state.labels import MODES, boundary_status, mode_meaning
-from sayso.desktop.theme import MARGIN
+from sayso.desktop.state.labels import MODES, boundary_status, ellipsize, mode_meaning
+from sayso.desktop.theme import GAP, MARGIN, TIGHT
 from sayso.desktop.views.playbooks.playbook_list import PlaybookList
 from sayso.desktop.views.widgets.attachments import Attachments
-from sayso.desktop.views.widgets.controls import Button, Choices, ElidedLabel, Label
+from sayso.desktop.views.widgets.controls import Button, Choices, Label, tooltip
 from sayso.desktop.views.widgets.inputs import MessageInput
 from sayso.desktop.views.widgets.layout import STRETCH, Frame, column, row, scrolling
 from sayso.desktop.views.widgets.paths import pick_folder, short_path
 from sayso.desktop.views.window.overview import TaskRows, examples
 
-_WIDTH = 680
+_WIDTH = 760
+
+
+_MAX_MODEL_WIDTH, _MAX_FOLDER_NAME = 190, 22
 
 
 class StartPage(Frame):
@@ -36,15 +39,18 @@ class StartPage(Frame):
         self.box = MessageInput(tr("Describe the task, in any language"), lines=3)
         self.attachments = Attachments(app_state.services.home, self.box)
         self._dropping = Jobs(self, self.problem.say)
-        self._folder_name = ElidedLabel()
-        self._folder_name.elide = Qt.TextElideMode.ElideMiddle
-        self._new_folder = Button(tr("Use a new folder"), lambda: self.choose_folder(None), "link")
+        self.box.setProperty("role", "bare")
+        self._folder = Button("", role="menu")
+        self._folder.setAccessibleName(tr("Folder"))
+        self._folder.setMenu(menu := QMenu(self._folder))
+        menu.addAction(tr("Choose a folder…"), lambda: pick_folder(self, self.choose_folder))
+        menu.addAction(tr("A new folder under Documents"), lambda: self.choose_folder(None))
         self.mode, self.model = Choices(tr("Mode"), [mode_name(mode) for mode in MODES]), Choices(tr("Model"))
         self.local_only = QCheckBox(tr("Local only"))
         self.local_only.setToolTip(tr("No hosted model, search, site or MCP server gets this folder’s data."))
         self.local_only.clicked.connect(self._mark_local_only)
         self._resolved: Path | None = None
-        self._meaning, self._boundary_note = Label(role="muted", wrap=True), Label(role="muted", wrap=True)
+        self._meaning, self._boundary_note = Label(role="muted", wrap=True), ""
         self._boundary = Label(role="pill")
         self.start = Button(tr("Start"), lambda: self._starting.start(self._start()), "primary")
         self.tour = Button(
@@ -52,14 +58,16 @@ class StartPage(Frame):
         )
         self.playbooks = PlaybookList(app_state, self._chosen)
         self.waiting, self.recent = TaskRows(app_state, waiting=True), TaskRows(app_state, waiting=False)
+        chosen = (self._folder, self.mode, self.model, self.attachments.button)
+        options = row(*chosen, STRETCH, self.start, margins=(TIGHT, 0, TIGHT, 0))
         form = Frame(
             "clear",
             column(
-                Label(tr("What would you like done?"), "hero"),
-                column(self.box, self.attachments, examples(self._take_example)),
-                Frame("box", self._options()),
+                Label(tr("What should be done?"), "hero"),
+                Frame("box", column(self.box, self.attachments, options, margins=(GAP, TIGHT, GAP, GAP + 2))),
                 self.problem,
-                row(self.start, self.attachments.button, STRETCH, self.tour),
+                row(self._boundary, (self._meaning, 1), self.local_only),
+                row(examples(self._take_example), self.tour),
                 self.waiting,
                 self.playbooks,
                 self.recent,
@@ -67,7 +75,7 @@ class StartPage(Frame):
             ),
         )
         form.setFixedWidth(_WIDTH)
-        placed = column(STRETCH, row(STRETCH, form, STRETCH), STRETCH, STRETCH, margins=MARGIN)
+        placed = column(row(STRETCH, form, STRETCH), STRETCH, margins=(MARGIN, 3 * MARGIN, MARGIN, MARGIN))
         self.setLayout(column(scrolling(placed)))  # or its height would be every page's minimum
         self.setFocusProxy(self.box)
         self.box.committed.connect(self.start.click)
@@ -113,44 +121,24 @@ class StartPage(Frame):
         else:
             self.attachments.add(paths)
 
-    def _options(self) -> QGridLayout:
-        choose = Button(tr("Choose…"), lambda: pick_folder(self, self.choose_folder))
-        choose.setAccessibleName(tr("Choose a folder"))
-        for box in (self.mode, self.model):
-            box.setMinimumWidth(190)
-        rows = {
-            tr("Folder"): row(choose, (self._folder_name, 1), self.local_only, self._new_folder),
-            tr("Model"): row(self.model, STRETCH),
-            tr("Mode"): row(self.mode, (self._meaning, 1)),
-            tr("Code"): row(self._boundary, (self._boundary_note, 1)),
-        }
-        grid = QGridLayout()
-        grid.setSpacing(12)
-        grid.setContentsMargins(MARGIN, MARGIN, MARGIN, MARGIN)
-        for index, (name, layout) in enumerate(rows.items()):
-            grid.addWidget(Label(name, "muted"), index, 0)
-            grid.addLayout(layout, index, 1)
-        grid.setColumnStretch(1, 1)
-        return grid
-
     def _list_models(self) -> None:
         chosen = self.model.currentData()
         self.model.clear()
         for name, label in self._app_state.models.items():
             self.model.addItem(label, name)
         self.model.setCurrentIndex(max(self.model.findData(chosen), 0))
+        self.model.setMaximumWidth(_MAX_MODEL_WIDTH)
         self._refresh()
 
     def _refresh(self) -> None:
-        self._folder_name.setText(
-            short_path(self.folder) if self.folder else tr("A new folder under Documents")
-        )
-        self._new_folder.setVisible(self.folder is not None)
+        name = ellipsize(visible_line(self.folder.name), _MAX_FOLDER_NAME) if self.folder else tr("a new one")
+        self._folder.setText(tr("Folder: {name}").format(name=name))
+        self._folder.setToolTip(tooltip(short_path(self.folder) if self.folder else ""))
         self.local_only.setVisible(self._resolved is not None)
         self.local_only.setChecked(
             self._resolved is not None and self._app_state.is_local_only(self._resolved)
         )
-        self._meaning.setText(mode_meaning(MODES[self.mode.currentIndex()]))
+        self._meaning.setText(sentences(mode_meaning(MODES[self.mode.currentIndex()]), self._boundary_note))
         starting = self.box.isReadOnly()
         # New text would lay the page out again, and delay the first request.
         self.setCursor(Qt.CursorShape.BusyCursor if starting else Qt.CursorShape.ArrowCursor)
@@ -167,7 +155,9 @@ class StartPage(Frame):
             with tempfile.TemporaryDirectory() as empty:
                 found = await detect(Path(empty), home)
         self._boundary.say(*boundary_status(found.best))
-        self._boundary_note.setText(sentences(describe_boundary(found.best), found.advice))
+        self._boundary.setToolTip(tooltip(about := sentences(describe_boundary(found.best), found.advice)))
+        self._boundary_note = about if found.advice or not capabilities_of(found.best).confines else ""
+        self._refresh()
         self.mode.setEnabled(capabilities_of(found.best).stages_writes)
         if not capabilities_of(found.best).confines:
             self.mode.setCurrentIndex(0)

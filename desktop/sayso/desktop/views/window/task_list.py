@@ -1,10 +1,8 @@
 """The drawer that lists every task."""
 
-from datetime import datetime
 from functools import partial
-from pathlib import Path
 
-from PySide6.QtCore import QDateTime, QLocale, Qt, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QKeySequence, QShortcut, QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
@@ -16,6 +14,7 @@ from sayso.desktop.theme import GAP, TIGHT
 from sayso.desktop.views.widgets.controls import Button, ElidedLabel, Label
 from sayso.desktop.views.widgets.inputs import LineInput
 from sayso.desktop.views.widgets.layout import STRETCH, Frame, column, row
+from sayso.desktop.views.window.overview import where_and_when
 
 _MAX_ROWS = 100
 """Older tasks are found by searching."""
@@ -90,10 +89,7 @@ class TaskList(Frame):
 
     def _row(self, index: int, record: TaskRecord) -> QWidget:
         status, tone = task_status(self._app_state.status_of(record))
-        moment = QDateTime.fromSecsSinceEpoch(int(record.updated))
-        today = datetime.fromtimestamp(record.updated).date() == datetime.now().date()
-        when = QLocale().toString(moment, "hh:mm" if today else tr("d MMM yyyy", "a date, for QLocale"))
-        place = ElidedLabel(f"{when} · {visible_line(Path(record.setup.workspace).name)}", "muted")
+        place = ElidedLabel(where_and_when(record), "muted")
         rename = Button(tr("Rename"), partial(self._ask_name, index), "quiet")
         delete = Button(tr("Delete"), partial(self._ask_delete, index), "quiet")
         for button in (rename, delete):
