@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 
 from measures.process_rig import PEER, PUPPET, Site, line_from, site
-from measures.rig import verdict
+from measures.rig import report, verdict
 
 STEPS = 200
 IDLE_SECONDS = 15
@@ -59,8 +59,8 @@ async def measure(base: Path) -> None:
         async with here.process(*here.peer()) as peer:
             assert peer.stdout
             draining = asyncio.create_task(peer.stdout.read())
-            step, theirs = await work(here), megabytes(psutil.Process(peer.pid))
+            their_step, theirs = await work(here), megabytes(psutil.Process(peer.pid))
             draining.cancel()
             await asyncio.wait([draining])
-        print(f"mini-swe-agent, with unsandboxed steps of {step * 1000:.1f} ms: {theirs:.0f} MB.")
+        report("A step in the window", step, "mini-swe-agent's, which has no sandbox", their_step, goal=1.5)
         print(f"Memory: {own / theirs:.2f}x mini-swe-agent. Goal 0.7x: {verdict(own / theirs, 0.7)}.")

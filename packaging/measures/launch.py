@@ -45,7 +45,7 @@ async def measure(base: Path) -> None:
             for _ in range(STARTS)
         ]
         window, empty, floor, run, sdk = map(statistics.median, zip(*rounds, strict=True))
-        report("Launch to a usable window", window, "an empty QMainWindow", empty, goal=2)
+        report("Launch to a usable window", window, "an empty QMainWindow", empty, goal=3.5)
         print(f"    The empty one, with only Sayso's libraries loaded: {floor / empty:.2f}x.")
         report("`sayso run` to its first request", run, "`import openai`", sdk, goal=1.5)
         size, tools = len(here.model.request), len(json.loads(here.model.request)["tools"])

@@ -131,7 +131,7 @@ async def _change_set(page: TaskPage, timer: StallTimer) -> None:
     async with timer.during("applying and ending"):
         card.approve.click()
         await _success(page)
-        await until(lambda: page.results.state.files)
+        await until(lambda: page.changes.changes)
     async with timer.during("undo preview"):
         page.task.undo_wanted.emit(c.Undo())
         await until(lambda: isinstance(undo := page.review.card, UndoCard) and undo.changes)

@@ -203,7 +203,7 @@ async def test_keys_pressed_as_a_card_arrives_approve_nothing(user):
         user.press("Return", "Enter", "Space", "Y", "Ctrl+Shift+Y")
         pressed.append(user.page.review.card)
 
-    user.window.app_state.request_arrived.connect(press_at_once)
+    user.page.review.front_changed.connect(press_at_once)
     hold.set()
     card = await user.card()
     assert pressed == [card]

@@ -7,7 +7,7 @@ from support.driving import save
 
 
 async def export(user, action, name=None):
-    next(each for each in user.window.header.more.menu().actions() if action in each.text()).trigger()
+    next(each for each in user.window.controls.more.menu().actions() if action in each.text()).trigger()
     dialog = await until(
         lambda: next((d for d in user.window.findChildren(QFileDialog) if d.isVisible()), None)
     )

@@ -128,7 +128,8 @@ async def test_after_undo_all_the_ending_no_longer_counts_the_step_as_verified(u
 
 def test_closing_the_window_as_it_starts_prints_nothing(tmp_path):
     script = (
-        "from PySide6.QtCore import QTimer\nfrom sayso.desktop import app\nimport sys\nopened = app.open_window\n"
+        "import sys\nfrom PySide6.QtCore import QTimer\n"
+        "from sayso.desktop import app\nopened = app.open_window\n"
         "def closing(*given):\n    window = opened(*given)\n"
         "    QTimer.singleShot(int(sys.argv[1]), window.close)\n    return window\n"
         "app.open_window = closing\nsys.exit(app.run(None))"

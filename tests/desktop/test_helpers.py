@@ -68,11 +68,11 @@ async def test_a_folder_is_marked_local_only_where_it_is_chosen(user):
     await until(lambda: SettingsFile(Home.locate().settings).load().privacy.local_only)
     await user.start()
     await user.finished()
-    assert "local only" in user.window.header.boundary.text()
+    assert "local only" in user.window.controls.boundary.text()
     assert "web_search" not in str(user.model.requests[0]["tools"])
 
-    user.window.header.local_only.trigger()
-    await until(lambda: "local only" not in user.window.header.boundary.text())
+    user.window.controls.local_only.trigger()
+    await until(lambda: "local only" not in user.window.controls.boundary.text())
 
 
 async def test_the_cost_is_called_partial_once_a_model_without_a_price_has_worked(user, second):

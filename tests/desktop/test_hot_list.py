@@ -79,7 +79,7 @@ async def test_a_hot_list_becomes_a_page_with_a_chart(user, charting):
     assert [int(row["n"]) for row in rows] == [1_234_000, 987_000, 120_000_000, 450_000, 8765]
     with Image.open(user.folder / "chart.png") as chart:
         assert (255, 36, 66) in {colour for _, colour in chart.convert("RGB").getcolors(100_000)}
-    await until(lambda: "今日热榜" in getattr(user.page.results.preview.view, "text", ""))
+    await until(lambda: "今日热榜" in user.page.results.preview.view.accessibleDescription())
     await user.button("Show chart.png", user.page.history)
 
 

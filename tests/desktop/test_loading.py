@@ -4,7 +4,8 @@ import sys
 LOADED_LATER = (
     "sayso.core.facade.running", "sayso.core.agent", "sayso.core.app", "sayso.core.approval",
     "sayso.core.toolkit", "sayso.core.tools.shell", "sayso.core.tools.files", "sayso.core.tools.browser",
-    "sayso.desktop.views.window.task_page", "sayso.desktop.views.settings",
+    "sayso.desktop.views.window.task_page", "sayso.desktop.views.settings", "sayso.core.facade.tasks",
+    "sayso.core.task.events", "sayso.core.llm", "sayso.core.documents", "sayso.core.sandbox", "filelock",
     "openai", "httpx2", "mcp", "playwright", "ddgs", "llama_cpp", "keyring", "markdown_it", "pygments",
     "openpyxl", "docx", "pypdf", "PIL", "chardet", "pandas",
 )  # fmt: skip

@@ -111,7 +111,7 @@ async def test_a_task_whose_client_has_gone_opens_without_its_card_and_cannot_be
     app_state = user.window.app_state
     await until(lambda: app_state.records and app_state.records[0].status == "stopped")
     await app_state.reopen(task.task_id)
-    assert (user.page.review.card, user.window.header.pause.isEnabled()) == (None, False)
+    assert (user.page.review.card, user.window.controls.pause.isEnabled()) == (None, False)
     assert (user.page.composer.box.isReadOnly(), user.tree()) == (True, {})
 
 

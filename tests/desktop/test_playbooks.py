@@ -26,7 +26,7 @@ async def approve(user, times):
 
 
 def save_action(user):
-    menu = user.window.header.more.menu()
+    menu = user.window.controls.more.menu()
     menu.aboutToShow.emit()
     return next(action for action in menu.actions() if action.text() == "Save as a playbook…")
 

@@ -141,7 +141,7 @@ async def test_a_page_is_live_but_offline_and_only_the_users_click_leads_anywher
             <a {block} href="#end">Down</a><a {block} href="more/b.html">More</a>
             <button {block} onclick="this.innerText = innerWidth + ' wide'">Measure</button>
             <p style="margin-top: 3000px" id=end>The end
-            <script>out.click(); fetch("{site.url}/"); open("{site.url}/"); location = "{site.url}/"</script>"""
+            <script>out.click(); fetch(out.href); open(out.href); location = out.href</script>"""
         results = await make(user, {"a.html": page, "more/b.html": "<p>Second page"})
         view = await live(results)
         await user.click("Phone width")
@@ -159,7 +159,8 @@ async def test_a_page_is_live_but_offline_and_only_the_users_click_leads_anywher
         user.press("Home")
         await until(lambda: view.top == 0)
         click_at(view, left + 200, 125)
-        await until(lambda: "Second page" in getattr(results.preview.view, "text", ""))
+        await until(lambda: results.preview.view is not view)
+        assert "Second page" in (await live(results)).text
         assert ([url.toString() for url in opened], site.connections) == ([f"{site.url}/"], 0)
 
 

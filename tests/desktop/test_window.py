@@ -239,7 +239,7 @@ async def test_the_tour(user, request, sandboxed):
         await user.click("Undo", await user.card())
         await until(lambda: "notes.txt" in user.tree())
         user.page.focus_card()
-    await user.reads("2 cells changed · 2 results follow")
+    await user.reads("The rest is intact")
     await user.click("Apply")
     await user.reads("Revenue in February was 124.90.")
     await user.click("Apply")
@@ -276,9 +276,9 @@ async def test_a_task_that_is_slow_to_start_looks_started_and_can_be_stopped(use
 
     monkeypatch.setattr(runs, "record_opening", slowly)
     await user.start(bash("ls"))
-    header, footer = user.window.header, user.window.footer
+    controls, footer = user.window.controls, user.window.footer
     try:
-        assert (footer.model.text(), header.pause.text()) == ("scripted ▾", "Pause")
+        assert (footer.model.text(), controls.pause.text()) == ("scripted ▾", "Pause")
         assert user.page.composer.box.placeholderText() == "Steer the task at any time…"
         await user.reads("Starting…")
         await user.click("Stop")

@@ -14,7 +14,7 @@ from PySide6.QtCore import QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from sayso.core.facade.common import Home, SaysoError, explain, tr, visible
-from sayso.core.facade.tasks import Services
+from sayso.core.facade.start import Services
 from sayso.desktop import translation
 from sayso.desktop.event_loop import shared_loop
 from sayso.desktop.state.app_state import AppState

@@ -11,7 +11,7 @@ from PySide6.QtCore import Qt
 from sayso.core.facade.common import Home, SaysoError, tr
 from sayso.core.facade.mcp_server import ClientConnection, StdioStreams, servable, serve
 from sayso.core.facade.running import Task
-from sayso.core.facade.tasks import Services
+from sayso.core.facade.start import Services
 from sayso.desktop import app
 from sayso.desktop.state.app_state import NewTask
 from sayso.desktop.theme import Theme

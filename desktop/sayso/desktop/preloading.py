@@ -3,27 +3,40 @@
 import asyncio
 import gc
 from contextlib import suppress
-from functools import cache
 from importlib import import_module
 
 from sayso.core.facade.common import SaysoError
-from sayso.core.facade.tasks import Services
+from sayso.core.facade.start import Services
 
 _VIEWS = (
     "code", "widgets.web_page", "changes", "conversation.history", "cards.pane", "plan.panel", "results",
-    "window.task_page",
+    "window.task_page", "window.task_controls", "window.footer", "window.task_list",
 )  # fmt: skip
 """Imported one at a time on the window's thread, where Qt's classes must load. Each takes a frame or two."""
 
 
-@cache
-def _import_core() -> None:
-    import_module("sayso.core.facade.running")
+_loaded: set[str] = set()
+_PAINTING_SECONDS = 0.03
+"""An import in a worker thread would slow the first paint, and the reading of the settings."""
+
+
+async def _load(module: str) -> None:
+    if module not in _loaded:  # a trip to a worker thread would delay every task's start
+        await asyncio.to_thread(import_module, f"sayso.core.facade.{module}")
+        _loaded.add(module)
+
+
+async def load_lists() -> None:
+    """Enough to list tasks and playbooks, and to try the sandbox."""
+    if not _loaded:
+        await asyncio.sleep(_PAINTING_SECONDS)
+    await _load("tasks")
+    await _load("playbooks")
 
 
 async def load_core() -> None:
-    if not _import_core.cache_info().currsize:  # a trip to a worker thread would delay every task's start
-        await asyncio.to_thread(_import_core)
+    await load_lists()
+    await _load("running")
 
 
 async def preload(services: Services) -> None:

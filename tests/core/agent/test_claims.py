@@ -102,3 +102,10 @@ async def test_the_reviewer_judges_each_sentence_beside_its_passage(driver, site
         "contradicted",
         "it says not.",
     )
+
+
+async def test_an_index_in_a_script_does_not_make_a_round_result_typed(driver):
+    finished = await driver.run(
+        python("print(len('abcdef' * 5), 'orders', 'wxyz'[3])"), Turn("There are 30 orders.")
+    )
+    assert statuses(finished) == {"30": "computed"}

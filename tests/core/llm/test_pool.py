@@ -5,9 +5,9 @@ import pytest
 from sayso.core.base.errors import SaysoError
 from sayso.core.base.home import Home
 from sayso.core.base.keys import Keys
-from sayso.core.base.profile import Profile
+from sayso.core.base.profile import Profile, display_name
 from sayso.core.llm.connection_test import try_model
-from sayso.core.llm.pool import ModelPool, context_size, display_name
+from sayso.core.llm.pool import ModelPool, context_size
 from sayso.core.llm.tour import TourModel
 from support import until
 from support.endpoint import Endpoint

@@ -10,6 +10,7 @@ from sayso.core.playbooks.repository import checked
 from sayso.core.task import commands as c
 from sayso.core.task import events as e
 from sayso.core.task.plan import StepSpec
+from sayso.core.task.playbook import PREFIX
 from support import until
 from support.driving import bash, mark, save
 from support.endpoint import Turn, call
@@ -306,3 +307,16 @@ async def test_a_missing_package_and_the_network_each_ask_even_in_a_draft(driver
     assert install.arguments == {"packages": ["absent-package"]}
     driver.decide(c.Reject, install)
     assert [warning.kind for warning in (await driver.card()).warnings] == ["network"]
+
+
+async def test_a_runs_summary_gives_what_its_scripts_found(driver):
+    end = await driver.run(**playbook_setup({"title": "Add *up*", "shell": "touch a; echo Total: 12"}, COUNT))
+    assert end.summary == "Ran the playbook “Job”, with no model.\n\nAdd \\*up\\*:\n\n    Total: 12"
+
+
+async def test_a_check_does_not_pass_on_an_earlier_runs_file_that_a_parameter_names(driver):
+    driver.write({"may.csv": "left over"})
+    step = COUNT | {"check": {"command": f'test -s "${PREFIX}MONTH.csv"'}}
+    setup = playbook_setup(step, parameters={"month": {"default": "may"}})
+    await driver.run(**setup, profile="default")
+    assert step_statuses(driver) == ["failed"]

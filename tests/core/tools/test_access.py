@@ -13,6 +13,7 @@ from sayso.core.task import commands as c
 from sayso.core.task import events as e
 from support import write
 from support.driving import bash, python
+from support.endpoint import call
 
 SANDBOXES = pytest.mark.parametrize("boundary", ["overlay", "copy"])
 
@@ -262,3 +263,16 @@ async def test_the_model_is_told_the_branch_the_programs_the_mode_and_nested_ins
     assert "work in its folder: api/v1/agents.md." in instructions
     assert "node_modules" not in instructions
     assert ["draft" in note for note in told(driver, "mode")] == [False, True]
+
+
+async def test_a_program_that_is_ticked_on_the_plan_needs_no_card_and_is_not_remembered(driver, users_home):
+    install(users_home, {".local/bin/greet": "echo hello"})
+    needs = call("planning", command="create", steps=["Greet"], needs={"programs": ["greet", "ls"]})
+    await driver.start(needs, bash("greet"), mode="draft")
+    card = await driver.card()
+    assert [offer.text for offer in card.offers] == [
+        "Use your own greet, which lets commands read ~/.local/bin"
+    ]
+    driver.approve(card, permits=[card.offers[0].key])
+    await driver.finish()
+    assert (outputs(driver)[-1], Home.locate().settings.exists()) == ("hello", False)

@@ -16,6 +16,7 @@ from sayso.core.workspace.contents import Contents
 from sayso.core.workspace.git_summary import GitSummary
 from sayso.core.workspace.listing import Change, grouped_paths, list_changes, results_of
 from sayso.core.workspace.repository import ignored_folders
+from sayso.core.workspace.stat_cache import paced
 from sayso.core.workspace.undo import Reversal, UndoPlanner, net_effect
 
 
@@ -77,4 +78,4 @@ class Inspector:
     def files(self) -> tuple[str, ...]:
         """The files that the task added or changed, and that are really there."""
         made = results_of(net_effect(self._state.own_changes)[0])
-        return tuple(path for path in made if os.path.lexists(self._root / path))
+        return tuple(path for path in paced(made) if os.path.lexists(self._root / path))

@@ -1,5 +1,6 @@
 """A model profile, as `config.toml` stores it."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, JsonValue
@@ -59,3 +60,14 @@ class Profile(Value):
 
     def __hash__(self) -> int:
         return hash(self.model_dump_json())
+
+
+BUILTIN_MODEL_NAME = "Qwen3.5 4B"
+
+
+def display_name(profile: Profile) -> str:
+    if profile.kind == "tour":
+        return tr("Scripted tour (not a real model)")
+    if profile.kind == "builtin":
+        return Path(profile.gguf).stem or BUILTIN_MODEL_NAME
+    return profile.model

@@ -7,7 +7,6 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any, Literal
 
-from filelock import FileLock
 from pydantic import ConfigDict, Field, ValidationError, field_validator
 
 from sayso.core.base.errors import SaysoError, explain
@@ -281,6 +280,8 @@ class SettingsFile:
         import tomlkit
 
         try:
+            from filelock import FileLock
+
             with FileLock(self.path.with_name(".config.lock")):
                 edits = edits_to(self._parse(text := self._read()))
                 document = tomlkit.parse(text)
@@ -333,3 +334,7 @@ class SettingsFile:
 
     def _located(self, mistake: str) -> str:
         return tr("In {file}: {mistake}").format(file=self.path.name, mistake=mistake)
+
+
+def mode_name(mode: Mode) -> str:
+    return {"ask": tr("Ask first"), "rehearse": tr("Rehearse first"), "draft": tr("Review at the end")}[mode]

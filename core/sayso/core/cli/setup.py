@@ -15,11 +15,11 @@ from sayso import resources
 from sayso.core.app.storage import clear_storage, measure_storage, part_names
 from sayso.core.base.errors import SaysoError
 from sayso.core.base.language import byte_size, tr
+from sayso.core.base.profile import display_name
 from sayso.core.base.settings import DEFAULT_PROFILE
 from sayso.core.base.subprocesses import child_command, is_standalone
 from sayso.core.base.values import to_json
 from sayso.core.base.visible import visible, visible_line
-from sayso.core.llm.pool import display_name
 from sayso.core.openmanus.importer import Importer
 from sayso.core.openmanus.source import Item
 from sayso.core.sandbox.detect import describe_boundary, detect

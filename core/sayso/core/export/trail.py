@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import assert_never
 
 from sayso.core.base.language import dollars, tr
-from sayso.core.base.settings import BoundaryName
+from sayso.core.base.settings import BoundaryName, mode_name
 from sayso.core.claims.claim import claim_in_words, claims_in_words, opinion_in_words
 from sayso.core.export import parts
 from sayso.core.export.calls import CallEntries, author_of
@@ -26,7 +26,7 @@ from sayso.core.store.log import TaskRecord, Timeline
 from sayso.core.task import commands as c
 from sayso.core.task import events as e
 from sayso.core.task.agents import acting_as
-from sayso.core.task.labels import caveats_in_words, mode_name, tally_in_words
+from sayso.core.task.labels import caveats_in_words, tally_in_words
 from sayso.core.task.state import TaskState
 
 

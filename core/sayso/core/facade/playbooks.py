@@ -1,4 +1,4 @@
-"""Listing and reading playbooks, and giving one its values. The start page loads this."""
+"""Listing and reading playbooks, and giving one its values."""
 
 from sayso.core.playbooks import repository
 from sayso.core.playbooks.binding import attachments, bind, gone_defaults, results_in_the_way

@@ -4,13 +4,12 @@ import asyncio
 import math
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 
 from sayso.core.base.errors import SaysoError
 from sayso.core.base.home import Home
 from sayso.core.base.keys import Keys
 from sayso.core.base.language import tr
-from sayso.core.base.profile import Profile
+from sayso.core.base.profile import Profile, display_name
 from sayso.core.llm.builtin.download import DEFAULT_MODEL, Download, Release
 from sayso.core.llm.builtin.prefix_cache import PrefixCaching
 from sayso.core.llm.builtin.runtime import Launch, Runtime, full_path
@@ -20,14 +19,6 @@ from sayso.core.llm.model import Model
 from sayso.core.llm.model_list import ServedModel, ask_server, parameters_in
 from sayso.core.llm.prices import is_hosted
 from sayso.core.llm.tour import TourModel
-
-
-def display_name(profile: Profile) -> str:
-    if profile.kind == "tour":
-        return tr("Scripted tour (not a real model)")
-    if profile.kind == "builtin":
-        return Path(profile.gguf).stem or DEFAULT_MODEL.name
-    return profile.model
 
 
 def context_size(profile: Profile) -> int | None:

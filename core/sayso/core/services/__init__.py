@@ -1,9 +1,11 @@
-"""What all the tasks of one Sayso process share."""
+"""What all the tasks of one Sayso process share. Each large part loads on first use, for a quick launch."""
+
+from __future__ import annotations
 
 import asyncio
 from collections.abc import Collection, Iterator
-from functools import partial
-from typing import Literal
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Literal
 
 from sayso.core.base.faults import Faults, Notice
 from sayso.core.base.home import Home
@@ -11,18 +13,15 @@ from sayso.core.base.keys import Keys
 from sayso.core.base.language import sentences
 from sayso.core.base.profile import Profile
 from sayso.core.base.settings import Limits, Settings, SettingsFile
-from sayso.core.knowledge.library import Library
-from sayso.core.llm.pool import ModelPool
-from sayso.core.mcp.hub import Hub
-from sayso.core.sandbox.helper_programs import ocr_command
-from sayso.core.store.log import Log, UnreadableTask
-from sayso.core.store.salvage import spared
-from sayso.core.task import events as e
-from sayso.core.task.state import TaskState
 from sayso.core.workspace.changes import ChangeSet
 from sayso.core.workspace.contents import Contents
-from sayso.core.workspace.git_state import is_object
-from sayso.core.workspace.repository import in_git_store
+
+if TYPE_CHECKING:
+    from sayso.core.knowledge.library import Library
+    from sayso.core.llm.pool import ModelPool
+    from sayso.core.mcp.hub import Hub
+    from sayso.core.store.log import Log
+    from sayso.core.task.state import TaskState
 
 Need = Literal["resuming", "undoing", "showing"]
 """What a task's stored contents are kept for. Each includes those before it."""
@@ -40,12 +39,34 @@ class Services:
         self.home = home
         self.faults = Faults(home.faults)
         self.settings = SettingsFile(home.settings)
-        self.log = Log(home, self.faults.tell)
         self.contents = Contents(home.contents, Limits().undo_mb * _MEGABYTE)
-        self.models = ModelPool(home, Keys())
-        self.mcp = Hub(home, self.models.keys)
-        self.knowledge = Library(home, self.settings, partial(ocr_command, home))
+        self._keys = Keys()
         self._mistakes_told: tuple[str, ...] = ()
+
+    @cached_property
+    def log(self) -> Log:
+        from sayso.core.store.log import Log
+
+        return Log(self.home, self.faults.tell)
+
+    @cached_property
+    def models(self) -> ModelPool:
+        from sayso.core.llm.pool import ModelPool
+
+        return ModelPool(self.home, self._keys)
+
+    @cached_property
+    def mcp(self) -> Hub:
+        from sayso.core.mcp.hub import Hub
+
+        return Hub(self.home, self._keys)
+
+    @cached_property
+    def knowledge(self) -> Library:
+        from sayso.core.knowledge.library import Library
+        from sayso.core.sandbox.helper_programs import ocr_command
+
+        return Library(self.home, self.settings, partial(ocr_command, self.home))
 
     async def read_settings(self) -> Settings:
         """Also tells the user of the file's mistakes, whenever they are new."""
@@ -61,6 +82,8 @@ class Services:
 
     async def changes_of(self, task_id: str) -> TaskState:
         """A task's state, as far as its cards, its draft and its changes go."""
+        from sayso.core.task.state import TaskState
+
         state = TaskState()
         for event in await self.log.events(task_id, _EVENTS_WITH_CONTENTS):
             state.fold(event)
@@ -69,7 +92,7 @@ class Services:
     async def contents_of(self, task_id: str, needed_for: Need = "showing") -> set[str]:
         """The stored contents that a task refers to."""
         state = await self.changes_of(task_id)
-        cards = (r.effects for r in state.requests.values() if isinstance(r, e.ApprovalRequested))
+        cards = (r.effects for r in state.requests.values() if r.type == "approval_requested")
         pending = [state.draft, *(held.change_set for held in (*cards, state.applying) if held)]
         applied = [each.change_set for each in state.applied if needed_for != "resuming"]
 
@@ -86,6 +109,9 @@ class Services:
 
         The tasks in `forgotten` give up their undo.
         """
+        from sayso.core.store.log import UnreadableTask
+        from sayso.core.store.salvage import spared
+
         referenced: set[str] = set()
         released = set(released)
         try:
@@ -101,14 +127,16 @@ class Services:
         await asyncio.to_thread(self.contents.sweep, referenced, released)
 
     async def close(self) -> None:
-        await self.mcp.close()
-        await self.knowledge.close()
-        await self.models.close()
-        await self.log.close()
+        for name in ("mcp", "knowledge", "models", "log"):
+            if name in vars(self):
+                await vars(self)[name].close()
 
 
 def _needed_by_undo(change_set: ChangeSet) -> Iterator[str]:
     """A move is undone by a rename. Git's records are read to see whether undoing them is safe."""
+    from sayso.core.workspace.git_state import is_object
+    from sayso.core.workspace.repository import in_git_store
+
     moved = set(change_set.moves.values())
     for delta in change_set.deltas:
         if delta.before and delta.path not in moved:

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Sequence
 
 from sayso.core.base.language import count, sentences, tr
-from sayso.core.base.settings import Mode
 from sayso.core.base.visible import visible_line
 from sayso.core.task import events as e
 from sayso.core.task.plan import Tally
@@ -72,10 +71,6 @@ def tally_in_words(steps: Tally) -> str:
 def caveats_in_words(caveats: Sequence[e.Caveat]) -> str:
     words = {"no_change": tr("No file was changed."), "last_call_failed": tr("The last call failed.")}
     return sentences(*(words[caveat] for caveat in caveats))
-
-
-def mode_name(mode: Mode) -> str:
-    return {"ask": tr("Ask first"), "rehearse": tr("Rehearse first"), "draft": tr("Review at the end")}[mode]
 
 
 def claim(card: e.ApprovalRequested, purpose: str) -> str:

@@ -11,10 +11,10 @@ from typing import Any, Protocol, TypeVar, cast
 
 from sayso.core.base.home import Home
 from sayso.core.base.keys import KEY_VARIABLE, server_of
-from sayso.core.base.profile import Profile
+from sayso.core.base.profile import Profile, display_name
 from sayso.core.llm.model import Model
 from sayso.core.llm.model_list import ServedModel
-from sayso.core.llm.pool import context_size, display_name
+from sayso.core.llm.pool import context_size
 from sayso.core.llm.prices import context_window, is_hosted
 from sayso.core.sandbox.boundary import Boundary, Capabilities, capabilities_of
 from sayso.core.services import Services

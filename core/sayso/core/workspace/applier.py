@@ -28,7 +28,7 @@ from sayso.core.workspace.conflicts import Cause, Conflict, ConflictError, in_us
 from sayso.core.workspace.contents import Contents, inspect
 from sayso.core.workspace.disk import flush
 from sayso.core.workspace.metadata import locked_mode, restore_modes, writable
-from sayso.core.workspace.stat_cache import Stamp, stamp_of
+from sayso.core.workspace.stat_cache import Stamp, paced, stamp_of
 from sayso.core.workspace.swap import NEW, OLD, Swap
 from sayso.core.workspace.units import leave_out
 
@@ -166,7 +166,7 @@ class Applier:
         files = [delta.path for delta in change_set.deltas if is_file(delta.before)]
         found = {path: Conflict(path=path, cause="in_use") for path in in_use(self._root, files)}
         sources, renamed = set(change_set.moves.values()), set(swap.moves.values())
-        for delta in change_set.deltas:
+        for delta in paced(change_set.deltas):
             path = delta.path
             cause: Cause | None = None
             try:

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from sayso.core.base.values import new_id
 from sayso.core.workspace.changes import Entry, Metadata
@@ -17,6 +17,8 @@ _DATALESS = 0x40000000
 """macOS: SF_DATALESS."""
 _RECALLED = 0x1000 | 0x40000 | 0x400000
 """Windows: the attributes OFFLINE, RECALL_ON_OPEN and RECALL_ON_DATA_ACCESS."""
+_Item = TypeVar("_Item")
+_CALLS_BETWEEN_PAUSES, _PAUSE_SECONDS = 50, 0.00002
 _JUNCTION = 0xA0000003
 _SECOND = 1_000_000_000
 _RESERVED_BYTES = 200_000_000
@@ -68,6 +70,14 @@ class Stamp(NamedTuple):
         if stat.S_ISSOCK(self.mode):
             return Entry(kind="socket", mode=mode)
         return Entry(kind="pipe", mode=mode) if stat.S_ISFIFO(self.mode) else None
+
+
+def paced(items: Iterable[_Item]) -> Iterator[_Item]:
+    """For a loop of quick system calls, which retakes the GIL so soon that other threads would starve."""
+    for number, item in enumerate(items, 1):
+        if number % _CALLS_BETWEEN_PAUSES == 0:
+            time.sleep(_PAUSE_SECONDS)
+        yield item
 
 
 def stamp_of(path: Path | str) -> Stamp | None:

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QFileSystemWatcher, QObject, QTimer, Signal
 
-from sayso.core.facade import tasks
 from sayso.core.facade.common import (
     DEFAULT_PROFILE,
     Mode,
@@ -22,12 +21,13 @@ from sayso.core.facade.common import (
     user_message,
     visible_line,
 )
-from sayso.core.facade.playbooks import PlaybookRun
-from sayso.core.facade.tasks import commands as c
-from sayso.desktop.preloading import load_core
+from sayso.core.facade.start import Services, check_grant, display_name, make_workspace, short_title
+from sayso.desktop.preloading import load_core, load_lists
 from sayso.desktop.state.jobs import Jobs
 
 if TYPE_CHECKING:
+    from sayso.core.facade.playbooks import PlaybookRun
+    from sayso.core.facade.tasks import TaskRecord, TaskStatus
     from sayso.desktop.state.live_task import LiveTask
 
 _SAVE_SETTLES_MS = 200
@@ -55,18 +55,18 @@ class AppState(QObject):
     """The task, and its request."""
     problem_changed = Signal(str)
 
-    def __init__(self, services: tasks.Services, parent: QObject | None = None) -> None:
+    def __init__(self, services: Services, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.services = services
         self.settings = Settings()
-        self.records: list[tasks.TaskRecord] = []
+        self.records: list[TaskRecord] = []
         """The tasks that match the search."""
         self.open: dict[str, LiveTask] = {}
         self.current: LiveTask | None = None
         self.jobs = Jobs(self, self.problem_changed.emit)
         self._search = ""
         self._local_only: list[Path] = []
-        self._listed: dict[str, tuple[tasks.TaskStatus, int]] = {}
+        self._listed: dict[str, tuple[TaskStatus, int]] = {}
         self._open_close_lock = asyncio.Lock()
         self._watcher = QFileSystemWatcher(self)
         self._reread = QTimer(self, singleShot=True, interval=_SAVE_SETTLES_MS)
@@ -84,9 +84,7 @@ class AppState(QObject):
     def models(self) -> dict[str, str]:
         """The display name of each profile, by profile name."""
         return {
-            name: visible_line(
-                tasks.display_name(profile) + ("" if name == DEFAULT_PROFILE else f" ({name})")
-            )
+            name: visible_line(display_name(profile) + ("" if name == DEFAULT_PROFILE else f" ({name})"))
             for name, profile in self.settings.llm.items()
         }
 
@@ -95,8 +93,10 @@ class AppState(QObject):
         return overlaps(folder, self._local_only)
 
     async def mark_local_only(self, folder: Path, local_only: bool) -> None:
+        from sayso.core.facade.tasks import mark_local_only
+
         try:
-            await asyncio.to_thread(tasks.mark_local_only, self.services.settings, folder, local_only)
+            await asyncio.to_thread(mark_local_only, self.services.settings, folder, local_only)
         finally:  # resets the checkbox if the change was refused
             await self.read_settings()
 
@@ -105,7 +105,7 @@ class AppState(QObject):
         """If so, `records` holds only the tasks that match."""
         return bool(self._search)
 
-    def status_of(self, record: tasks.TaskRecord) -> tasks.TaskStatus:
+    def status_of(self, record: TaskRecord) -> TaskStatus:
         task = self.open.get(record.task_id)
         return task.state.status if task else record.status
 
@@ -143,6 +143,7 @@ class AppState(QObject):
 
     async def refresh(self, search: str | None = None) -> None:
         self._search = self._search if search is None else search
+        await load_lists()
         self.records = await self.services.log.tasks(self._search)
         for record in self.records:
             if task := self.open.get(record.task_id):
@@ -150,8 +151,13 @@ class AppState(QObject):
         self.tasks_changed.emit()
 
     async def start(self, text: str, start: NewTask) -> LiveTask:
+        await load_core()
+        from sayso.core.facade.running import create_task
+        from sayso.core.facade.tasks import Setup, commands
+        from sayso.desktop.state.live_task import LiveTask
+
         settings = await self.services.read_settings()
-        setup = tasks.Setup(
+        setup = Setup(
             workspace="",
             mode=start.mode,
             profile=start.profile,
@@ -162,24 +168,23 @@ class AppState(QObject):
         if setup.needs_model and isinstance(setup.profile, str):
             settings.profile(setup.profile)  # raises for an unknown profile before a folder is made
         for name in start.attachments:
-            await asyncio.to_thread(tasks.check_grant, start.folder or Path(), name, self.services.home)
-        folder = start.folder or await asyncio.to_thread(tasks.make_workspace, tasks.short_title(text))
+            await asyncio.to_thread(check_grant, start.folder or Path(), name, self.services.home)
+        folder = start.folder or await asyncio.to_thread(make_workspace, short_title(text))
         setup = setup.model_copy(update={"workspace": str(folder)})
-        await load_core()
-        from sayso.core.facade.running import create_task
-        from sayso.desktop.state.live_task import LiveTask
-
         task = self._adopt(LiveTask(await create_task(self.services, text, setup), self.services, self))
         if not start.client:
-            task.send(c.Say(text=text, attachments=start.attachments))
+            task.send(commands.Say(text=text, attachments=start.attachments))
             await task.until_under_way()  # building the page would hold up the first request
         self.show(task)
         return task
 
     async def start_tour(self) -> None:
+        await load_lists()
+        from sayso.core.facade.tasks import make_sample_folder
+
         text = tr("Tour: clean up orders.csv and summarise March")
         await self.start(
-            text, NewTask(await asyncio.to_thread(tasks.make_sample_folder), profile=Profile(kind="tour"))
+            text, NewTask(await asyncio.to_thread(make_sample_folder), profile=Profile(kind="tour"))
         )
 
     async def reopen(self, task_id: str) -> None:

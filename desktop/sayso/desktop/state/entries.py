@@ -8,7 +8,7 @@ from sayso.core.facade.common import count, to_json, tr, visible
 from sayso.core.facade.running import card_text
 from sayso.core.facade.tasks import commands as c
 from sayso.core.facade.tasks import events as e
-from sayso.desktop.state.labels import StatusLabel
+from sayso.desktop.state.statuses import StatusLabel
 from sayso.desktop.theme import Tone
 
 _MAX_WORDS = 500

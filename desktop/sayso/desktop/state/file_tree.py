@@ -110,7 +110,7 @@ class Root(Node):
 
 
 def _section(change: Change) -> str:
-    if change.group or (".git" in change.path.lower() and in_git_store(change.path)):
+    if change.group or in_git_store(change.path):
         return "records"
     if "/.git/" in f"/{change.path.lower()}":
         return "hooks"

@@ -3,24 +3,14 @@
 from collections.abc import Iterable
 from typing import Literal
 
-from sayso.core.facade.common import BoundaryName, Mode, tr
-from sayso.core.facade.tasks import Difference, Step, TaskStatus, capabilities_of
+from sayso.core.facade.common import BoundaryName, tr
+from sayso.core.facade.tasks import Difference, Step, capabilities_of
 from sayso.core.facade.tasks import events as e
-from sayso.desktop.theme import Tone
+from sayso.desktop.state.statuses import StatusLabel, ellipsize
 
-MODES: tuple[Mode, ...] = ("ask", "rehearse", "draft")
-StatusLabel = tuple[str, Tone]
 Activity = Literal["working", "waiting", "ended"]
 
 _MAX_EVIDENCE = 160
-
-
-def mode_meaning(mode: Mode) -> str:
-    return {
-        "ask": tr("Each command and file write waits for you."),
-        "rehearse": tr("Each command is tried in the sandbox, and you approve its real effects."),
-        "draft": tr("The agent works on a draft of the folder, and you review it once."),
-    }[mode]
 
 
 def question_headline(question: e.QuestionAsked) -> str:
@@ -35,21 +25,6 @@ def boundary_status(boundary: BoundaryName, *, uses_web: bool = False) -> Status
     if not capabilities_of(boundary).confines:
         return tr("No sandbox · your full rights"), "warn"
     return tr("Sandboxed · web allowed") if uses_web else tr("Sandboxed · no network"), "good"
-
-
-def task_status(status: TaskStatus) -> StatusLabel:
-    names: dict[TaskStatus, StatusLabel] = {
-        "new": (tr("Not started"), "plain"),
-        "working": (tr("Working"), "plain"),
-        "waiting": (tr("Waiting for you"), "warn"),
-        "paused": (tr("Paused"), "warn"),
-        "drafted": (tr("Draft waiting"), "warn"),
-        "success": (tr("Done"), "good"),
-        "failure": (tr("Not achieved"), "bad"),
-        "stopped": (tr("Stopped"), "plain"),
-        "error": (tr("Could not go on"), "bad"),
-    }
-    return names[status]
 
 
 def step_notes(step: Step, activity: Activity) -> list[StatusLabel]:
@@ -87,10 +62,6 @@ def _short_evidence(step: Step) -> str:
         lines = ([line for line in lines if not line.startswith("[")] or lines)[-1:]
     words = " ".join(" ".join(lines).split())
     return ellipsize(words, _MAX_EVIDENCE)
-
-
-def ellipsize(text: str, length: int) -> str:
-    return text if len(text) <= length else text[:length] + "…"
 
 
 def outcome_of_call(call: e.CallFinished, *, edited: bool, in_part: bool) -> StatusLabel:

@@ -11,24 +11,27 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from sayso.core.facade.changes import Change, Reversal, Tree, net_effect, outline, read_text
 from sayso.core.facade.common import tr
 from sayso.core.facade.running import Task, open_task, plain
-from sayso.core.facade.tasks import Services, TaskState
+from sayso.core.facade.start import Services
+from sayso.core.facade.tasks import TaskState
 from sayso.core.facade.tasks import commands as c
 from sayso.core.facade.tasks import events as e
 from sayso.desktop.event_loop import when_idle
 from sayso.desktop.state.entries import in_plain_words
-from sayso.desktop.state.labels import ellipsize
 from sayso.desktop.state.plan_edits import PlanEdit
+from sayso.desktop.state.statuses import ellipsize
 from sayso.desktop.state.transcript import Transcript
 
 _BATCH_MS = 16
 """Streamed tokens are batched for one frame, because every pane receives each event."""
+_REDRAW_MS = 33
+"""The agent shares the window's thread, so it would otherwise wait for the drawing of each of its events."""
 
 
 class LiveTask(QObject):
     event_received = Signal(object)
     """Any event, once `state` and `transcript` have been updated with it."""
     changed = Signal()
-    """After a stored event."""
+    """Soon after a stored event, and once for all that come together."""
     request_arrived = Signal(object)
     undo_wanted = Signal(object)
     """The user asked to see what an `Undo` would do."""
@@ -50,6 +53,8 @@ class LiveTask(QObject):
         self._tokens: list[e.ModelStreamed] = []
         self._batch_timer = QTimer(self, singleShot=True, interval=_BATCH_MS)
         self._batch_timer.timeout.connect(self._flush_tokens)
+        self._redraw_timer = QTimer(self, singleShot=True, interval=_REDRAW_MS)
+        self._redraw_timer.timeout.connect(self.changed)
         task.listen(self._on_event)
 
     @classmethod
@@ -171,8 +176,11 @@ class LiveTask(QObject):
         self.transcript.fold(event, self.state)
         self.state.fold(event)
         self.event_received.emit(event)
-        if isinstance(event, e.Stored):
-            self.changed.emit()
+        if isinstance(event, e.TaskStarted | e.TaskFinished | e.QuestionAsked):
+            self._redraw_timer.stop()
+            self.changed.emit()  # These change what a key does.
+        elif isinstance(event, e.Stored) and not self._redraw_timer.isActive():
+            self._redraw_timer.start()
         if isinstance(event, e.Request) and not known:
             self.request_arrived.emit(event)
 

@@ -20,7 +20,8 @@ from sayso.core.facade.common import (
     profile_edits,
     tr,
 )
-from sayso.core.facade.tasks import ModelPool, display_name
+from sayso.core.facade.start import display_name
+from sayso.core.facade.tasks import ModelPool
 
 _RESERVED = {DEFAULT_PROFILE, *Profile.model_fields}
 """Keys that `[llm]` needs for itself."""

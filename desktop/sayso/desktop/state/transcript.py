@@ -8,7 +8,8 @@ from sayso.core.facade.changes import ChangeSet
 from sayso.core.facade.common import CallError, tr
 from sayso.core.facade.previews import IMAGE_SUFFIXES
 from sayso.core.facade.running import parse_arguments
-from sayso.core.facade.tasks import Call, TaskState, differences, mode_name
+from sayso.core.facade.start import mode_name
+from sayso.core.facade.tasks import Call, TaskState, differences
 from sayso.core.facade.tasks import commands as c
 from sayso.core.facade.tasks import events as e
 from sayso.desktop.state.entries import (

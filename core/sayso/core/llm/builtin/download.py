@@ -16,6 +16,7 @@ from filelock import FileLock, Timeout
 from sayso.core.base import http
 from sayso.core.base.errors import SaysoError, explain
 from sayso.core.base.language import byte_size, clause, tr
+from sayso.core.base.profile import BUILTIN_MODEL_NAME
 from sayso.core.llm.builtin.weights import Weights
 
 _BLOCK = 1 << 18
@@ -34,7 +35,7 @@ class Release:
 
 
 DEFAULT_MODEL = Release(
-    name="Qwen3.5 4B",
+    name=BUILTIN_MODEL_NAME,
     repository="unsloth/Qwen3.5-4B-GGUF",
     revision="e87f176479d0855a907a41277aca2f8ee7a09523",
     file="Qwen3.5-4B-Q4_K_M.gguf",

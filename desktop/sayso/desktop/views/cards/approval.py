@@ -11,11 +11,12 @@ from sayso.core.facade.running import card_text
 from sayso.core.facade.tasks import commands as c
 from sayso.core.facade.tasks import events as e
 from sayso.desktop.state.jobs import Jobs
-from sayso.desktop.state.labels import mode_meaning
 from sayso.desktop.state.live_task import LiveTask
+from sayso.desktop.state.statuses import mode_meaning
 from sayso.desktop.views.cards.card import EDIT, NO, REHEARSE, YES, CardView, ShortcutButton
 from sayso.desktop.views.cards.editors import Editing, start_editing
 from sayso.desktop.views.cards.proposal import ProposalView
+from sayso.desktop.views.changes.view import ChangesView
 from sayso.desktop.views.widgets.controls import Button, Label, tooltip
 from sayso.desktop.views.widgets.inputs import LineInput
 from sayso.desktop.views.widgets.layout import STRETCH, Frame, LayoutItem, row
@@ -33,7 +34,6 @@ class ApprovalCard(CardView):
         self.request, self._task = card, task
         self._jobs = Jobs(self, self.problem.say)
         self._proposal = ProposalView(card, task, self._approve)
-        self.changes = self._proposal.changes
         self.editing: Editing | None = None
         self.body.addWidget(self._proposal)
 
@@ -71,8 +71,11 @@ class ApprovalCard(CardView):
 
         self.reason.committed.connect(self._reject)
         self.reason.cancelled.connect(self._go_back)
-        if self.changes:
-            self.changes.choice_changed.connect(self._on_selection_changed)
+        self._proposal.choice_changed.connect(self._on_selection_changed)
+
+    @property
+    def changes(self) -> ChangesView | None:
+        return self._proposal.changes
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Escape goes back. Where that would throw typing away, the first press only leaves the editor."""
@@ -139,9 +142,10 @@ class ApprovalCard(CardView):
         self.headline.setText(
             card_text.headline(self.request.model_copy(update={"changes": tuple(selected)}))
         )
-        self._proposal.hide_warnings_for(
-            {change.path for change in changes} - {change.path for change in selected}
-        )
+        if self.request.warnings:
+            self._proposal.hide_warnings_for(
+                {each.path for each in changes} - {each.path for each in selected}
+            )
 
     def _approve(self, always: c.Scope | None = None, rules: tuple[str, ...] | None = None) -> None:
         only = self.changes.choice() if self.changes else None

@@ -11,8 +11,9 @@ from sayso.core.facade.common import tr, visible_line
 from sayso.core.facade.tasks import CardWarning
 from sayso.core.facade.tasks import commands as c
 from sayso.core.facade.tasks import events as e
-from sayso.desktop.state.labels import ellipsize, question_headline, several
+from sayso.desktop.state.labels import question_headline, several
 from sayso.desktop.state.live_task import LiveTask
+from sayso.desktop.state.statuses import ellipsize
 from sayso.desktop.theme import GAP, MARGIN, TIGHT, Tone
 from sayso.desktop.views.conversation.composer import Composer
 from sayso.desktop.views.widgets.controls import Button, ButtonRole, Label, tooltip

@@ -3,6 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from sayso.core.facade.common import tr, visible
@@ -34,7 +35,8 @@ class ReviewPane(QWidget):
         self._cards: dict[str, ApprovalCard | QuestionCard] = {}
         self.undo: UndoCard | None = None
         self._running: RunningCall | None = None
-        self.front: QWidget | None = None
+        self._running_line: CallLine | None = None
+        self.front: CardView | CallLine | None = None
         self._layout = column()
         self.setLayout(self._layout)
         task.changed.connect(self._refresh)
@@ -49,7 +51,10 @@ class ReviewPane(QWidget):
 
     @property
     def is_running(self) -> bool:
-        return self._running is not None
+        return self._running_line is not None
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._refresh()
 
     def show_refusal(self, refusal: e.CommandRefused) -> bool:
         if card := self._cards.get(refusal.request_id or ""):
@@ -69,8 +74,8 @@ class ReviewPane(QWidget):
                 self._hide(page)
         if front:
             front.show()
-        if front is not self.front:
-            self.front = front
+        if (self.card or self._running_line) is not self.front:
+            self.front = self.card or self._running_line
             self.front_changed.emit()
 
     def _add_card(self, request: e.Request, *, with_companions: bool) -> None:
@@ -91,11 +96,11 @@ class ReviewPane(QWidget):
 
     def _update_running(self) -> None:
         lines = (self._task.transcript.calls.get(call_id) for call_id in self._task.state.progress)
-        line = next((line for line in lines if line and line.running), None)
+        line = self._running_line = next((line for line in lines if line and line.running), None)
         if self._running and self._running.line is not line:
             self._remove(self._running)
             self._running = None
-        if line and not self._running:
+        if line and not self._running and self.isVisible():
             self._running = RunningCall(line)
             self._layout.addWidget(self._running)
 

@@ -1,5 +1,6 @@
 """What an approval card shows: the purpose, the warnings, and the effects, or else the call itself."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
@@ -7,6 +8,7 @@ from pathlib import Path
 from textwrap import fill
 from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
     QAbstractScrollArea,
     QCheckBox,
@@ -26,8 +28,8 @@ from sayso.core.facade.tasks import events as e
 from sayso.desktop.state.entries import call_text, in_plain_words
 from sayso.desktop.state.file_tree import Root
 from sayso.desktop.state.jobs import Jobs
-from sayso.desktop.state.labels import ellipsize
 from sayso.desktop.state.live_task import LiveTask
+from sayso.desktop.state.statuses import ellipsize
 from sayso.desktop.theme import GAP, MARGIN, TIGHT, code_font
 from sayso.desktop.views.cards.card import Warnings
 from sayso.desktop.views.changes import ChangesView
@@ -47,7 +49,13 @@ _TICK_WIDTH = 72
 """In characters. A tick box does not wrap its text."""
 
 
+_MAX_LISTED_AT_ONCE = 500
+"""A longer list is sorted in a worker thread."""
+
+
 class ProposalView(QWidget):
+    choice_changed = Signal()
+
     def __init__(self, card: e.ApprovalRequested, task: LiveTask, on_always: _OnAlways) -> None:
         super().__init__()
         self._card, self._jobs = card, Jobs(self, self.setToolTip)
@@ -57,8 +65,6 @@ class ProposalView(QWidget):
         if card.companions:
             self._show_together(task)
             return
-        if card.changes:
-            self.changes = ChangesView(Root(card.changes), task.tree, task.home, selectable=True)
         self.setLayout(layout := column(*_banners(card), self._warnings))
         for path in card_text.repairable(card):
             keep = partial(task.send, c.KeepCells(request_id=card.request_id, path=path))
@@ -85,8 +91,12 @@ class ProposalView(QWidget):
             if card.rules:
                 layout.addLayout(row(_always(card, on_always), STRETCH))
             self._add_offers(layout)
-        if self.changes:
-            layout.addWidget(self.changes, 1)
+        if card.changes:
+            layout.addLayout(holder := column(), 1)
+            if len(card.changes) > _MAX_LISTED_AT_ONCE:
+                self._jobs.start(self._list_later(Root(card.changes), holder, task))
+            else:
+                self._list(Root(card.changes), holder, task)
         elif card.presentation and card.presentation.picture:
             layout.addWidget(picture := PagePicture(), 1)
             self._jobs.start(picture.load(Path(card.presentation.picture)))
@@ -99,6 +109,14 @@ class ProposalView(QWidget):
             layout.addWidget(HowItWasDone(drafted))
         elif card.effects:
             layout.addWidget(HowItWasDone([(card.tool, card.arguments)]))
+
+    def _list(self, root: Root, holder: QVBoxLayout, task: LiveTask) -> None:
+        self.changes = ChangesView(root, task.tree, task.home, selectable=True)
+        self.changes.choice_changed.connect(self.choice_changed)
+        holder.addWidget(self.changes)
+
+    async def _list_later(self, root: Root, holder: QVBoxLayout, task: LiveTask) -> None:
+        self._list(await asyncio.to_thread(root.prepared), holder, task)
 
     def _show_together(self, task: LiveTask) -> None:
         """What the calls write, as one change, and then in full each call that has not run."""

@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QComboBox, QWidget
 from sayso.core.facade.changes import Column, Table, TableRow, shared_start
 from sayso.core.facade.common import tr, visible, visible_line
 from sayso.core.facade.previews import Formula, shown
-from sayso.desktop.state.labels import ellipsize
+from sayso.desktop.state.statuses import ellipsize
 from sayso.desktop.theme import GAP, TIGHT, colours
 from sayso.desktop.views.changes.painting import Wrapped
 from sayso.desktop.views.widgets.controls import Button, ElidedLabel, Label, tooltip

@@ -6,8 +6,9 @@ from PySide6.QtWidgets import QAbstractButton
 
 from sayso.core.facade.common import tr, visible_line
 from sayso.desktop.state.entries import CallLine, ModelMessage, StepGroup, call_text, in_plain_words
-from sayso.desktop.state.labels import StatusLabel, ellipsize, several
+from sayso.desktop.state.labels import several
 from sayso.desktop.state.live_task import LiveTask
+from sayso.desktop.state.statuses import StatusLabel, ellipsize
 from sayso.desktop.theme import GAP, TIGHT, colours
 from sayso.desktop.views.code.view import CodeView, OutputView
 from sayso.desktop.views.conversation.messages import AnswerView, EntryView

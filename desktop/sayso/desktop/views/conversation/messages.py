@@ -14,9 +14,9 @@ from sayso.core.facade.tasks import caveats_in_words, tally_in_words, untraced_i
 from sayso.core.facade.tasks import commands as c
 from sayso.desktop.state.entries import Ending, ModelMessage, Note, Picture, UserMessage
 from sayso.desktop.state.jobs import Jobs
-from sayso.desktop.state.labels import task_status
 from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.state.previews import deliverables
+from sayso.desktop.state.statuses import task_status
 from sayso.desktop.theme import GAP, TIGHT, Tone, colours
 from sayso.desktop.views.widgets.controls import Button, ElidedLabel, Label, LinkButton, tooltip
 from sayso.desktop.views.widgets.layout import STRETCH, Frame, column, row

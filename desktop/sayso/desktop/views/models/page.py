@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QStackedLayout, QWidget
 
 from sayso.core.facade.common import DEFAULT_PROFILE, DownloadSettings, Home, Profile, SettingsFile, tr
 from sayso.core.facade.models import Importer
-from sayso.core.facade.tasks import ModelPool, display_name
+from sayso.core.facade.start import display_name
+from sayso.core.facade.tasks import ModelPool
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.model_profiles import ProfileEntry, Profiles
 from sayso.desktop.theme import MARGIN, TIGHT

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetrics, QPainter, QPen
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from sayso.core.facade.tasks import StepStatus
-from sayso.desktop.state import labels
+from sayso.desktop.state.statuses import StatusLabel
 from sayso.desktop.theme import Colours, colours
 
 STEP = Qt.ItemDataRole.UserRole
@@ -19,7 +19,7 @@ class StepRow:
     step_id: str
     title: str
     status: StepStatus
-    notes: tuple[labels.StatusLabel, ...] = ()
+    notes: tuple[StatusLabel, ...] = ()
     task_ended: bool = False
     room: int = 0
     """The height that is kept free below it, for a form."""

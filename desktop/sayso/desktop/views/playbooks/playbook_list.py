@@ -9,11 +9,10 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from sayso.core.facade.common import tr, visible, visible_line
-from sayso.core.facade.playbooks import repository
+from sayso.desktop.preloading import load_lists
 from sayso.desktop.state.app_state import AppState, NewTask
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.theme import TIGHT
-from sayso.desktop.views.playbooks.run_dialog import RunDialog
 from sayso.desktop.views.widgets.controls import Button, Label, tooltip
 from sayso.desktop.views.widgets.layout import STRETCH, Frame, column, row
 from sayso.desktop.views.widgets.paths import open_file, pick_file
@@ -70,6 +69,10 @@ class PlaybookList(QWidget):
 
     def run(self, path: Path) -> None:
         async def show_form() -> None:
+            await load_lists()
+            from sayso.core.facade.playbooks import repository
+            from sayso.desktop.views.playbooks.run_dialog import RunDialog
+
             playbook = await asyncio.to_thread(repository.load, path)
             RunDialog(self._app_state, playbook, self._choices(), self.window()).show()
 
@@ -77,6 +80,9 @@ class PlaybookList(QWidget):
         self._jobs.start(show_form())
 
     async def _read(self) -> None:
+        await load_lists()
+        from sayso.core.facade.playbooks import repository
+
         valid, broken = await asyncio.to_thread(repository.listing, self._app_state.services.home)
         rows = {path: (f"{each.name}  ·  {each.outline}", each.task) for path, each in valid.items()}
         rows |= {file.path: (f"⚠ {file.path.name}  ·  {file.cause}", file.text) for file in broken}

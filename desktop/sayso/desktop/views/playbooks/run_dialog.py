@@ -18,10 +18,11 @@ from sayso.core.facade.playbooks import (
     gone_defaults,
     results_in_the_way,
 )
-from sayso.core.facade.tasks import TaskRecord, mode_name
+from sayso.core.facade.start import mode_name
+from sayso.core.facade.tasks import TaskRecord
 from sayso.desktop.state.app_state import AppState, NewTask
 from sayso.desktop.state.jobs import Jobs
-from sayso.desktop.state.labels import mode_meaning
+from sayso.desktop.state.statuses import mode_meaning
 from sayso.desktop.theme import MARGIN, TIGHT
 from sayso.desktop.views.widgets.controls import Button, ElidedLabel, Label
 from sayso.desktop.views.widgets.dialog import Dialog, size_within_screen

@@ -12,7 +12,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QFileDialog, QGridLayout, QWidget
 
 from sayso.core.facade.common import Home, SaysoError, tr, visible_line
-from sayso.core.facade.tasks import check_grant
+from sayso.core.facade.start import check_grant
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.theme import GAP, TIGHT
 from sayso.desktop.views.widgets.controls import Button, ElidedLabel, Label, tooltip

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtWidgets import QMenu
 
 from sayso.core.facade.common import count, dollars, tr, visible_line
+from sayso.core.facade.start import display_name
 from sayso.core.facade.tasks import commands as c
-from sayso.core.facade.tasks import display_name
 from sayso.desktop.state.app_state import AppState
 from sayso.desktop.theme import MARGIN
 from sayso.desktop.views.widgets.controls import Button, Label, tooltip

@@ -5,6 +5,7 @@ Only the start page is imported before the first paint. The others are preloaded
 
 from __future__ import annotations
 
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,25 +15,25 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
 
 from sayso import resources
 from sayso.core.facade.common import tr
-from sayso.core.facade.tasks import events as e
 from sayso.desktop.preloading import preload
 from sayso.desktop.state.app_state import AppState, NewTask
-from sayso.desktop.state.labels import question_headline
 from sayso.desktop.views.playbooks.playbook_list import PlaybookList
 from sayso.desktop.views.widgets.attachments import local_paths
 from sayso.desktop.views.widgets.controls import Button, Label
 from sayso.desktop.views.widgets.dialog import move_focus, size_within_screen
 from sayso.desktop.views.widgets.layout import Frame, column, row
-from sayso.desktop.views.window.footer import Footer
 from sayso.desktop.views.window.header import Header
 from sayso.desktop.views.window.notices import Notices, Notifier
 from sayso.desktop.views.window.start_page import StartPage
-from sayso.desktop.views.window.task_list import TaskList
 
 if TYPE_CHECKING:
+    from sayso.core.facade.tasks import events as e
     from sayso.desktop.state.live_task import LiveTask
     from sayso.desktop.views.models import Welcome
     from sayso.desktop.views.settings.dialog import SettingsDialog
+    from sayso.desktop.views.window.footer import Footer
+    from sayso.desktop.views.window.task_controls import TaskControls
+    from sayso.desktop.views.window.task_list import TaskList
     from sayso.desktop.views.window.task_page import TaskPage
 
 _DRAWER_WIDTH = 380
@@ -44,7 +45,8 @@ class MainWindow(QMainWindow):
     def __init__(self, app_state: AppState, folder: Path | None = None) -> None:
         super().__init__()
         self.app_state, self.notifier = app_state, Notifier(self)
-        self.header, self.footer, self.stack = Header(app_state), Footer(app_state), QStackedWidget()
+        self.header, self.stack, self._foot = Header(app_state), QStackedWidget(), column(spacing=0)
+        self._is_drawer_open = self._has_shown_a_task = False
         self.start = StartPage(app_state)
         self.start.folder = folder
         self.welcome: Welcome | None = None
@@ -56,19 +58,8 @@ class MainWindow(QMainWindow):
         self.problem = Label(role="banner", tone="bad")
         dismiss = Button(tr("Dismiss"), lambda: app_state.jobs.start(app_state.read_settings()))
         self._problem_strip = Frame("surface", row((self.problem, 1), dismiss, margins=(16, 0, 16, 6)))
-        parts = (
-            self.header,
-            self.notices,
-            self._problem_strip,
-            Frame("rule"),
-            (self.stack, 1),
-            Frame("rule"),
-            self.footer,
-        )
+        parts = (self.header, self.notices, self._problem_strip, Frame("rule"), (self.stack, 1), self._foot)
         self.setCentralWidget(Frame("panel", column(*parts, spacing=0)))
-        self.drawer = TaskList(app_state)
-        self.drawer.setParent(self.centralWidget())
-        self.drawer.hide()
         self._problem_strip.hide()
         self.setWindowIcon(QtGui.QIcon(str(resources.FOLDER / "icons" / "sayso.svg")))
         size_within_screen(self, 1440, 860)
@@ -79,6 +70,30 @@ class MainWindow(QMainWindow):
     @property
     def page(self) -> TaskPage | None:
         return self.pages.get(self.app_state.current) if self.app_state.current else None
+
+    @cached_property
+    def controls(self) -> TaskControls:
+        from sayso.desktop.views.window.task_controls import TaskControls
+
+        self.header.room.addWidget(controls := TaskControls(self.app_state), 1)
+        controls.access_wanted.connect(self._show_access)
+        return controls
+
+    @cached_property
+    def footer(self) -> Footer:
+        from sayso.desktop.views.window.footer import Footer
+
+        self._foot.addWidget(Frame("rule"))
+        self._foot.addWidget(footer := Footer(self.app_state))
+        return footer
+
+    @cached_property
+    def drawer(self) -> TaskList:
+        from sayso.desktop.views.window.task_list import TaskList
+
+        (drawer := TaskList(self.app_state)).setParent(self.centralWidget())
+        drawer.dismissed.connect(self._close_drawer)
+        return drawer
 
     def closeEvent(self, event: QtGui.QCloseEvent) -> None:
         event.ignore()  # or Quit would end the loop before the tasks have been closed
@@ -104,7 +119,8 @@ class MainWindow(QMainWindow):
             self.app_state.jobs.start(preload(self.app_state.services))
 
     def resizeEvent(self, event: QtGui.QResizeEvent) -> None:
-        self._place_drawer()
+        if self._is_drawer_open:
+            self._show_drawer(True)
 
     def _connect(self) -> None:
         app_state = self.app_state
@@ -116,8 +132,6 @@ class MainWindow(QMainWindow):
         app_state.problem_changed.connect(self._show_problem)
         self.header.tasks.clicked.connect(self._toggle_drawer)
         self.header.settings.clicked.connect(self._show_settings)
-        self.header.access_wanted.connect(self._show_access)
-        self.drawer.dismissed.connect(self._close_drawer)
         QApplication.instance().focusChanged.connect(self._on_focus_changed)  # type: ignore[union-attr]
         for keys, act in (
             ("Ctrl+N", lambda: app_state.show(None)),
@@ -126,13 +140,14 @@ class MainWindow(QMainWindow):
             ("Ctrl+L", self._focus_page),
             ("Ctrl+P", lambda: self.page.plan.setFocus() if self.page else None),
             ("Ctrl+J", lambda: self.page.focus_card() if self.page else None),
-            ("Ctrl+.", self.header.stop.click),
+            ("Ctrl+.", lambda: self.controls.stop.click() if self.page else None),
         ):
             QtGui.QShortcut(QtGui.QKeySequence(keys), self, autoRepeat=False).activated.connect(act)
 
     def _show_current(self) -> None:
         page: QWidget = self.welcome or self.start
         if task := self.app_state.current:
+            self._has_shown_a_task = True
             if task not in self.pages:
                 from sayso.desktop.views.window.task_page import TaskPage
 
@@ -142,7 +157,7 @@ class MainWindow(QMainWindow):
             page = self.pages[task]
         if page is not self.stack.currentWidget() or not self.isVisible():
             self.stack.setCurrentWidget(page)
-            (self.drawer if self.drawer.isVisible() else page).setFocus()
+            (self.drawer if self._is_drawer_open else page).setFocus()
         self._refresh()
 
     def _on_settings_changed(self) -> None:
@@ -165,7 +180,9 @@ class MainWindow(QMainWindow):
 
     def _refresh(self) -> None:
         self.header.refresh()
-        self.footer.refresh()
+        if self._has_shown_a_task:
+            self.controls.refresh()
+            self.footer.refresh()
         self.setWindowTitle(f"{self.app_state.current.title} – Sayso" if self.app_state.current else "Sayso")
 
     def _remove_page(self, task: LiveTask) -> None:
@@ -175,11 +192,12 @@ class MainWindow(QMainWindow):
 
     def _notify(self, task: LiveTask, request: e.Request) -> None:
         if QApplication.activeWindow() is None:
-            from sayso.core.facade.running import card_text  # not loaded before the first paint
+            from sayso.core.facade.running import card_text
+            from sayso.desktop.state.labels import question_headline
 
             what = (
                 question_headline(request)
-                if isinstance(request, e.QuestionAsked)
+                if request.type == "question_asked"
                 else card_text.headline(request)
             )
             self.notifier.notify(tr("Sayso is waiting for you"), f"{task.title}\n{what}")
@@ -204,21 +222,22 @@ class MainWindow(QMainWindow):
         (self.page or self.welcome or self.start).setFocus()
 
     def _toggle_drawer(self) -> None:
-        if self.drawer.isVisible():
+        if self._is_drawer_open:
             self._close_drawer()
         else:
-            self._place_drawer()
-            self.drawer.show()
+            self._show_drawer(True)
             self.drawer.setFocus()
 
     def _close_drawer(self) -> None:
         self._focus_page()
-        self.drawer.hide()
+        self._show_drawer(False)
 
-    def _place_drawer(self) -> None:
-        top = self.stack.y()
+    def _show_drawer(self, is_open: bool) -> None:
+        self._is_drawer_open, top = is_open, self.stack.y()
         self.drawer.setGeometry(0, top, _DRAWER_WIDTH, self.height() - top)
+        self.drawer.setVisible(is_open)
+        self.drawer.raise_()
 
     def _on_focus_changed(self, _: QWidget | None, now: QWidget | None) -> None:
-        if now and self.stack.isAncestorOf(now):
-            self.drawer.hide()
+        if self._is_drawer_open and now and self.stack.isAncestorOf(now):
+            self._show_drawer(False)

@@ -1,19 +1,24 @@
 """The start page's examples, and its short lists of tasks."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QDate, QDateTime, QLocale
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from sayso.core.facade.common import tr, visible_line
-from sayso.core.facade.tasks import TaskRecord, TaskStatus
 from sayso.desktop.state.app_state import AppState
-from sayso.desktop.state.labels import StatusLabel, task_status
+from sayso.desktop.state.statuses import StatusLabel, task_status
 from sayso.desktop.theme import GAP, TIGHT
 from sayso.desktop.views.widgets.controls import Button, ElidedLabel, Label
 from sayso.desktop.views.widgets.layout import STRETCH, Frame, clear, column, row
+
+if TYPE_CHECKING:
+    from sayso.core.facade.tasks import TaskRecord, TaskStatus
 
 _WAITING = ("waiting", "drafted", "paused")
 _STATUS_WIDTH = 124

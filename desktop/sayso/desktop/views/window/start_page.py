@@ -10,10 +10,11 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QMenu
 
 from sayso.core.facade.common import DEFAULT_PROFILE, sentences, tr, visible_line
-from sayso.core.facade.tasks import capabilities_of, check_workspace, describe_boundary, detect, mode_name
+from sayso.core.facade.start import check_workspace, mode_name
+from sayso.desktop.preloading import load_lists
 from sayso.desktop.state.app_state import AppState, NewTask
 from sayso.desktop.state.jobs import Jobs
-from sayso.desktop.state.labels import MODES, boundary_status, ellipsize, mode_meaning
+from sayso.desktop.state.statuses import MODES, ellipsize, mode_meaning
 from sayso.desktop.theme import GAP, MARGIN, TIGHT
 from sayso.desktop.views.playbooks.playbook_list import PlaybookList
 from sayso.desktop.views.widgets.attachments import Attachments
@@ -146,6 +147,10 @@ class StartPage(Frame):
 
     async def _detect_sandbox(self) -> None:
         """Try the sandbox on the folder, or on an empty one that stands for the folder to be made."""
+        await load_lists()
+        from sayso.core.facade.tasks import capabilities_of, describe_boundary, detect
+        from sayso.desktop.state.labels import boundary_status
+
         home = self._app_state.services.home
         if self.folder:
             self._resolved = await asyncio.to_thread(check_workspace, self.folder, home)

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 from sayso.core.facade.common import tr, visible_line
 from sayso.core.facade.tasks import TaskRecord
 from sayso.desktop.state.app_state import AppState
-from sayso.desktop.state.labels import task_status
+from sayso.desktop.state.statuses import task_status
 from sayso.desktop.theme import GAP, TIGHT
 from sayso.desktop.views.widgets.controls import Button, ElidedLabel, Label
 from sayso.desktop.views.widgets.inputs import LineInput
