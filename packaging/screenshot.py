@@ -12,7 +12,7 @@ from pathlib import Path
 from PIL import ImageQt
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLabel, QPlainTextEdit, QPushButton, QTreeView, QWidget
+from PySide6.QtWidgets import QApplication, QLabel, QPushButton, QTreeView, QWidget
 
 from sayso.core.base.home import Home
 from sayso.core.services import Services
@@ -61,38 +61,35 @@ async def take_tour(window: MainWindow, theme: Theme) -> None:
     assert window.page
     window.page.task.edit_plan(partial(retitled, "s4", "Summarise March"))
     await press(window, "Continue")
-    await press(window, "Approve")
     await press(window, "Rehearse", picture="card")
-
     await find_button(window, "Apply")
     changes = list(window.findChildren(ChangesView))[-1]
     changes.show_path("orders.csv")
+    await save(window, "rehearsal")
+    changes.show_path("notes.txt")
+    QTest.keyClick(next(iter(changes.findChildren(QTreeView))), Qt.Key.Key_Space)
+    await press(window, "Apply 1 of 2")
+    await press(window, "Apply", picture="workbook")
+    await press(window, "Apply")
+    await find_button(window, "Ask to fix it")
     theme.choose("dark")
     await save(window, "window-dark")
     theme.choose("light")
     await save(window, "window-light")
-    changes.show_path("notes.txt")
-    QTest.keyClick(next(iter(changes.findChildren(QTreeView))), Qt.Key.Key_Space)
-    await press(window, "Apply 1 of 2")
-
-    await press(window, "Reject…")
-    QTest.keyClicks(window.focusWidget(), "Accounting still needs the exports.")
-    await press(window, "Reject")
-    await press(window, "No thanks", picture="remember")
-    await press(window, "Edit")
-    await asyncio.sleep(SETTLE_SECONDS)
-    editor = window.focusWidget()
-    assert isinstance(editor, QPlainTextEdit)
-    editor.find("(your name here)")
-    QTest.keyClicks(editor, "Mei Lin")
-    await press(window, "Use my edit")
-    await press(window, "Apply")
-    await press(window, "No thanks")
-    await find_button(window, "Open the folder")
-    await press(window, "Undo all", picture="results")
+    window.page.show_tab(window.page.changes)
+    await press(window, "Undo all…")
     await find_button(window, "Cancel")
     list(window.findChildren(ChangesView))[-1].show_path("orders.csv")
     await save(window, "undo")
+
+
+async def reject_with_a_reason(window: MainWindow) -> None:
+    await window.app_state.start_tour()
+    for words in ("Approve the plan", "Continue", "Reject…"):
+        await press(window, words)
+    QTest.keyClicks(window.focusWidget(), "Never delete my notes.")
+    await press(window, "Reject")
+    await press(window, "No thanks", picture="remember")
 
 
 async def fill_start_page(window: MainWindow) -> None:
@@ -107,15 +104,16 @@ async def fill_start_page(window: MainWindow) -> None:
         "Total orders.xlsx by region for March. Write a one-page report with a bar chart.\n"
         "Do not change orders.xlsx."
     )
-    await find_button(window, "Use a new folder")
+    await find_button(window, "Folder: Sales")
     await save(window, "start")
 
 
 async def photograph(theme: Theme, home: Home) -> None:
     window = open_window(Services(home), theme)
-    window.resize(1280, 820)
+    window.resize(1280, 720)
     try:
         await take_tour(window, theme)
+        await reject_with_a_reason(window)
         await fill_start_page(window)
     finally:
         await window.app_state.close()

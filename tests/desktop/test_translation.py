@@ -91,7 +91,7 @@ async def test_chinese_is_marked_where_it_is_chosen_and_is_used_from_the_next_st
     await user.card()
     await user.click("批准")
     await user.finished()
-    await user.reads("已批准")
+    await user.finds_in_the_steps("已批准")
     await user.click("设置")
     labels = [label.text() for label in user.window.findChildren(QLabel)]
     english = {

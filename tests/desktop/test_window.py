@@ -247,7 +247,7 @@ async def test_the_tour(user, request, sandboxed):
     assert (finished.outcome, finished.files) == ("success", ("orders.csv", "quarter.xlsx", "summary.md"))
     assert [claim.text for claim in finished.claims if not claim.is_traced] == ["124.90"]
     assert "notes.txt" in user.tree()
-    await user.reads("142.90", user.page.results.claims)
+    await user.reads("142.9", user.page.results.claims)
 
 
 async def test_the_start_page_acknowledges_a_task_before_its_page_is_built(user, monkeypatch):

@@ -20,4 +20,5 @@ from sayso.core.workspace.listing import Change, counts_in_words, outline, read_
 from sayso.core.workspace.repository import in_git_store
 from sayso.core.workspace.text import Text, split_lines
 from sayso.core.workspace.tree import Tree
+from sayso.core.workspace.twins import Twins
 from sayso.core.workspace.undo import Reversal, net_effect

@@ -50,7 +50,7 @@ def _check_allowed(path: Path, home: Home) -> Path:
 
 def make_workspace(title: str) -> Path:
     """A new, empty folder under Documents, named after a task."""
-    words = " ".join(re.findall(r"\w+", title))
+    words = " ".join(re.findall(r"\w+(?:[.-]\w+)*", title))
     base = platformdirs.user_documents_path() / "Sayso" / f"{date.today()} {words}".strip()
     names = (base.with_name(f"{base.name} ({n})") if n > 1 else base for n in count(1))
     folder = next(name for name in names if not name.exists())

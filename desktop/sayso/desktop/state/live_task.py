@@ -8,7 +8,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from sayso.core.facade.changes import Change, Reversal, Tree, net_effect, outline, read_text
+from sayso.core.facade.changes import Change, ChangeSet, Reversal, Tree, Twins, net_effect, outline, read_text
 from sayso.core.facade.common import tr
 from sayso.core.facade.running import Task, open_task, plain
 from sayso.core.facade.start import Services
@@ -133,7 +133,13 @@ class LiveTask(QObject):
     async def changed_files(self) -> tuple[list[Change], list[Change]]:
         """The net changes that the task has applied, and the changes in its draft."""
         history, draft = self.state.own_changes, self.state.draft
-        return await asyncio.to_thread(lambda: (outline(net_effect(history)[0]), outline(draft)))
+
+        def listed(change_set: ChangeSet, pending: ChangeSet) -> list[Change]:
+            return [*Twins(self.workspace, pending, ChangeSet()).marked(outline(change_set))]
+
+        return await asyncio.to_thread(
+            lambda: (listed(net_effect(history)[0], ChangeSet()), listed(draft, draft))
+        )
 
     async def without_moves(self, paths: Iterable[str]) -> list[str]:
         """Those of the files that the task wrote, and did not merely move."""
@@ -176,7 +182,7 @@ class LiveTask(QObject):
         self.transcript.fold(event, self.state)
         self.state.fold(event)
         self.event_received.emit(event)
-        if isinstance(event, e.TaskStarted | e.TaskFinished | e.QuestionAsked):
+        if isinstance(event, e.TaskStarted | e.TaskFinished | e.QuestionAsked | e.PlanUpdated):
             self._redraw_timer.stop()
             self.changed.emit()  # These change what a key does.
         elif isinstance(event, e.Stored) and not self._redraw_timer.isActive():

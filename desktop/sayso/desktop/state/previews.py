@@ -1,4 +1,4 @@
-"""A file of the workspace, read into the form in which the Results tab shows it."""
+"""A file of the workspace, read into the form in which the Result tab shows it."""
 
 import asyncio
 import html

@@ -5808,6 +5808,10 @@ Revenue in February was 124.90.
         <translation>已做的操作</translation>
     </message>
     <message>
+        <source>What would you like done?</source>
+        <translation>你想做点什么？</translation>
+    </message>
+    <message>
         <source>Where OpenManus is</source>
         <translation>OpenManus 的位置</translation>
     </message>

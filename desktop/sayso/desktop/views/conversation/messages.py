@@ -174,6 +174,6 @@ class EndingView(EntryView):
         for path in main:
             links.addWidget(LinkButton(visible_line(path), partial(task.file_wanted.emit, path)))
         others = count(len(files) - len(main), tr("and {n} supporting file"), tr("and {n} supporting files"))
-        if len(files) > len(main) or (finished.files and not main):
-            text = others if main else tr("See the changes")
+        if len(finished.files) > len(main):
+            text = others if main and len(files) > len(main) else tr("See the changes")
             links.addWidget(LinkButton(text, partial(task.file_wanted.emit, ""), "muted" if main else "link"))

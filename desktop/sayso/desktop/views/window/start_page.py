@@ -64,7 +64,7 @@ class StartPage(Frame):
         form = Frame(
             "clear",
             column(
-                Label(tr("What should be done?"), "hero"),
+                Label(tr("What would you like done?"), "hero"),
                 Frame("box", column(self.box, self.attachments, options, margins=(GAP, TIGHT, GAP, GAP + 2))),
                 self.problem,
                 row(self._boundary, (self._meaning, 1), self.local_only),
