@@ -24,7 +24,8 @@ async def test_a_tab_that_the_user_chose_stays_and_the_side_can_fill_the_window(
     QTest.mouseClick(bar, Qt.MouseButton.LeftButton, pos=bar.tabRect(page.tabs.indexOf(page.access)).center())
     page.task.send(c.Approve(request_id=first.request.request_id))
     await until(lambda: page.task.request and page.task.request.request_id != first.request.request_id)
-    assert (page.tabs.currentWidget(), page.tabs.tabText(0)) == (page.access, "Review (1)")
+    await until(lambda: page.review.card and page.tabs.tabText(0) == "Review (1)")
+    assert page.tabs.currentWidget() is page.access
     await user.click("Fill the window")
     assert not page.history.isVisible()
     await user.click(page.fill)

@@ -84,15 +84,15 @@ class Driver(Workspace):
     async def start(self, *script, text="Do the job.", **setup):
         self.model.script += script
         setup = Setup(**{"workspace": str(self.folder), "profile": self.profile} | setup)
-        await self._take(await create_task(self.services, text, setup))
+        await self.take(await create_task(self.services, text, setup))
         self.send(c.Say(text=text))
 
     async def reopen(self):
         """Close the task, and open it again from the log alone."""
         await self.task.close()
-        await self._take(await open_task(self.services, self.task.record.task_id))
+        await self.take(await open_task(self.services, self.task.record.task_id))
 
-    async def _take(self, task):
+    async def take(self, task):
         if self.task:
             await self.task.close()
         self.task, self._unread = task, asyncio.Queue()

@@ -15,13 +15,19 @@ import stat
 import sys
 import tempfile
 from contextlib import closing
+from functools import reduce
 from pathlib import Path
 from unittest import mock
+from urllib.parse import urlsplit
 
 from sayso.core.base.home import Home
 from sayso.core.base.settings import profile_edits
 from sayso.core.playbooks.binding import bind
 from sayso.core.playbooks.repository import checked
+from sayso.core.schedules.consent import with_terms
+from sayso.core.schedules.schedule import Schedule, Schedules
+from sayso.core.schedules.scheduler import Scheduler
+from sayso.core.schedules.triggers import Times
 from sayso.core.task import commands as c
 from sayso.core.task import events as e
 from sayso.core.workspace import applier
@@ -85,6 +91,21 @@ async def _lesser_tasks(driver):
     driver.approve(await driver.card())
     driver.send(c.StopHelper(helper=(await driver.card()).agent))
     await driver.finish()
+    await driver.run(bash("cat old.txt > copy.txt"), text="Copy")
+    driver.write({"old.txt": "older\n"})
+    driver.send(c.Refresh())
+    await driver.finish(approve=True)
+    driver.send(c.Rewind(before=driver.seen(e.UserSaid)[-1].seq, text="Leave it."))
+    await driver.finish()
+    schedule = Schedule(
+        name="Greeting",
+        workspace=str(driver.folder),
+        trigger=Times(cron="0 7 * * *"),
+        request="Greet",
+        profile="other",
+    )
+    Schedules(driver.services.home).add(with_terms(driver.services, schedule))
+    await Scheduler(driver.services).work_on(schedule.id, at_once=True)
     await driver.start(text="Calls from another agent", client="Another agent")
     await driver.next(e.CommandRefused)
 
@@ -162,14 +183,18 @@ async def _make(sample, base):
             *db.iterdump(),
             "PRAGMA user_version = {};\n".format(*db.execute("PRAGMA user_version").fetchone()),
         ]
-    kept = ("work", "home/contents", "home/tasks")
+    kept = ("work", "home/contents", "home/tasks", "home/schedules")
     now = {f"{top}/{name}": entry for top in kept for name, entry in describe(base / top).items()}
     files = json.dumps({"work before": before, "now": now}, ensure_ascii=False, indent=1) + "\n"
     # A folder's identity is its birth time and inode, which no copy has. An empty one stands for unknown.
     texts = {"log.sql": re.sub(r'"\d{19}-\d+"', '""', "\n".join(lines)), "files.json": files}
+    stand_ins = {str(base): BASE, model.url: MODEL, urlsplit(model.url).netloc: urlsplit(MODEL).netloc}
     write(
         sample,
-        {name: text.replace(str(base), BASE).replace(model.url, MODEL) for name, text in texts.items()},
+        {
+            name: reduce(lambda t, pair: t.replace(*pair), stand_ins.items(), text)
+            for name, text in texts.items()
+        },
     )
 
 

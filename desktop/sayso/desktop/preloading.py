@@ -39,6 +39,11 @@ async def load_core() -> None:
     await _load("running")
 
 
+async def load_schedules() -> None:
+    await load_core()
+    await _load("schedules")
+
+
 async def preload(services: Services) -> None:
     await load_core()
     for name in _VIEWS:

@@ -18,7 +18,7 @@ class Agent:
 
     async def _create_task(self, title, client):
         setup = Setup(workspace=str(self.driver.folder), client=client)
-        await self.driver._take(await create_task(self.driver.services, title, setup))
+        await self.driver.take(await create_task(self.driver.services, title, setup))
         return self.driver.task
 
     async def _report(self, text):

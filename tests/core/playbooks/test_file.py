@@ -54,7 +54,8 @@ def test_broken_files_are_named_and_the_rest_are_listed():
     sound, broken = repository.listing(home)
     assert [path.name for path in sound] == ["b.TOML"]
     assert [file.path.name for file in broken] == ["a.toml", "c.toml", "d.toml", "e.toml"]
-    assert repository.find(home, "monthly ORDERS 月报") == repository.find(home, "b") == parse(SAMPLE)
+    assert repository.find(home, "monthly ORDERS 月报") == repository.find(home, "b")
+    assert repository.load(repository.find(home, "b")) == parse(SAMPLE)
     with pytest.raises(SaysoError, match=r"a\.toml cannot be used.*line 1"):
         repository.find(home, "a")
 

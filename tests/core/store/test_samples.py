@@ -10,6 +10,7 @@ import pytest
 
 from sayso.core.app.tasks import open_task
 from sayso.core.base.settings import profile_edits
+from sayso.core.schedules.schedule import Schedules
 from sayso.core.store import schema
 from sayso.core.store.log import Setup
 from sayso.core.task import commands as c
@@ -75,13 +76,18 @@ async def test_a_sample_opens_whole(unpacked, sample, model, tmp_path):
             state.fold(event)
         assert task.state.status == state.status == record.status
     assert not unpacked.services.home.damaged.exists()
+    schedules, broken = Schedules(unpacked.services.home).listing()
+    assert ({each.id for each in schedules}, broken) == (
+        {each.setup.schedule for each in records} - {None},
+        [],
+    )
 
 
 @each_sample
 async def test_a_samples_card_is_approved_and_all_its_changes_are_undone(unpacked):
     driver = unpacked
     (record,) = await driver.services.log.tasks(samples.WAITING)
-    await driver._take(await open_task(driver.services, record.task_id))
+    await driver.take(await open_task(driver.services, record.task_id))
     await driver.services.sweep(driver.services.contents.digests())
     (waiting,) = driver.task.state.requests.values()
     driver.send(c.Resume())

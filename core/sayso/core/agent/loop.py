@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from sayso.core.agent.checker import Checker
 from sayso.core.agent.hollow import FLAW_NOTES, MAX_FLAWED_REPLIES, SmallModelDoubts
 from sayso.core.agent.model_turn import TurnSource
+from sayso.core.agent.refresher import Refresher
 from sayso.core.agent.side_by_side import side_by_side
 from sayso.core.agent.subagent_result import SubagentResults
 from sayso.core.agent.usage_limits import UsageLimits
@@ -150,6 +151,8 @@ class Loop:
             return state.agent.steering_count != steering_count or state.agent.model is not active_model
 
         turn_source = self.model_turns if state.helper else self.turn_source
+        if state.refresh:
+            turn_source = Refresher(self.context)
         reply = await unless_stopped(
             self.context.stop, unless(self.journal.until(is_outdated), turn_source.ask())
         )
@@ -171,20 +174,23 @@ class Loop:
         if not claims_success:
             await self.checker.check_verified()
         failures = await self.checker.check_all() if claims_success else []
-        doubt = await self.doubts.note() if claims_success and not failures else None
-        if claims_success and not (failures or doubt):
+        may_doubt = claims_success and not state.refresh
+        doubt = await self.doubts.note() if may_doubt and not failures else None
+        if may_doubt and not (failures or doubt):
             doubt = await self._untraced_claims(ending)
-        refutation = await self.doubts.refutation() if claims_success else ""
+        refutation = await self.doubts.refutation() if may_doubt else ""
         if state.agent.ending is not ending:
             return None
         if doubt:
             self.journal.record(doubt)
             return None
-        if failures and state.agent.sent_back < _MAX_SENT_BACK:
+        if failures and state.agent.sent_back < _MAX_SENT_BACK and not state.refresh:
             self.journal.record(e.ModelTold(text="\n".join([*failures, _NOT_DONE]), reopens="checks"))
             return None
         steering_count = state.agent.steering_count
-        if state.draft and not await self.review.show() and state.agent.steering_count == steering_count:
+        has_failed_unseen = state.scheduled and (failures or refutation or not claims_success)
+        is_for_review = state.draft and not has_failed_unseen  # A failed run must not look like a result.
+        if is_for_review and not await self.review.show() and state.agent.steering_count == steering_count:
             kept = tr("The draft is kept. Review it when you like.")
             summary = kept if state.draft else tr("The draft was discarded.")
             return e.EndProposed(outcome="stopped", summary=summary)

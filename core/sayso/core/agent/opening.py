@@ -92,6 +92,14 @@ async def record_opening(context: ToolContext, task_id: str, request: str) -> No
     journal.record(started, *([] if context.setup.client else notes), *briefing)
 
 
+def record_reopening(context: ToolContext) -> None:
+    """For a refresh, which must work even when the model cannot be reached."""
+    state = context.journal.state
+    assert state.started
+    mode = "draft" if context.capabilities.stages_writes else "ask"
+    context.journal.record(state.started.model_copy(update={"mode": mode, "boundary": context.boundary.name}))
+
+
 async def _main_model(context: ToolContext) -> tuple[str, int | None, bool]:
     """Its name, the size of its context, and whether it is a small one."""
     setup, changed = context.setup, context.journal.state.main.model.profile

@@ -41,6 +41,7 @@ class UsageLimits:
             await self._ask(e.LIMIT, text.format(n=state.calls_made), "You reached the limit on calls.")
         if before_request and state.spent:
             limit = (await self.context.services.read_settings()).limits.spend_usd
+            limit = state.scheduled.terms.spend_usd if state.scheduled else limit
             if 0 < limit <= state.spent or state.request_for(e.SPENDING):
                 text = tr(
                     "This task has cost about {cost}, and its limit is {limit}."

@@ -51,7 +51,7 @@ async def dry_run(task: Task, playbook: Playbook) -> DryRun:
         context = _isolated_context(engine.context, task.record.task_id, run)
         context.journal.state.draft = (await task.preview(c.Undo()))[0].change_set
         for n, step in enumerate(run.playbook.steps, 1):
-            if step.model or step.network:
+            if step.model or step.network or step.page:
                 return DryRun(_passed_text(n, run.playbook.steps[n - 1 :]))
             if problem := await _run_step(context, step):
                 return _failure(n, step, problem)

@@ -49,9 +49,7 @@ class PlaybookGenerator:
         if not (task.state.finished and task.state.finished.outcome == "success"):
             raise SaysoError(tr("Only a task that has ended in success can be saved as a playbook."))
         context = (await task.prepare()).context
-        await context.journal.flush()
-        events = await context.services.log.events(task.record.task_id)
-        return cls(await asyncio.to_thread(TaskSummary, events, context.contents))
+        return cls(await asyncio.to_thread(TaskSummary, task.state.path, context.contents))
 
     async def write(
         self, task: Task, on_progress: Callable[[str], object], to_fix: tuple[Playbook, str] | None = None

@@ -2,11 +2,14 @@
 
 import asyncio
 import logging
+from collections.abc import AsyncIterator, Collection
+from contextlib import asynccontextmanager
 
 from sayso.core.agent.client_turn import ClientTurns
-from sayso.core.agent.opening import record_opening
+from sayso.core.agent.opening import record_opening, record_reopening
 from sayso.core.app import steering
 from sayso.core.app.engine import Engine
+from sayso.core.app.freshness import plan_refresh, save_lineage
 from sayso.core.approval.requests import Requests
 from sayso.core.approval.writer import Writer
 from sayso.core.base.errors import SaysoError, user_message
@@ -41,6 +44,7 @@ class Runs:
         self.current: asyncio.Task[None] | None = None
         self.closing = False
         """No run starts any more, and one that is stopped leaves its requests waiting."""
+        self._is_suspended = False
         self._preparing = asyncio.Lock()
         self._opening: list[e.Stored] | None = []
         """What the next run begins with. None while the loop is listening."""
@@ -79,8 +83,47 @@ class Runs:
             self._opening = [*(self._opening or ()), said]
             self.start()
 
+    def open_with(self, event: e.Stored) -> None:
+        """Record it as the next run begins, together with the message that starts that run."""
+        self._opening = [*(self._opening or ()), event]
+
+    async def set_aside(self, why: str, others: Collection[asyncio.Task[None]]) -> None:
+        async with self.suspended(why, others):
+            cancel_open_calls(await self.prepare())
+            await self._finish(e.EndProposed(outcome="stopped", summary=why))
+
+    async def refresh(self) -> None:
+        state = self._journal.state
+        if state.draft:
+            raise SaysoError(tr("Apply or discard the draft first."))
+        started = await asyncio.to_thread(plan_refresh, self._writer.root, state)
+        if self.current or not state.finished:
+            raise SaysoError(tr("A task can be refreshed once it has ended."))
+        self._opening = [started]
+        self.start()
+
+    @asynccontextmanager
+    async def suspended(self, why: str, others: Collection[asyncio.Task[None]]) -> AsyncIterator[None]:
+        """Halts the loop and the `others` without ending the task. Afterwards unfinished work carries on."""
+        if self._is_suspended:
+            raise SaysoError(tr("The task is already going back."))
+        self._is_suspended, state = True, self._journal.state
+        try:
+            self._stop.set()
+            if working := [*others, *filter(None, [self.current])]:
+                await asyncio.wait(working)
+            for request in list(state.requests.values()):
+                self._requests.withdraw(request, why)
+            if not self.closing:
+                self._stop.clear()
+            yield
+        finally:
+            self._is_suspended = False
+            if self._opening or not state.finished:
+                self.start()
+
     def start(self) -> None:
-        if not (self.current or self.closing):
+        if not (self.current or self.closing or self._is_suspended):
             self._stop.clear()
             self.current = asyncio.create_task(self._run())
 
@@ -89,8 +132,8 @@ class Runs:
             ending = await (await self._begin()).loop.run()
         except Stopped:
             ending = e.EndProposed(outcome="stopped", summary=tr("Stopped."))
-            if self.closing and self._journal.state.requests:
-                self.current = None
+            if self._is_suspended or (self.closing and self._journal.state.requests):
+                self.current, self._opening = None, self._opening or []
                 return
             if self.engine:
                 cancel_open_calls(self.engine)
@@ -106,8 +149,14 @@ class Runs:
     async def _begin(self) -> Engine:
         try:
             engine = await self.prepare()
-            request = " ".join(event.text for event in self._opening or () if isinstance(event, e.UserSaid))
-            await record_opening(engine.context, self._record.task_id, request)
+            opening = self._opening or []
+            request = " ".join(event.text for event in opening if isinstance(event, e.UserSaid))
+            if not request and (
+                self._journal.state.refresh or any(isinstance(x, e.RefreshStarted) for x in opening)
+            ):
+                record_reopening(engine.context)
+            else:
+                await record_opening(engine.context, self._record.task_id, request)
         finally:
             self._journal.record(*self._opening or ())
             self._opening = None
@@ -125,17 +174,25 @@ class Runs:
         except Exception as error:  # it must end all the same, or whoever waits for that would hang
             files, ending = (), e.EndProposed(outcome="error", summary=user_message(error, _log))
         state, traced = self._journal.state, await self._traced(ending)
-        self._journal.record(
-            e.TaskFinished(
-                outcome=ending.outcome,
-                summary=ending.summary,
-                files=files,
-                tally=state.plan.tally,
-                caveats=state.caveats if ending.outcome == "success" else (),
-                claims=traced.claims,
-                opinions=traced.opinions,
-            )
+        finished = e.TaskFinished(
+            outcome=ending.outcome,
+            summary=ending.summary,
+            files=files,
+            tally=state.plan.tally,
+            caveats=state.caveats if ending.outcome == "success" and not state.refresh else (),
+            claims=traced.claims,
+            opinions=traced.opinions,
         )
+        await self.index(finished)
+        if state.refresh and not state.draft and state.capabilities.stages_writes:
+            steering.set_mode(self._journal, state.refresh.mode)
+        self._journal.record(finished)
+
+    async def index(self, *coming: e.Stored) -> None:
+        """A schedule keeps its results fresh by running again."""
+        if not self._record.setup.schedule:
+            folder = self._services.home.task(self._record.task_id)
+            await asyncio.to_thread(save_lineage, folder, [*self._journal.state.path, *coming])
 
     async def _traced(self, ending: e.EndProposed) -> Traced:
         """After the review, since the user may have left a file out."""
@@ -144,6 +201,7 @@ class Runs:
         is_models = (
             self.engine.loop.turn_source is self.engine.model_turns
             and ending is self._journal.state.main.ending
+            and not self._journal.state.refresh
         )
         try:
             return await trace(self.engine.context, ending.summary if is_models else "")

@@ -11,6 +11,7 @@ from typing import Any
 from sayso.core.agent.client_turn import client_gone
 from sayso.core.app import steering
 from sayso.core.app.engine import Engine
+from sayso.core.app.rewinding import Moment, go_back
 from sayso.core.app.runs import Runs
 from sayso.core.approval.requests import Requests
 from sayso.core.approval.writer import Writer
@@ -91,6 +92,14 @@ class Task:
         except SaysoError as refusal:
             self._journal.announce(e.CommandRefused(reason=str(refusal)))
 
+    def start_scheduled(self, fired: e.ScheduleFired, first: c.Say) -> None:
+        self._runs.open_with(fired)
+        self.send(first)
+
+    async def set_aside(self, why: str) -> None:
+        """End it as stopped, with no card left waiting. Its draft is kept."""
+        await self._runs.set_aside(why, self._spawned)
+
     async def prepare(self) -> Engine:
         """Raises `SaysoError` if the task cannot run as things are."""
         return await self._runs.prepare()
@@ -102,6 +111,14 @@ class Task:
     async def preview(self, undo: c.Undo) -> tuple[Reversal, tuple[Change, ...]]:
         reversal = await self._writer.preview_undo(undo)
         return reversal, await asyncio.to_thread(self._writer.inspector.listing, reversal.change_set)
+
+    async def moment(self, command: c.Rewind) -> Moment:
+        """Where it would lead. Raises `SaysoError` if the task cannot go there."""
+        if self.record.setup.client:
+            raise SaysoError(tr("Another agent made this task's calls, so Sayso cannot make it forget them."))
+        moment = await asyncio.to_thread(Moment.of, self.state, command)
+        await asyncio.to_thread(moment.check_draft, self._services.contents)
+        return moment
 
     async def files(self) -> tuple[str, ...]:
         return await self._writer.files()
@@ -186,6 +203,10 @@ class Task:
                 self._spawn(self._review())
             case c.Undo():
                 self._spawn(self._undo(command))
+            case c.Rewind():
+                self._spawn(self._rewind(command))
+            case c.Refresh():
+                self._spawn(self._runs.refresh())
             case c.StopBackground(job_id=job_id) if self._runs.engine:
                 self._spawn(self._runs.engine.background.stop(job_id))
             case c.StopBackground():
@@ -219,6 +240,21 @@ class Task:
     async def _undo(self, command: c.Undo) -> None:
         await steering.undo(self._journal, self._writer, command)
         await self._check_again()
+
+    async def _rewind(self, command: c.Rewind) -> None:
+        moment, text = await self.moment(command), (command.text or "").strip()
+        if not (text or moment.state.said):
+            raise SaysoError(tr("Say what you would like done."))
+        why = tr("You went back to an earlier moment.")
+        async with self._runs.suspended(why, self._spawned - {asyncio.current_task()}):
+            for job_id in self.state.background.keys() - moment.state.background.keys():
+                await (await self.prepare()).background.stop(job_id)
+            moment = await self.moment(c.Rewind(before=moment.seq + 1))  # More may have happened meanwhile.
+            await go_back(self._journal, self._writer, moment, "" if text else command.call_id or "")
+            if text:
+                attachments = moment.message.attachments if moment.message else ()
+                self._runs.say(e.UserSaid(text=text, attachments=attachments))
+            await self._runs.index()
 
     async def _check_again(self) -> None:
         """The loop does this by itself while it runs."""

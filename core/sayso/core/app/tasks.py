@@ -24,7 +24,9 @@ from sayso.core.workspace.folder import check_workspace
 from sayso.core.workspace.stat_cache import remove_tree
 
 
-async def create_task(services: Services, text: str, setup: Setup) -> Task:
+async def create_task(
+    services: Services, text: str, setup: Setup, task_id: str = "", title: str = ""
+) -> Task:
     """Create a task that starts when it is sent `text`. On `SaysoError`, nothing is left behind."""
     if not text.strip():
         raise SaysoError(tr("Say what you would like done."))
@@ -33,8 +35,8 @@ async def create_task(services: Services, text: str, setup: Setup) -> Task:
     if setup.needs_model:
         await services.profile(setup.profile)
     record = TaskRecord(
-        task_id=new_id(),
-        title=short_title(text),
+        task_id=task_id or new_id(),
+        title=title or short_title(text),
         setup=setup.model_copy(update={"workspace": str(root)}),
     )
     await services.log.add(record)
@@ -42,7 +44,8 @@ async def create_task(services: Services, text: str, setup: Setup) -> Task:
     task = Task(record, Projections(TaskState(mode=setup.mode)), services, on_close=lock.release)
     try:
         context = (await task.prepare()).context
-        check_mode(setup.mode, context.boundary.name)
+        if not setup.schedule:  # Where nothing can be drafted, its calls wait for the user.
+            check_mode(setup.mode, context.boundary.name)
         if setup.needs_model:
             await context.resolve_model(await context.profile())
     except Exception:

@@ -107,6 +107,7 @@ class Gate:
                 images=effects.images,
                 read_outside=effects.read_outside,
                 sources=effects.sources,
+                reads=effects.reads,
             )
         )
 

@@ -58,8 +58,7 @@ class Inspector:
                 self.planner.displaced(applied.change_set, applied.identities, identities[n:]),
             )
             for n, applied in enumerate(every, 1)
-            if applied.change_id == undo.change_id
-            or (undo.change_id is None and not applied.doubtful and undo.step_id in (None, applied.step_id))
+            if applied.change_id == undo.change_id or (undo.change_id is None and _is_among(applied, undo))
         ]
         if undo.change_id is not None and not history:
             raise SaysoError(tr("This task made no change with the id {id}.").format(id=undo.change_id))
@@ -79,3 +78,8 @@ class Inspector:
         """The files that the task added or changed, and that are really there."""
         made = results_of(net_effect(self._state.own_changes)[0])
         return tuple(path for path in paced(made) if os.path.lexists(self._root / path))
+
+
+def _is_among(applied: e.ChangesApplied, undo: Undo) -> bool:
+    is_late_enough = undo.since is None or applied.seq > undo.since
+    return is_late_enough and not applied.doubtful and undo.step_id in (None, applied.step_id)

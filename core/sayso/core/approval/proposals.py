@@ -14,6 +14,7 @@ from sayso.core.base.values import new_id
 from sayso.core.llm.model import Call
 from sayso.core.sandbox.boundary import capabilities_of
 from sayso.core.task import events as e
+from sayso.core.task.run_state import is_playbook_call
 from sayso.core.task.state import TaskState
 from sayso.core.task.stuck_detector import call_fingerprint
 from sayso.core.toolkit.tool import (
@@ -38,7 +39,7 @@ class Proposal:
     action: Action
     rule_allows: bool
     is_repeat: bool
-    """The user has corrected this call before, so neither a rule nor the mode may let it through."""
+    """It was corrected or made before, so neither a rule nor the mode may let it through."""
 
     async def presented(self) -> Card:
         present = self.action.present
@@ -70,9 +71,8 @@ class Proposals:
         if tool.takes_step:  # The loop has acted on it.
             arguments = {name: value for name, value in arguments.items() if name != STEP_ARGUMENT}
         action = self._action(tool, arguments, call.id)
-        if is_repeat := by_model and action.risk != "none" and self._repeats_a_correction(call, arguments):
-            text = tr("This repeats a call that you edited or rejected earlier.")
-            action = replace(action, warnings=(e.CardWarning(kind="repeat", text=text), *action.warnings))
+        if caution := self._caution(call, arguments) if by_model and action.risk != "none" else "":
+            action = replace(action, warnings=(e.CardWarning(kind="repeat", text=caution), *action.warnings))
         command, tool_rule = action.command or "", action.tool_rule
         if command and command_allowlist.is_redefined(command, state.agent.shell_state):
             command = ""  # Its words no longer say what it does, so no rule may allow it.
@@ -94,7 +94,32 @@ class Proposals:
         )
         allowed = bool(command) and command_allowlist.allowed(command, rules.allow_commands)
         allowed = allowed or tool_rule in rules.allow_tools or action.permitted
-        return Proposal(card, action, allowed, bool(is_repeat))
+        return Proposal(card, action, allowed or self._is_scheduled(call, action), bool(caution))
+
+    def _is_scheduled(self, call: Call, action: Action) -> bool:
+        """Whether a schedule's card allowed it: any plan, and the calls that its playbook spells out."""
+        if not self._state.scheduled:
+            return False
+        if call.tool == "planning":
+            return True
+        if call.tool == "browser_use":  # Neither a redirect to another site, nor fetching a browser.
+            return is_playbook_call(call.id) and action.is_concurrent and not action.earns
+        is_confined = self._state.capabilities.confines or call.tool == "install_packages"
+        return is_playbook_call(call.id) and is_confined
+
+    def _caution(self, call: Call, arguments: dict[str, Any]) -> str:
+        """Why the user must see this call, if it is made for a second time."""
+        replay = self._state.replays.get(call.id)
+        if replay and replay.amends:
+            text = tr("Doing this again may do harm: it moves, deletes or adds to {paths}.")
+            return text.format(paths=tr(", ").join(replay.amends[:5]))
+        if replay and replay.left_the_sandbox:
+            return tr("This acted outside the sandbox, and would now do so again.")
+        if call.id == self._state.reconsidered:
+            return tr("You went back to this call, to decide on it again.")
+        if self._repeats_a_correction(call, arguments):
+            return tr("This repeats a call that you edited or rejected earlier.")
+        return ""
 
     def _repeats_a_correction(self, call: Call, arguments: dict[str, Any]) -> bool:
         """What the user has just typed into this very call is no repeat."""

@@ -47,6 +47,14 @@ class DraftReview:
                     card = await self._card(self._state.draft)
                 if not self._state.draft:
                     return False  # it was discarded while the card was made
+                if self._applies_itself(card):
+                    await self._apply(self._state.draft)
+                    if not self._state.draft:
+                        self._journal.record(
+                            e.UserTold(text=tr("Applied by itself, as its schedule allows."))
+                        )
+                        return True
+                    card = await self._card(self._state.draft)
                 match await self._requests.ask(card, partial(self._validate, card)):
                     case Approve(only=only):
                         await self._apply(await self._committer.chosen(card, only))
@@ -66,6 +74,19 @@ class DraftReview:
                     case _:
                         return False
         return True
+
+    def _applies_itself(self, card: e.ApprovalRequested) -> bool:
+        """Only a success with no warning, which adds files or changes what its own schedule left."""
+        run, ending = self._state.scheduled, self._state.main.ending
+        if not (run and run.terms.applies_itself and ending and ending.outcome == "success"):
+            return False
+        was_shown = any(
+            each.type == "approval_requested" and each.tool == e.REVIEW for each in self._state.history
+        )
+        return not (was_shown or card.warnings) and all(
+            d.after and (d.before is None or run.own_results.get(d.path) == d.before.digest)
+            for d in self._state.draft.deltas
+        )
 
     async def _card(self, draft: ChangeSet) -> e.ApprovalRequested:
         changes, warnings = await self._writer.inspect_changes(draft)

@@ -25,9 +25,10 @@ class Rulebook:
 
     def read(self) -> Rules:
         """The rules as they are now, so that revoking one takes effect at once. Blocks on the disk."""
-        return self._settings.load().rules_for(self.workspace) | Rules(
-            allow_commands=self._journal.state.rules, allow_tools=tuple(self._journal.state.permits)
-        )
+        state, rules = self._journal.state, self._settings.load().rules_for(self.workspace)
+        if state.scheduled:  # Its card is its whole consent.
+            rules = Rules(protect=rules.protect)
+        return rules | Rules(allow_commands=state.rules, allow_tools=tuple(state.permits))
 
     def permit(self, permits: Iterable[Permit]) -> None:
         held = self._journal.state.permits

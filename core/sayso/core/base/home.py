@@ -25,6 +25,8 @@ class Home:
         self.tasks = data / "tasks"
         self.contents = data / "contents"
         self.locks = data / "locks"
+        self.schedules = data / "schedules"
+        self.inbox = data / "inbox.json"  # what has been announced or dismissed
         self.models = data / "models"
         self.knowledge = data / "knowledge.sqlite"  # an index, which can be rebuilt at any time
         self.damaged = data / "damaged"  # a folder for each damaged log that was set aside
@@ -49,6 +51,19 @@ class Home:
 
     def task(self, task_id: str) -> Path:
         return self.tasks / task_id
+
+
+def write_privately(path: Path, data: bytes) -> None:
+    """Writes atomically and durably, to a file that only the user can read."""
+    staged = path.with_name(f".{path.name}.new")
+    try:
+        with open(staged, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        staged.replace(path)
+    finally:
+        staged.unlink(missing_ok=True)
 
 
 def _make_private(folder: Path) -> bool:

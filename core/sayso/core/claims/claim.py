@@ -28,6 +28,10 @@ class Claim(Value):
     """How the passage spells it."""
     call_id: str | None = None
     """The call whose output holds it, if that is not a kept source."""
+    is_outdated: bool = False
+    """It was found before a refresh, and no longer is."""
+    now: str = ""
+    """If so, the figure that has taken its place, where that is known."""
 
     @property
     def is_traced(self) -> bool:
@@ -56,9 +60,24 @@ def status_in_words(status: ClaimStatus) -> str:
 
 def claim_in_words(claim: Claim) -> str:
     text = tr("{status}: {text}, in {place}")
-    return text.format(
-        status=status_in_words(claim.status), text=claim.text, place=claim.path or tr("the summary")
-    )
+    return text.format(status=finding_in_words(claim), text=claim.text, place=claim.path or tr("the summary"))
+
+
+def finding_in_words(claim: Claim) -> str:
+    if claim.now:
+        return tr("Out of date, now {figure}").format(figure=claim.now)
+    return tr("Out of date") if claim.is_outdated else status_in_words(claim.status)
+
+
+def rewriting_request(claims: Sequence[Claim]) -> str:
+    """What the user may send, to have the sentences with old figures mended. Empty if there are none."""
+    lines = [
+        f"> {each.path}: {each.sentence} ({each.text} → {each.now or '?'})"
+        for each in claims
+        if each.is_outdated
+    ]
+    text = tr("Rewrite only these sentences, so that they fit the refreshed figures. Change nothing else.")
+    return "\n".join([text, *lines]) if lines else ""
 
 
 def claims_in_words(claims: Sequence[Claim]) -> str:
@@ -78,6 +97,8 @@ def claim_counts(claims: Sequence[Claim]) -> str:
 
 def untraced_in_words(claims: Sequence[Claim]) -> str:
     n = sum(not claim.is_traced for claim in claims)
+    if n and n == sum(claim.is_outdated for claim in claims):
+        return count(n, tr("{n} figure is out of date"), tr("{n} figures are out of date"))
     return count(n, tr("{n} claim lacks its source"), tr("{n} claims lack their source")) if n else ""
 
 

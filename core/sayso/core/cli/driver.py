@@ -49,6 +49,7 @@ _PUBLIC_FIELDS = {
     "output_streamed": "call_id text",
     "changes_applied": "change_id changes warnings recovered doubtful",
     "undo_finished": "left_alone",
+    "rewound": "version steps",
     "call_finished": "call_id tool status output allowed_by agent",
     "helper_started": "call_id name model step_id agent",
     "helper_finished": "call_id agent",
@@ -115,6 +116,9 @@ async def drive(task: Task, first: c.Command, frontend: Frontend) -> int:
         except OSError:  # the reader has gone, or the disk is full
             task.send(c.Stop())
         finally:
+            if isinstance(event, e.CommandRefused) and not started.is_set():
+                outcome = "error"  # The first command was refused, so nothing will start.
+                finished.set()
             started.set()
             if isinstance(event, e.TaskFinished):
                 outcome = event.outcome

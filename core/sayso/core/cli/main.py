@@ -8,11 +8,13 @@ from collections.abc import Sequence
 SUBCOMMANDS = (
     "run",
     "resume",
+    "refresh",
     "undo",
     "tasks",
     "doctor",
     "export",
     "playbook",
+    "schedule",
     "import",
     "mcp",
     "desktop-entry",
@@ -62,6 +64,35 @@ def _add_setup_flags(run: argparse.ArgumentParser) -> None:
     run.add_argument("--max-calls", metavar="N", type=_positive, help="ask whether to go on after this many")
 
 
+def _add_schedule_actions(schedule: argparse.ArgumentParser) -> None:
+    actions = schedule.add_subparsers(dest="action", required=True)
+    add = actions.add_parser("add", help="schedule a playbook or a request")
+    add.add_argument("playbook", help="a saved playbook's name, or a file")
+    add.add_argument("--request", action="store_true", help="take that argument as a request for the model")
+    add.add_argument("--workspace", metavar="DIR", required=True, help="the folder to work in")
+    when = add.add_mutually_exclusive_group(required=True)
+    when.add_argument("--cron", metavar="EXPR", help="at these times, such as '0 7 * * *'")
+    when.add_argument("--on-file", metavar="PARAMETER=GLOB", help="for each file that arrives")
+    add.add_argument(
+        "--settle", metavar="SECONDS", type=float, default=30, help="wait until a file is this old"
+    )
+    add.add_argument("--set", metavar="NAME=VALUE", action="append", default=[], help="give a parameter")
+    add.add_argument("--profile", metavar="NAME", help="a model from the settings")
+    add.add_argument("--budget", metavar="DOLLARS", type=float, default=1, help="for the model, in each run")
+    add.add_argument(
+        "--site", metavar="HOST", action="append", default=[], help="let the model read it, or *"
+    )
+    add.add_argument("--search", action="store_true", help="let the model search the web")
+    add.add_argument("--apply", action="store_true", help="apply results that only add, or change its own")
+    listing = actions.add_parser("list", help="list the schedules")
+    listing.add_argument("--json", action="store_true", help="speak lines of JSON")
+    for name in ("remove", "pause", "resume"):
+        actions.add_parser(name, help=f"{name} a schedule").add_argument("id")
+    actions.add_parser("run-due", help="do what is due, and leave each result as a draft")
+    timer = actions.add_parser("timer", help="have the system call run-due every few minutes")
+    timer.add_argument("--remove", action="store_true", help="take the timer out again")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="sayso",
@@ -76,6 +107,9 @@ def _parser() -> argparse.ArgumentParser:
     resume = commands.add_parser("resume", help="carry on with a task")
     resume.add_argument("task_id")
     resume.add_argument("message", nargs="?", help="a follow-up")
+
+    refresh = commands.add_parser("refresh", help="bring a task's results up to date, with no model")
+    refresh.add_argument("task_id")
 
     undo = commands.add_parser("undo", help="take back a task's changes")
     undo.add_argument("task_id")
@@ -110,6 +144,8 @@ def _parser() -> argparse.ArgumentParser:
     replay.add_argument("--set", metavar="NAME=VALUE", action="append", default=[], help="give a parameter")
     _add_setup_flags(replay)
 
+    _add_schedule_actions(commands.add_parser("schedule", help="run work while you are away"))
+
     importing = commands.add_parser("import", help="take over the settings of OpenManus")
     importing.add_argument("path", help="its folder, config.toml or mcp.json")
     importing.add_argument("--yes", action="store_true", help="import without asking")
@@ -120,6 +156,6 @@ def _parser() -> argparse.ArgumentParser:
     entry = commands.add_parser("desktop-entry", help="put Sayso in the applications menu (Linux)")
     entry.add_argument("--remove", action="store_true", help="take it out again")
 
-    for command in (run, resume, tasks, doctor, listing, replay):
+    for command in (run, resume, refresh, tasks, doctor, listing, replay):
         command.add_argument("--json", action="store_true", help="speak lines of JSON")
     return parser

@@ -16,7 +16,7 @@ from sayso.core.base.visible import visible, visible_line
 from sayso.core.cli.driver import JsonLines, drive, setup_from
 from sayso.core.cli.terminal import Terminal
 from sayso.core.playbooks import repository
-from sayso.core.playbooks.binding import attachments, bind
+from sayso.core.playbooks.binding import attachments, bind, values_from
 from sayso.core.playbooks.repository import render
 from sayso.core.services import Services
 from sayso.core.task import commands as c
@@ -49,10 +49,9 @@ async def _list(services: Services, options: Namespace) -> int:
 
 
 async def _run(services: Services, options: Namespace) -> int:
-    if malformed := [pair for pair in options.set if "=" not in pair]:
-        raise SaysoError(tr("--set takes NAME=VALUE, not “{given}”.").format(given=malformed[0]))
-    found = await asyncio.to_thread(repository.find, services.home, options.playbook)
-    run = bind(found, dict(pair.split("=", 1) for pair in options.set))
+    values = values_from(options.set)
+    path = await asyncio.to_thread(repository.find, services.home, options.playbook)
+    run = bind(await asyncio.to_thread(repository.load, path), values)
     root = await asyncio.to_thread(check_workspace, Path(options.workspace), services.home)
     chosen = await asyncio.to_thread(attachments, run, root)
     for name in chosen:

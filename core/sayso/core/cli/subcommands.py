@@ -1,5 +1,6 @@
 """What each subcommand does. Each returns its exit status."""
 
+import asyncio
 import logging
 import sys
 from argparse import Namespace
@@ -8,14 +9,16 @@ from datetime import datetime
 from pathlib import Path
 
 from sayso.core.agent.client_turn import client_gone
+from sayso.core.app.freshness import outdated_in_words, outdated_results
 from sayso.core.app.tasks import create_task, open_task
 from sayso.core.base.errors import SaysoError, explain
 from sayso.core.base.home import Home
 from sayso.core.base.language import tr
 from sayso.core.base.values import to_json
-from sayso.core.base.visible import visible
+from sayso.core.base.visible import visible, visible_line
 from sayso.core.cli.driver import JsonLines, drive, setup_from
 from sayso.core.cli.playbooks import playbook
+from sayso.core.cli.schedules import schedule
 from sayso.core.cli.setup import desktop_entry, doctor, import_settings
 from sayso.core.cli.terminal import Terminal
 from sayso.core.export.formats import export_to, exported, format_of
@@ -23,6 +26,7 @@ from sayso.core.services import Services
 from sayso.core.store.log import UnreadableTask
 from sayso.core.task import commands as c
 from sayso.core.task import events as e
+from sayso.core.task.lineage import Outdated
 
 _BAD_USAGE = 2
 
@@ -33,12 +37,14 @@ async def run_subcommand(options: Namespace) -> int:
     subcommands = {
         "run": _run,
         "resume": _resume,
+        "refresh": _refresh,
         "undo": _undo,
         "tasks": _tasks,
         "doctor": doctor,
         "desktop-entry": desktop_entry,
         "export": _export,
         "playbook": playbook,
+        "schedule": schedule,
         "import": import_settings,
     }
     try:
@@ -72,14 +78,19 @@ async def _resume(services: Services, options: Namespace) -> int:
         raise UnreadableTask
     if record.setup.client:
         raise client_gone()
-    if record.setup.needs_model and not await services.log.events(options.task_id, ["model_changed"]):
+    lasting = ["model_changed", "refresh_started"]
+    if record.setup.needs_model and not await services.log.events(options.task_id, lasting):
         await services.profile(record.setup.profile)
     first = c.Say(text=options.message) if (options.message or "").strip() else c.Resume()
     if isinstance(first, c.Resume) and not await services.log.events(options.task_id, ["user_said"]):
         raise SaysoError(tr("This task never began. Resume it with a message that says what to do."))
     task = await open_task(services, options.task_id)
-    frontend = JsonLines() if options.json else Terminal(await services.log.events(options.task_id))
-    return await drive(task, first, frontend)
+    return await drive(task, first, JsonLines() if options.json else Terminal(task.state.history))
+
+
+async def _refresh(services: Services, options: Namespace) -> int:
+    task = await open_task(services, options.task_id)
+    return await drive(task, c.Refresh(), JsonLines() if options.json else Terminal(task.state.history))
 
 
 async def _undo(services: Services, options: Namespace) -> int:
@@ -106,13 +117,19 @@ async def _undo(services: Services, options: Namespace) -> int:
 
 
 async def _tasks(services: Services, options: Namespace) -> int:
-    for task in await services.log.tasks():
+    tasks = await services.log.tasks()
+    outdated = await asyncio.to_thread(outdated_results, services.home, tasks)
+    for task in tasks:
+        stale = outdated.get(task.task_id, Outdated())
         updated = datetime.fromtimestamp(task.updated).astimezone()
         if options.json:
             fields = {"task_id": task.task_id, "title": task.title, "status": task.status}
-            print(to_json(fields | {"workspace": task.setup.workspace, "updated": updated.isoformat()}))
+            fields |= {"workspace": task.setup.workspace, "updated": updated.isoformat()}
+            print(to_json({**fields, "stale": sorted(stale.results)}))
         else:
             print(f"{task.task_id}  {updated:%Y-%m-%d %H:%M}  {task.status:8} {visible(task.title)}")
+            if stale.results:
+                print(f"{'':14}{visible_line(outdated_in_words(stale))}")
     return 0
 
 

@@ -79,6 +79,12 @@ class Terminal:
             case e.HelperStarted():
                 text = tr("{helper} is at work, on {model}")
                 self._print(text.format(helper=event.name, model=event.model))
+            case e.RefreshStarted():
+                self._print(
+                    tr("Refreshing, since these changed: {paths}").format(paths=", ".join(event.inputs))
+                )
+            case e.Rewound():
+                self._print(tr("Went back."), *_steps(event.steps))
             case e.UndoFinished():
                 self._print(*(f"! {conflict.text}" for conflict in event.left_alone))
             case e.ModelReading():
@@ -133,6 +139,8 @@ def _card(card: e.ApprovalRequested) -> list[str]:
     lines = [f"== {card_text.headline(card)} ==", card_text.terms(card)]
     if purpose := card.arguments.get("purpose"):
         lines.append(claim(card, purpose))
+    if card.tool == e.REVIEW and card.output:
+        lines.append(card.output)
     if card.steps is not None:
         lines += _steps(card.steps)
     elif code := card_text.code(card.tool, card.arguments):

@@ -15,6 +15,7 @@ from sayso.core.store.log import Setup
 from sayso.core.task import events as e
 from sayso.core.task.check import Check
 from sayso.core.task.plan import differences
+from sayso.core.task.run_state import REFRESH
 from sayso.core.task.run_state import TOPIC as PLAYBOOK
 from sayso.core.task.state import TaskState
 from sayso.core.task.wording import opening
@@ -158,6 +159,8 @@ def _byline(author: CallAuthor) -> str:
 
 
 def author_of(reply: Reply, setup: Setup, state: TaskState) -> CallAuthor:
+    if reply.origin == REFRESH:
+        return APP
     if reply.origin == PLAYBOOK:
         return CallAuthor("playbook")
     if setup.client and not state.helper:

@@ -13,7 +13,7 @@ from sayso.core.store.log import TaskRecord, Timeline
 from sayso.core.task import commands as c
 from sayso.core.task import events as e
 from sayso.core.task.agents import acting_as
-from sayso.core.task.context import ModelContext, ModelContexts
+from sayso.core.task.context import ModelContext, Projections
 from sayso.core.task.state import TaskState
 from sayso.core.task.wording import shortened
 
@@ -26,7 +26,7 @@ _Exported = c.Approve | c.Edit | c.Reject
 
 
 def decisions(task: TaskRecord, timeline: Timeline) -> Iterator[Json]:
-    state, contexts, authors = TaskState(), ModelContexts(), dict[str, CallAuthor]()
+    projections, authors = Projections(state := TaskState()), dict[str, CallAuthor]()
     text = next((event.text for _, event in timeline if isinstance(event, e.UserSaid)), task.title)
     for time, event in timeline:
         if isinstance(event, e.ModelReplied):
@@ -46,12 +46,11 @@ def decisions(task: TaskRecord, timeline: Timeline) -> Iterator[Json]:
                 "model": author.model,
                 "helper": author.helper,
                 "step": step.title if step else None,
-                **_history_fields(contexts.of(event.agent)),
+                **_history_fields(projections.contexts.of(event.agent)),
                 **_proposal_fields(card),
                 **_decision_fields(event.decision),
             }
-        state.fold(event)
-        contexts.fold(event)
+        projections.fold(event)
 
 
 def _proposal_fields(card: e.ApprovalRequested) -> Json:

@@ -46,10 +46,11 @@ class _TrailBuilder:
         self._usages: list[Usage] = []
         self._models: list[str] = []
         self._time = 0.0
+        self._times: dict[int, float] = {}
         self._boundaries: list[BoundaryName] = []
 
     def fold(self, event: e.Stored, time: float) -> None:
-        self._time = time
+        self._time = self._times[event.seq] = time
         with acting_as(event.agent):
             self._describe(event)
         self._state.fold(event)
@@ -151,6 +152,14 @@ class _TrailBuilder:
                 if job := state.background.get(event.job_id):
                     title = tr("A background command ended: {how}").format(how=event.gist)
                     self._add(title, Quote(job.command))
+            case e.ScheduleFired():
+                permits = _permissions(permit.text for permit in event.terms.permits)
+                self._add(tr("A schedule started it, with these permits"), permits)
+            case e.RefreshStarted():
+                self._add(tr("A refresh began, since these had changed"), *_items(event.inputs))
+            case e.Rewound():
+                title = tr("The user went back to the moment just after {time}")
+                self._add(title.format(time=format_time(self._times.get(event.to, self._time))))
             case e.ModeChanged():
                 self._add(tr("The mode became “{mode}”").format(mode=mode_name(event.mode)))
             case e.ModelChanged():

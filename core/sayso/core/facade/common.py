@@ -6,6 +6,7 @@ from sayso.core.base.faults import Faults, Notice
 from sayso.core.base.home import Home
 from sayso.core.base.keys import KEY_VARIABLE
 from sayso.core.base.language import byte_size, count, dollars, sentences, tr
+from sayso.core.base.notifications import notify
 from sayso.core.base.profile import Effort, ModelSize, Profile
 from sayso.core.base.settings import (
     DEFAULT_PROFILE,

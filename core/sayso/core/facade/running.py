@@ -1,7 +1,9 @@
 """An open task and its cards. This imports the agent and every tool, so it loads after the first paint."""
 
+from sayso.core.app.freshness import outdated_in_words, outdated_results
 from sayso.core.app.playbook_dry_run import dry_run
 from sayso.core.app.playbook_generator import PlaybookGenerator
+from sayso.core.app.rewinding import Moment
 from sayso.core.app.storage import Clearable, clear_storage, measure_storage, part_names
 from sayso.core.app.task import Task
 from sayso.core.app.tasks import create_task, delete_task, open_task

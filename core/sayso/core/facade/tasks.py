@@ -5,7 +5,9 @@ from sayso.core.claims.claim import (
     Opinion,
     claim_counts,
     claims_in_words,
+    finding_in_words,
     opinion_in_words,
+    rewriting_request,
     status_in_words,
     untraced_in_words,
 )

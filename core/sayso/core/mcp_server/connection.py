@@ -159,6 +159,7 @@ class Channel:
                 e.ModelReplied() | e.CallStarted() | e.ChangesApplied() | e.TaskStarted() | e.UserTold()
                 | e.PlanUpdated() | e.ApprovalRequested() | e.QuestionAsked() | e.RequestWithdrawn()
                 | e.UndoFinished() | e.HelperStarted() | e.HelperFinished() | e.Bookkeeping()
+                | e.RefreshStarted() | e.Rewound()
             ):  # fmt: skip
                 pass
             case _:

@@ -1,7 +1,7 @@
 """Binds a playbook's parameters to values for one run."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -26,6 +26,17 @@ def bind(playbook: Playbook, typed: Mapping[str, str]) -> PlaybookRun:
     except ValidationError as error:
         message = tr("These values do not fit the playbook: {cause}.")
         raise SaysoError(message.format(cause=describe_error(error))) from error
+
+
+def values_from(pairs: Iterable[str]) -> dict[str, str]:
+    """Reads the command line's `NAME=VALUE`."""
+    values = {}
+    for pair in pairs:
+        name, equals, value = pair.partition("=")
+        if not equals:
+            raise SaysoError(tr("--set takes NAME=VALUE, not “{given}”.").format(given=pair))
+        values[name] = value
+    return values
 
 
 def attachments(run: PlaybookRun, folder: Path | None) -> tuple[str, ...]:

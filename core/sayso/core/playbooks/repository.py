@@ -12,7 +12,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from sayso.core.base.errors import SaysoError
-from sayso.core.base.home import Home
+from sayso.core.base.home import Home, write_privately
 from sayso.core.base.language import byte_size, clause, tr
 from sayso.core.base.values import describe_invalid
 from sayso.core.task.playbook import VERSION, Playbook
@@ -95,7 +95,7 @@ def load(path: Path) -> Playbook:
         raise SaysoError(message.format(path=path, cause=clause(Broken.by(error, path).cause))) from error
 
 
-def find(home: Home, name: str) -> Playbook:
+def find(home: Home, name: str) -> Path:
     """Looks up a name, a file name or a path. A saved playbook wins over a file in the current folder."""
     playbooks, broken = listing(home)
     wanted = name.casefold()
@@ -108,7 +108,7 @@ def find(home: Home, name: str) -> Playbook:
     if not (named or paths or os.path.lexists(name)):
         message = tr("There is no playbook called “{name}”, and no such file. See `sayso playbook list`.")
         raise SaysoError(message.format(name=name))
-    return load((named or paths or [Path(name)])[0])
+    return (named or paths or [Path(name)])[0]
 
 
 def free_name(home: Home, name: str) -> str:
@@ -132,15 +132,6 @@ def add(home: Home, playbook: Playbook, text: str) -> Path:
 
 
 def write(path: Path, text: str) -> None:
-    """Writes atomically, to a file that only the user can read."""
     if len(data := text.encode()) > MAX_BYTES:
         raise SaysoError(tr("A playbook can be at most {size}.").format(size=byte_size(MAX_BYTES)))
-    staged = path.with_name(f".{path.name}.new")
-    try:
-        with open(staged, "wb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-            file.write(data)
-            file.flush()
-            os.fsync(file.fileno())
-        staged.replace(path)
-    finally:
-        staged.unlink(missing_ok=True)
+    write_privately(path, data)

@@ -13,9 +13,10 @@ from sayso.core.base.values import to_json
 from sayso.core.llm.model import Call, Reply
 from sayso.core.sandbox.packages import missing
 from sayso.core.task import events as e
+from sayso.core.task import wording
 from sayso.core.task.plan import Step
 from sayso.core.task.playbook import PREFIX, PlaybookRun, PlaybookStep
-from sayso.core.task.run_state import PACKAGES, PLAN, TOPIC, Attempt, playbook_call
+from sayso.core.task.run_state import PACKAGES, PLAN, TOPIC, Attempt, opening_key, playbook_call
 from sayso.core.toolkit.context import ToolContext
 from sayso.core.toolkit.tool import parse_arguments
 
@@ -48,6 +49,8 @@ class PlaybookRunner:
     async def ask(self) -> Reply:
         journal, progress = self.context.journal, self.context.journal.state.playbook_run
         turn = _for_user_message(self.run) if progress.user_message_pending else await self._next_turn()
+        if isinstance(turn, _Handover) and (run := journal.state.scheduled) and not run.terms.model:
+            turn = [_terminate("failure", self._failure_without_a_model())]
         if not isinstance(turn, _Handover):
             if status := self._status_note(turn[-1]):
                 journal.record(e.UserTold(text=status))
@@ -80,13 +83,13 @@ class PlaybookRunner:
 
     def _turn_for_step(self, step: Step) -> list[Call] | _Handover:
         progress, definition = self.context.journal.state.playbook_run, self.run.step_titled(step.title)
-        attempt, failures = progress.attempts.get(step.id), progress.failed_checks[step.id]
+        attempt, failures = progress.attempt_at(step.id), progress.failed_checks[step.id]
         if failures > _MAX_REPAIRS:
             return [_terminate("failure", tr("A check still fails.") + f"\n\n{step.title}: {step.evidence}")]
         if step.status == "not_started" or (step.status == "in_progress" and not attempt):
             start = [_mark(step, "in_progress")] if step.status == "not_started" else []
             if definition and not definition.model:
-                return [*start, self._script(step, definition)]
+                return [*start, *self._calls(step, definition)]
             if start:
                 return start
         if attempt and attempt.status == "ok" and step.status == "in_progress" and not progress.note:
@@ -103,6 +106,27 @@ class PlaybookRunner:
     def _plan(self) -> Call:
         steps = [step.spec.model_dump(exclude_defaults=True) for step in self.run.playbook.steps]
         return playbook_call("planning", PLAN, command="create", steps=steps)
+
+    def _calls(self, step: Step, definition: PlaybookStep) -> list[Call]:
+        if not definition.page:
+            return [self._script(step, definition)]
+        reading: dict[str, object] = {"action": "extract_content"}
+        if definition.javascript:
+            reading = {"action": "execute_js", "script": definition.javascript, "purpose": step.title}
+        return [
+            playbook_call("browser_use", opening_key(step.id), action="go_to_url", url=definition.page),
+            playbook_call("browser_use", step.id, **reading, save_to=definition.save_to),
+        ]
+
+    def _failure_without_a_model(self) -> str:
+        text = tr("It could not go on, and its schedule allows no model to mend that.")
+        for step in self._unfinished[:1]:
+            attempt = self.context.journal.state.playbook_run.attempt_at(step.id)
+            cause = attempt.output if attempt and attempt.status != "ok" else step.evidence
+            text = tr("The step “{title}” failed, and its schedule allows no model to mend it.")
+            text = text.format(title=wording.as_markdown(step.title))
+            text += f"\n\n{indent(cause[-_MAX_FINDING_LENGTH:], '    ')}"
+        return text
 
     def _script(self, step: Step, definition: PlaybookStep) -> Call:
         tool, field = ("python_execute", "code") if definition.python else ("bash", "command")
@@ -128,13 +152,13 @@ class PlaybookRunner:
     def _findings(self, step: Step) -> str:
         """The last lines that a step's script printed, as Markdown in which they stay text."""
         attempt = self.context.journal.state.playbook_run.attempts.get(step.id)
-        lines = attempt.output.splitlines() if attempt and attempt.status == "ok" else []
+        is_page = (definition := self.run.step_titled(step.title)) and definition.page
+        lines = attempt.output.splitlines() if attempt and attempt.status == "ok" and not is_page else []
         while lines and _APP_NOTE.fullmatch(lines[-1]):
             lines.pop()
         if not (printed := "\n".join(lines[-_MAX_FINDING_LINES:]).strip("\n")[-_MAX_FINDING_LENGTH:]):
             return ""
-        title = re.sub(r"[\\`*_\[\]<>#|]", r"\\\g<0>", " ".join(step.title.split()))
-        return f"{title}:\n\n{indent(printed, '    ')}"
+        return f"{wording.as_markdown(step.title)}:\n\n{indent(printed, '    ')}"
 
     def _continue_after(self, reply: Reply) -> Reply:
         """When the model says that it is done, it means its own step, so the later steps must still run."""
@@ -146,7 +170,7 @@ class PlaybookRunner:
         if not steps:
             needs_plan = not state.plan.version and PLAN not in state.playbook_run.attempts
             return _replace_terminate(reply, end, self._plan()) if needs_plan and only_ends else reply
-        step, attempt = steps[0], state.playbook_run.attempts.get(steps[0].id)
+        step, attempt = steps[0], state.playbook_run.attempt_at(steps[0].id)
         failing = step.status in ("failed", "blocked") or (attempt is not None and attempt.status != "ok")
         if failing and not (end or (step.check and step.status != "blocked")):
             # A reply with no call has repaired nothing.

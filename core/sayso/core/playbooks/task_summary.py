@@ -112,7 +112,7 @@ class TaskSummary:
             case (
                 e.CallFinished() | e.QuestionAsked() | e.TaskFinished() | e.TaskStarted() | e.UserTold()
                 | e.RequestWithdrawn() | e.UndoFinished() | e.HelperStarted() | e.HelperFinished()
-                | e.Bookkeeping()
+                | e.Bookkeeping() | e.RefreshStarted() | e.Rewound()
             ):  # fmt: skip
                 pass
             case _:

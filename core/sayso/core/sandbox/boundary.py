@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from sayso.core.base.settings import BoundaryName
 from sayso.core.sandbox.loopback import Loopback
@@ -63,6 +63,14 @@ class Job:
     """Added to its environment. They are no part of the shell's state, unless the job changes them."""
 
 
+Use = Literal["read", "append", "list"]
+
+
+class Opened(NamedTuple):
+    use: Use
+    path: str
+
+
 @dataclass(frozen=True)
 class RunResult:
     ending: Literal["exited", "timed_out", "stopped", "out_of_disk"]
@@ -77,6 +85,8 @@ class RunResult:
     """Facts for the model that the output does not show, such as a stray background job being ended."""
     rewritten: tuple[str, ...] = ()
     """Files that it wrote with the contents that they had already."""
+    opened: tuple[Opened, ...] = ()
+    """What Python itself saw the job open. The job could forge this, so it must never decide on access."""
 
 
 class Boundary(Protocol):

@@ -291,5 +291,12 @@ class Sandbox:
         require_folder(self._workspace)
         rewritten = tuple(delta.path for delta in change_set.deltas if delta.touch)
         return RunResult(
-            "exited", ended.code, ended.seconds, change_set, state, notes + more_notes, rewritten
+            "exited",
+            ended.code,
+            ended.seconds,
+            change_set,
+            state,
+            notes + more_notes,
+            rewritten,
+            exchange.opened(),
         )

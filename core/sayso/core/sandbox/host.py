@@ -101,8 +101,9 @@ class Host:
 
     def _collect(self, job: Job, exchange: Exchange, ended: Exit) -> RunResult:
         state, notes = exchange.shell_state(job) if ended.ending == "exited" else (None, ())
+        opened = exchange.opened()
         remove_tree(exchange.folder)
         change_set = NO_CHANGES if job.background else self._snapshot.changes()
         notes += (LEFT_PROCESSES_NOTE,) if ended.left_processes else ()
         rewritten = tuple(delta.path for delta in change_set.deltas if delta.touch)
-        return RunResult(ended.ending, ended.code, ended.seconds, change_set, state, notes, rewritten)
+        return RunResult(ended.ending, ended.code, ended.seconds, change_set, state, notes, rewritten, opened)

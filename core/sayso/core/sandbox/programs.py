@@ -19,13 +19,14 @@ from sayso import resources
 from sayso.core.base.errors import CallError
 from sayso.core.base.home import Home
 from sayso.core.base.process import NO_WINDOW
-from sayso.core.sandbox.boundary import Job
+from sayso.core.sandbox.boundary import Job, Opened, Use
 from sayso.core.sandbox.interpreter import find_interpreter, interpreter_advice
 from sayso.core.workspace.stat_cache import remove_tree, stamp_of
 
 SCRIPTS = resources.FOLDER / "sandbox"
 
 _MAX_STATE_BYTES = 1_000_000
+_USES: dict[str, Use] = {"r": "read", "a": "append", "l": "list"}
 _PIP_COMMANDS = dict.fromkeys(("pip", "pip3"), b'#!/bin/sh\nexec "${0%/*}/python" -m pip "$@"\n')
 """Without them, `pip` would find the user's own, and install into the wrong Python."""
 if sys.platform == "win32":
@@ -161,6 +162,10 @@ class Exchange:
         if stamp and stamp.is_file and stamp.size <= _MAX_STATE_BYTES and os.access(path, os.R_OK):
             return path.read_bytes().decode(errors="surrogateescape")
         return None
+
+    def opened(self) -> tuple[Opened, ...]:
+        entries = (self.receive("reads") or "").split("\0")
+        return tuple(Opened(_USES[entry[0]], entry[1:]) for entry in entries if entry[:1] in _USES)
 
     def shell_state(self, job: Job) -> tuple[str | None, tuple[str, ...]]:
         """The state that a job which exited left, and a note if it is lost."""

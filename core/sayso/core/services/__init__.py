@@ -29,7 +29,7 @@ Need = Literal["resuming", "undoing", "showing"]
 _MEGABYTE = 1_000_000
 _EVENTS_WITH_CONTENTS = (
     "approval_requested", "request_settled", "request_withdrawn", "apply_started", "apply_abandoned",
-    "changes_applied", "draft_changed", "draft_replaced",
+    "changes_applied", "draft_changed", "draft_replaced", "schedule_fired", "rewound",
 )  # fmt: skip
 
 
@@ -95,9 +95,11 @@ class Services:
         cards = (r.effects for r in state.requests.values() if r.type == "approval_requested")
         pending = [state.draft, *(held.change_set for held in (*cards, state.applying) if held)]
         applied = [each.change_set for each in state.applied if needed_for != "resuming"]
+        # A rewind may bring back an earlier draft.
+        drafts = [each.change_set for each in state.history if each.type == "draft_changed"]
 
         def collect() -> set[str]:
-            whole = pending + applied if needed_for == "showing" else pending
+            whole = pending + applied + drafts if needed_for == "showing" else pending
             return set().union(*map(ChangeSet.digests, whole), *map(_needed_by_undo, applied))
 
         return await asyncio.to_thread(collect)

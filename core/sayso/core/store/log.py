@@ -60,6 +60,8 @@ class Setup(Value):
     """The playbook that it runs. Then it needs a model only for what no script does."""
     client: str | None = None
     """The MCP client that makes its calls, in place of a model."""
+    schedule: str | None = None
+    """The id of the schedule that started it."""
 
     @property
     def needs_model(self) -> bool:

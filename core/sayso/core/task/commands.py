@@ -106,6 +106,23 @@ class Undo(Value):
     change_id: str | None = None
     step_id: str | None = None
     path: str | None = None
+    since: int | None = None
+    """Only the changes after the event with this `seq`."""
+
+
+class Rewind(Value):
+    """Go back to just before a call, or the event whose `seq` is `before`, and carry on with `text`."""
+
+    type: Literal["rewind"] = "rewind"
+    call_id: str | None = None
+    before: int | None = None
+    text: str | None = None
+
+
+class Refresh(Value):
+    """Make the calls again whose inputs have changed, with no model."""
+
+    type: Literal["refresh"] = "refresh"
 
 
 class Grant(Value):
@@ -155,6 +172,8 @@ Command = Annotated[
     | Review
     | DiscardDraft
     | Undo
+    | Rewind
+    | Refresh
     | Grant
     | RevokeRule
     | RevokePermit
@@ -169,5 +188,5 @@ Command = Annotated[
 
 def check_command(command: Command) -> None:
     match command:
-        case Say(text=text) | Answer(text=text) | Reject(reason=str(text)):
+        case Say(text=text) | Answer(text=text) | Reject(reason=str(text)) | Rewind(text=str(text)):
             check_message(text)

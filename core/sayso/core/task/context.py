@@ -93,6 +93,11 @@ class ModelContext:
                 self._requests.pop(event.request_id, None)
             case e.RequestSettled():
                 self._pin_decision(event)
+            case e.RefreshStarted():
+                text = (
+                    f"These files changed, so Sayso makes earlier calls again: {wording.names(event.inputs)}."
+                )
+                self.say(wording.from_app(text), lasting=False)
             case e.ModelChanged():
                 self.counted = 0, 0
             case e.ContextCompacted():
@@ -103,7 +108,7 @@ class ModelContext:
                 | e.DraftChanged() | e.DraftReplaced() | e.ModeChanged() | e.PauseChanged()
                 | e.GrantsChanged() | e.RulesChanged() | e.PermitsChanged() | e.BackgroundStarted()
                 | e.BackgroundEnded() | e.HelperStarted() | e.HelperStopped() | e.HelperFinished()
-                | e.ModelConsulted()
+                | e.ModelConsulted() | e.ScheduleFired() | e.Rewound()
             ):  # fmt: skip
                 pass
             case _:
@@ -220,4 +225,7 @@ class Projections:
     def fold(self, event: e.Stored) -> None:
         self.last_seq = event.seq
         self.state.fold(event)
-        self.contexts.fold(event)
+        if isinstance(event, e.Rewound):
+            self.contexts = ModelContexts()
+        for heard in self.state.path if isinstance(event, e.Rewound) else [event]:
+            self.contexts.fold(heard)

@@ -4,6 +4,7 @@ A `Stored` event is in the log before anybody is shown it, and all state is deri
 A `Transient` event is shown in order with them, and is not kept.
 """
 
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, assert_never
 
 from pydantic import Field
@@ -11,12 +12,13 @@ from pydantic import Field
 from sayso.core.base.settings import BoundaryName, Mode, RuleKind
 from sayso.core.base.values import Value, new_id
 from sayso.core.claims.claim import Claim, Opinion
-from sayso.core.llm.model import Reply, Usage
+from sayso.core.llm.model import Call, Reply, Usage
 from sayso.core.task.commands import Decision
 from sayso.core.task.plan import Author, Step, Tally
 from sayso.core.workspace.changes import NO_CHANGES, ChangeSet
 from sayso.core.workspace.conflicts import Conflict
 from sayso.core.workspace.listing import Change
+from sayso.core.workspace.reads import FileRead
 from sayso.core.workspace.undo import Identities
 
 Outcome = Literal["success", "failure", "stopped", "error"]
@@ -118,6 +120,7 @@ class Effects(Value):
     read_outside: tuple[str, ...] = ()
     """The paths beyond the workspace that the output comes from."""
     sources: tuple[WebSource, ...] = ()
+    reads: tuple[FileRead, ...] = ()
 
 
 class LogEntry(Value):
@@ -359,6 +362,7 @@ class CallFinished(LogEntry):
     images: tuple[str, ...] = ()
     read_outside: tuple[str, ...] = ()
     sources: tuple[WebSource, ...] = ()
+    reads: tuple[FileRead, ...] = ()
 
 
 class ApplyStarted(Bookkeeping):
@@ -415,6 +419,64 @@ class DraftChanged(LogEntry):
 class DraftReplaced(Bookkeeping):
     type: Literal["draft_replaced"] = "draft_replaced"
     change_set: ChangeSet = NO_CHANGES
+
+
+class Terms(Value):
+    """What the user allowed on the card that created a schedule, beyond its playbook's own calls."""
+
+    permits: tuple[Permit, ...] = ()
+    model: str = ""
+    """The model and its server, as the card named them. Empty if no model may be used."""
+    spend_usd: float = Field(1, gt=0, allow_inf_nan=False)
+    applies_itself: bool = False
+
+
+class ScheduleFired(Bookkeeping):
+    """Opens a run that nobody watches. Its terms hold until the user sends a message."""
+
+    type: Literal["schedule_fired"] = "schedule_fired"
+    terms: Terms
+    own_results: dict[str, str] = {}
+    """By path, the digests of the files that the schedule's earlier runs left."""
+    carried: ChangeSet = NO_CHANGES
+    """The unreviewed draft of the run before, which this one starts from."""
+
+
+class Replay(Value):
+    """An earlier call, to be made again under a new id."""
+
+    call: Call
+    original: str
+    """The id that it had the first time."""
+    shell_state: str = ""
+    amends: tuple[str, ...] = ()
+    """The paths that it moves, deletes or builds on, which the refresh does not make afresh first."""
+    left_the_sandbox: bool = False
+
+
+class RefreshStarted(LogEntry):
+    """Until the task ends or the user speaks, these calls take the model's place."""
+
+    type: Literal["refresh_started"] = "refresh_started"
+    inputs: tuple[str, ...]
+    """The files that have changed."""
+    replays: tuple[Replay, ...]
+    mode: Mode
+    """The mode to return to afterwards."""
+
+
+class Rewound(LogEntry):
+    """The task is again as it was just after an earlier event. The log keeps the path that it leaves."""
+
+    type: Literal["rewound"] = "rewound"
+    to: int
+    left: int
+    """The last event of the path that is not taken."""
+    reconsidered: str = ""
+    """The id of a call that now gets a card, whatever had allowed it."""
+    version: int = 0
+    steps: tuple[Step, ...] = ()
+    """The plan as it was then, with its `version`."""
 
 
 class ModeChanged(Bookkeeping):
@@ -505,10 +567,21 @@ Stored = (
     | ApplyStarted | ApplyAbandoned | ChangesApplied | UndoFinished | DraftChanged | DraftReplaced
     | ModeChanged | PauseChanged | GrantsChanged | RulesChanged | PermitsChanged
     | BackgroundStarted | BackgroundEnded | HelperStarted | HelperStopped | HelperFinished
-    | ModelConsulted | ModelChanged | ContextCompacted
+    | ModelConsulted | ModelChanged | ContextCompacted | ScheduleFired | RefreshStarted | Rewound
 )  # fmt: skip
 Transient = ModelAsked | ModelReading | ModelStreamed | ModelRetrying | OutputStreamed | CommandRefused
 Event = Stored | Transient
+
+
+def path_to(history: Sequence[Stored], seq: int) -> list[Stored]:
+    """The events that led to the one with this `seq`, and that one, without the paths not taken."""
+    path = []
+    for event in reversed(history):
+        if event.seq <= seq and isinstance(event, Rewound):
+            seq = event.to
+        elif event.seq <= seq:
+            path.append(event)
+    return path[::-1]
 
 
 def belongs_to_agent(event: Stored) -> bool:
@@ -528,6 +601,7 @@ def belongs_to_agent(event: Stored) -> bool:
             TaskStarted() | TaskFinished() | UserSaid() | UserTold() | PlanUpdated() | RequestWithdrawn()
             | ApplyAbandoned() | UndoFinished() | DraftReplaced() | ModeChanged() | PauseChanged()
             | GrantsChanged() | RulesChanged() | PermitsChanged() | BackgroundEnded() | ModelChanged()
+            | ScheduleFired() | RefreshStarted() | Rewound()
         ):  # fmt: skip
             return False
         case _:

@@ -75,7 +75,7 @@ def caveats_in_words(caveats: Sequence[e.Caveat]) -> str:
 
 def claim(card: e.ApprovalRequested, purpose: str) -> str:
     """A call's stated purpose, attributed to the playbook or the model."""
-    if is_playbook_call(card.call_id):
+    if is_playbook_call(card.call_id) and not any(each.kind == "repeat" for each in card.warnings):
         return tr("From the playbook: “{purpose}”").format(purpose=purpose)
     return tr("The model says: “{purpose}”").format(purpose=purpose)
 

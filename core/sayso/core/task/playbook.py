@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from datetime import date
 from pathlib import PureWindowsPath
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import quote
 
 from pydantic import AfterValidator, ConfigDict, Field, StringConstraints, field_validator, model_validator
 
@@ -27,9 +28,10 @@ _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)", re.ASCII)
 _Prose = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=20_000)]
 _Script = Annotated[str, StringConstraints(pattern=r"^[^\x00]*[^\x00\s][^\x00]*$", max_length=200_000)]
 _VARIABLE = re.compile(rf"\b{PREFIX}[A-Z0-9_]+")
-_CODE_FIELDS = ("python", "shell", "command")
+_CODE_FIELDS = ("python", "shell", "javascript", "command")
+TODAY = ("today", "今天")
 
-PlaybookStepKind = Literal["python", "shell", "model"]
+PlaybookStepKind = Literal["python", "shell", "model", "page", "javascript"]
 
 
 def _valid_name(name: str) -> str:
@@ -111,6 +113,8 @@ def _parse_number(text: str) -> str:
 
 
 def _parse_date(text: str) -> str:
+    if text.lower() in TODAY:
+        return str(date.today())
     found = _DATE.fullmatch(text)
     try:
         return str(date(*map(int, found.groups())) if found else date.fromisoformat(text))
@@ -128,18 +132,28 @@ class PlaybookStep(Value):
     shell: _Script | None = None
     model: _Prose | None = None
     """What the model is asked to do."""
+    page: Annotated[str, StringConstraints(pattern=r"^https?://\S+$", max_length=2000)] | None = None
+    """An address to open in the browser."""
+    javascript: _Script | None = None
+    """Runs on that page, and gives what is saved. Without it, the page's text is saved."""
+    save_to: ShortText | None = None
     network: NetworkAccess = False
     timeout: float | None = Field(None, gt=0, le=86_400)
     check: Check | None = None
 
     @model_validator(mode="after")
     def _is_one_kind(self) -> Self:
-        if [self.python, self.shell, self.model].count(None) != 2:
-            raise ValueError(tr("a step has exactly one of python, shell and model"))
+        if [self.python, self.shell, self.model, self.page].count(None) != 3:
+            raise ValueError(tr("a step has exactly one of python, shell, model and page"))
+        if bool(self.page) != bool(self.save_to) or (self.javascript and not self.page):
+            raise ValueError(tr("page needs save_to, and save_to and javascript need page"))
         return self
 
     @property
     def kind(self) -> PlaybookStepKind:
+        """The field that holds its body."""
+        if self.page:
+            return "javascript" if self.javascript else "page"
         if self.python:
             return "python"
         return "shell" if self.shell else "model"
@@ -148,11 +162,14 @@ class PlaybookStep(Value):
     def run_by(self) -> str:
         if self.model:
             return tr("The model")
+        if self.page:
+            text = tr("Script, on {address}") if self.javascript else tr("Reads {address}")
+            return text.format(address=self.page)
         return tr("Script, with the network") if self.network else tr("Script")
 
     @property
     def body(self) -> str:
-        return self.python or self.shell or self.model or ""
+        return self.python or self.shell or self.model or self.javascript or self.page or ""
 
     @property
     def code(self) -> Iterator[str]:
@@ -162,7 +179,7 @@ class PlaybookStep(Value):
     @property
     def prose(self) -> list[str]:
         """The step's text other than code. The parameters are substituted into it."""
-        texts = [self.title, self.model]
+        texts = [self.title, self.model, self.page, self.save_to]
         if self.check and not self.check.command:
             texts += [self.check.subject, self.check.contains, *(self.check.columns or ())]
         return [text for text in texts if text]
@@ -226,7 +243,13 @@ class Playbook(Value):
 
     def filled(self, values: Mapping[str, str]) -> "Playbook":
         """Raises `ValidationError` if the values do not fit where they go."""
-        steps = [step.map_prose(lambda text: filled(text, values)) for step in self.steps]
+        quoted = {name: quote(value, safe="") for name, value in values.items()}
+        steps = [
+            step.model_copy(update={"page": step.page and filled(step.page, quoted)}).map_prose(
+                lambda text: filled(text, values)
+            )
+            for step in self.steps
+        ]
         return Playbook.model_validate(dict(self) | {"task": filled(self.task, values), "steps": steps})
 
 

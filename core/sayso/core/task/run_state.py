@@ -10,6 +10,8 @@ from sayso.core.task import events as e
 from sayso.core.task.commands import Answer, Reject
 
 TOPIC = "playbook"
+REFRESH = "refresh"
+"""The `origin` of the replies in which a refresh makes its calls."""
 PLAN, PACKAGES = "plan", "packages"
 """The keys of attempts at proposing the plan and installing packages. A step's key is its id."""
 
@@ -19,6 +21,11 @@ _CALL_ID_PREFIX = "pb_"
 def playbook_call(tool: str, key: str = "", /, **arguments: object) -> Call:
     """The call's id, which no model can choose, marks it as the playbook's and holds its attempt's key."""
     return Call(id=f"{_CALL_ID_PREFIX}{key}_{new_id()}", tool=tool, arguments=to_json(arguments))
+
+
+def opening_key(step_id: str) -> str:
+    """For the call that opens a step's page."""
+    return f"{step_id}-open"
 
 
 def is_playbook_call(call_id: str) -> bool:
@@ -50,12 +57,16 @@ class PlaybookRunState:
     _has_request: bool = False
     _statuses: dict[str, str] = field(default_factory=dict)
 
+    def attempt_at(self, step_id: str) -> Attempt | None:
+        opening = self.attempts.get(opening_key(step_id))
+        return opening if opening and opening.status != "ok" else self.attempts.get(step_id)
+
     def fold(self, event: e.Event) -> None:
         if isinstance(event, e.Transient):
             return
         by_helper = event.agent not in (None, e.MAIN_AGENT)
         match event:
-            case e.ModelReplied(reply=reply) if not by_helper:
+            case e.ModelReplied(reply=reply) if not by_helper and reply.origin != REFRESH:
                 self.model_has_turn = reply.origin != TOPIC
                 self.model_was_used |= self.model_has_turn
                 if any(is_playbook_call(call.id) for call in reply.calls) or not (reply.calls or reply.cut):
@@ -89,6 +100,7 @@ class PlaybookRunState:
                         self.failed_checks[step.id] += step.status == "failed"
                         if step.status == "not_started":
                             self.attempts.pop(step.id, None)
+                            self.attempts.pop(opening_key(step.id), None)
                 self._statuses = {step.id: step.status for step in event.steps}
             case e.TaskFinished(outcome="error") if not self.model_was_used:
                 # With no model to repair a script, the user fixes its input and resumes, so it runs again.
@@ -98,6 +110,7 @@ class PlaybookRunState:
                 e.CallStarted() | e.ApprovalRequested() | e.ModelReplied() | e.ModelTold() | e.TaskStarted()
                 | e.TaskFinished() | e.UserTold() | e.QuestionAsked() | e.RequestWithdrawn()
                 | e.UndoFinished() | e.UserSaid() | e.HelperStarted() | e.HelperFinished() | e.Bookkeeping()
+                | e.RefreshStarted() | e.Rewound()
             ):  # fmt: skip
                 pass
             case _:

@@ -1,6 +1,7 @@
 """A task's state, derived from its events. A restart loses nothing because nothing else is kept."""
 
 import re
+import sys
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, assert_never
 
@@ -23,6 +24,11 @@ _READING_NO_FILES = (
     "planning", "terminate", "ask_human", "more_tools", "delegate", "use_skill", "remember", "check",
     "install_packages", "file_saver", "web_search", "read_pages", "browser_use",
 )  # fmt: skip
+_OUTLASTING_A_REWIND = (
+    "history", "started", "tokens", "cost", "unpriced", "spent", "applying", "applied", "grants",
+    "ever_granted", "read_outside", "revoked", "has_read_files", "background",
+)  # fmt: skip
+"""What has happened in the world, and not merely in the conversation."""
 
 
 @dataclass
@@ -107,6 +113,22 @@ class TaskState:
     """Since the user's latest message, the model has been told of claims that were not found."""
     background: dict[str, e.BackgroundStarted] = field(default_factory=dict)
 
+    history: list[e.Stored] = field(default_factory=list, repr=False, compare=False)
+    """Every event so far, from which a rewind derives the state anew."""
+    reconsidered: str = ""
+    """The id of the call that the user went back to."""
+    refresh: e.RefreshStarted | None = None
+    """The refresh that is under way."""
+    scheduled: e.ScheduleFired | None = None
+    """Set while the task runs on a schedule's consent."""
+    replays: dict[str, e.Replay] = field(default_factory=dict)
+    """Those of every refresh, by their calls' ids."""
+
+    @property
+    def path(self) -> list[e.Stored]:
+        """The events that led here, without the paths not taken."""
+        return e.path_to(self.history, sys.maxsize)
+
     @property
     def boundary(self) -> BoundaryName:
         return self.started.boundary if self.started else "host"
@@ -141,7 +163,8 @@ class TaskState:
         if self.requests:
             return "waiting"
         if self.finished:
-            return "drafted" if self.draft else self.finished.outcome
+            hides_a_failure = self.scheduled and self.finished.outcome in ("failure", "error")
+            return "drafted" if self.draft and not hides_a_failure else self.finished.outcome
         return "new" if not self.started else "paused" if self.paused else "working"
 
     @property
@@ -172,6 +195,15 @@ class TaskState:
     def progress_of(self, call_id: str) -> CallProgress:
         return self.progress.setdefault(call_id, CallProgress())
 
+    def shell_state_for(self, call_id: str) -> str:
+        return self.replays[call_id].shell_state if call_id in self.replays else self.agent.shell_state
+
+    def as_after(self, seq: int) -> "TaskState":
+        earlier = TaskState(mode=self.mode)
+        for event in e.path_to(self.history, seq):
+            earlier.fold(event)
+        return earlier
+
     def owner_of(self, call_id: str) -> str | None:
         """The agent that has this call open. None for the app's own calls, such as checks."""
         return next((agent.id for agent in self.agents if call_id in agent.open_calls), None)
@@ -183,6 +215,8 @@ class TaskState:
     def fold(self, event: e.Event) -> None:
         if isinstance(event, e.Transient):
             return
+        if not (self.history and 0 < event.seq <= self.history[-1].seq):  # A request may be shown again.
+            self.history.append(event)
         with acting_as(event.agent):
             self._fold(event)
         self.playbook_run.fold(event)
@@ -192,7 +226,7 @@ class TaskState:
             case e.TaskStarted():
                 self._start(event)
             case e.TaskFinished():
-                self.finished, self.paused = event, False
+                self.finished, self.paused, self.refresh = event, False, None
                 self.is_mid_request = self.halted
                 for agent in self.agents:
                     agent.cut_replies = agent.flawed_replies = 0
@@ -273,10 +307,31 @@ class TaskState:
                 self.background[event.job_id] = event
             case e.BackgroundEnded():
                 self.background.pop(event.job_id, None)
+            case e.ScheduleFired():
+                self.scheduled, self.draft = event, event.carried
+                self.permits = {permit.key: permit for permit in event.terms.permits}
+            case e.RefreshStarted():
+                self.refresh, self.main.ending, self.main.last_failure = event, None, None
+                self.replays |= {replay.call.id: replay for replay in event.replays}
+                self.changes_kept = 0
+            case e.Rewound():
+                self._rewind(event)
             case e.UserTold() | e.UndoFinished():
                 pass
             case _:
                 assert_never(event)
+
+    def _rewind(self, event: e.Rewound) -> None:
+        """A consent lasts only if it was held then and is held now. The user's choice of model stays."""
+        then = self.as_after(event.to)
+        then.mode = "draft" if then.draft else self.mode
+        then.permits = {key: permit for key, permit in then.permits.items() if key in self.permits}
+        then.rules = tuple(rule for rule in then.rules if rule in self.rules)
+        then.main.model = replace(self.main.model, stuck_detector=StuckDetector())
+        then.requests, then.progress, then.paused, then.reconsidered = {}, {}, False, event.reconsidered
+        for agent in then.agents:
+            agent.approved.clear()
+        vars(self).update(vars(then) | {name: getattr(self, name) for name in _OUTLASTING_A_REWIND})
 
     def _take_message(self, message: e.UserSaid) -> None:
         self.said.append(_QUOTED_LINE.sub("", message.text))
@@ -286,10 +341,13 @@ class TaskState:
             agent.model.stuck_detector.clear()
         if message.helper:
             return
+        if self.request:
+            self.scheduled = None
         self.request, self.doubted, self.claims_sent_back = message.text, False, False
         if not self.is_mid_request:
             self.changes_kept, self.is_mid_request = 0, True
         self.declined_checks.clear()
+        self.refresh = None
 
     def _start_helper(self, started: e.HelperStarted) -> None:
         model = ActiveModel(started.profile or self.main.model.profile, started.model, started.context_tokens)
@@ -404,16 +462,14 @@ class TaskState:
             self.agent.superseded = "it was going round in a circle"
 
     def _count(self, call: Call, result: e.CallFinished) -> None:
+        if result.status == "error" and any(map(is_playbook_call, self.agent.open_calls)):
+            self.agent.superseded = "a call before it failed"  # or a playbook would carry on regardless
         if is_playbook_call(call.id):
             return
         self.calls_made += not (call.tool == "planning" and '"mark_step"' in call.arguments)
         self.agent.model.stuck_detector.note(call, result)
         if self.helper:
             self.helper.calls_made += 1
-        if result.status == "error" and any(map(is_playbook_call, self.agent.open_calls)):
-            self.agent.superseded = (
-                "a call before it failed"  # Otherwise a playbook would mark the step done.
-            )
 
     def _spend(self, usage: Usage) -> None:
         self.unpriced |= usage.unpriced

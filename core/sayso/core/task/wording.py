@@ -78,3 +78,8 @@ def only_cells_kept(path: str) -> str:
         f"Your save damaged {path}, so the user kept only its changes to cells. Anything else that you did to"
         " it is gone. Use edit_workbook from now on."
     )
+
+
+def as_markdown(text: str) -> str:
+    """One line that Markdown shows as it is."""
+    return re.sub(r"[\\`*_\[\]<>#|]", r"\\\g<0>", " ".join(text.split()))

@@ -18,6 +18,7 @@ from sayso.core.toolkit.context import ToolContext
 from sayso.core.toolkit.tool import Action
 from sayso.core.tools.live_edits import LiveEdits
 from sayso.core.tools.output import Output
+from sayso.core.tools.reads import files_read
 
 NO_OUTPUT = "[No output.]"
 _DENIED = re.compile(r"(?i)permission denied|EACCES")
@@ -77,7 +78,7 @@ class Runner:
         writes_directly = not self._capabilities.stages_writes
         async with context.lock_workspace() if writes_directly else nullcontext():
             try:
-                result = await context.boundary.run(self.prepared(job), output.add, context.stop)
+                result = await context.boundary.run(job := self.prepared(job), output.add, context.stop)
             finally:
                 output.end()
         guessed = await output.guess_encoding()
@@ -99,6 +100,7 @@ class Runner:
             if job.keeps_state and result.shell_state != job.shell_state
             else None,
             full_output=full_output,
+            reads=await asyncio.to_thread(files_read, context, job, result) if result.exit_code == 0 else (),
         )
 
     async def _mask_note(self, output: str, result: RunResult) -> str:

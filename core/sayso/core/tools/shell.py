@@ -77,7 +77,7 @@ class Shell(Tool[ShellArguments], online="on_request"):
             None if arguments.background else arguments.timeout,
             network=arguments.network,
             background=arguments.background,
-            shell_state=self._context.journal.state.agent.shell_state if shared else "",
+            shell_state=self._context.journal.state.shell_state_for(call_id) if shared else "",
             keeps_state=shared,
             encoding=arguments.encoding,
             variables=arguments.variables,

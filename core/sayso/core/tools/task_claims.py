@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache, reduce
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 from typing import cast
 from urllib.parse import unquote
@@ -15,6 +15,7 @@ from urllib.parse import unquote
 from sayso.core.claims.claim import Claim, Opinion, Verdict
 from sayso.core.claims.evidence import Evidence
 from sayso.core.claims.figures import figures_in
+from sayso.core.claims.moves import Move, moves_between
 from sayso.core.claims.statements import Statement, statements_of
 from sayso.core.claims.tracing import Tracer
 from sayso.core.documents.limits import Unreadable
@@ -60,10 +61,31 @@ async def trace(context: ToolContext, summary: str) -> Traced:
     results = [(path, each) for path, each in results if history.is_composed(path)]
 
     def work() -> Traced:
-        claims = (c for path, each in results for c in history.tracer.claims(each, path, history.maker(path)))
+        claims = (claim for path, each in results for claim in history.claims(each, path))
         has_read = any(each.source or each.call_id for each in history.tracer.evidence)
         can_mend = has_read or any(each.cites for _, each in results)
         return Traced(tuple(islice(claims, MAX_CLAIMS)), tuple(history.opinions(results)), can_mend)
+
+    return await asyncio.to_thread(work)
+
+
+async def moved_figures(context: ToolContext) -> list[Move]:
+    """In the refresh that is under way: in the reports that it rewrote, and then in its calls' output."""
+    state, history = context.journal.state, await _History.of(context)
+
+    def work() -> list[Move]:
+        moves: list[Move] = []
+        reports = (
+            d for d in state.draft.deltas if d.path.lower().endswith(_REPORTS) and d.before and d.after
+        )
+        for delta in islice(reports, MAX_FILES):
+            with suppress(Unreadable, OSError):
+                old, new = (
+                    _text(delta.path, context.contents.read(s)) for s in (delta.before, delta.after) if s
+                )
+                moves += moves_between(old, new)
+        distinct = {(move.was, move.now): move for move in reversed([*moves, *history.latest_moves])}
+        return [*reversed(distinct.values())]
 
     return await asyncio.to_thread(work)
 
@@ -112,16 +134,38 @@ class _History:
         self._writers: dict[str, e.CallStarted] = {}
         self._reviews: set[str] = set()
         self._verdicts: dict[str, tuple[Verdict, str]] = {}
+        self._originals: dict[str, str] = {}
+        self._versions: dict[str, list[Evidence]] = defaultdict(list)
+        """By a call's original id, what it gave each time. A refresh makes all but the last outdated."""
+        self.latest_moves: list[Move] = []
         for event in events:
             self._fold(event)
+        outdated = [each for versions in self._versions.values() for each in versions[:-1]]
+        self._outdated = Tracer(outdated, cache(self._address_key))
         self.tracer = Tracer([*self._evidence.values()], cache(self._address_key))
 
     @classmethod
     async def of(cls, context: ToolContext) -> "_History":
         state = context.journal.state
-        await context.journal.flush()
-        events = await context.services.log.events(state.started.task_id) if state.started else []
-        return await asyncio.to_thread(cls, context.root, "\n".join(state.said), events)
+        return await asyncio.to_thread(cls, context.root, "\n".join(state.said), state.path)
+
+    def claims(self, statement: Statement, path: str | None) -> Iterator[Claim]:
+        before = self._outdated.claims(statement, path) if self._outdated.evidence else repeat(None)
+        for claim, old in zip(self.tracer.claims(statement, path, self.maker(path)), before, strict=False):
+            yield self._as_outdated(claim, old) if old and old.is_traced and not claim.is_traced else claim
+
+    def _as_outdated(self, claim: Claim, old: Claim) -> Claim:
+        for *earlier, latest in self._versions.values():
+            for version in (
+                each for each in earlier if (each.call_id, each.source) == (old.call_id, old.source)
+            ):
+                moves = moves_between(version.text, latest.text)
+                now = next(
+                    (m.now for m in moves if m.was == old.match and m.passage in (old.passage or "")), ""
+                )
+                where = {"call_id": latest.call_id, "source": latest.source, "is_outdated": True}
+                claim = claim.model_copy(update=where | {"now": now or claim.now})
+        return claim
 
     def is_composed(self, path: str | None) -> bool:
         """What a command only copied or fetched is not the task's own word."""
@@ -166,6 +210,9 @@ class _History:
                     self._typed_into[path] |= typed
                     if call.tool in _RUNNING_CODE or path not in self._writers:
                         self._writers[path] = call
+            case e.RefreshStarted():
+                self._originals |= {replay.call.id: replay.original for replay in event.replays}
+                self.latest_moves = []
             case e.HelperStarted() if event.name == REVIEWER:
                 self._reviews.add(event.call_id)
             case e.CallFinished() if event.call_id in self._reviews:
@@ -180,14 +227,25 @@ class _History:
             with suppress(OSError):
                 text = Path(source.copy_path or "").read_text("utf-8")
                 title = f"{source.title} {source.published}"
-                self._evidence[f"{source.url} {source.copy_path}"] = Evidence(text, source.url, title)
+                self._keep(call, f"{source.url} {source.copy_path}", Evidence(text, source.url, title))
         is_script = call.tool in _RUNNING_CODE or call.arguments.get("action") == "execute_js"
         if is_script or not (kept or call.tool in _NO_EVIDENCE or result.status == "error"):
             writer = self._writers.get(str(call.arguments.get("path", "")).removeprefix("./"))
             is_computed = is_script or (writer is not None and writer.tool in _RUNNING_CODE)
-            self._evidence[call.call_id] = Evidence(
-                result.output, call_id=call.call_id, is_computed=is_computed, typed=self._typed(call)
-            )
+            typed = self._typed(call)
+            evidence = Evidence(result.output, call_id=call.call_id, is_computed=is_computed, typed=typed)
+            self._keep(call, call.call_id, evidence)
+
+    def _keep(self, call: e.CallStarted, key: str, evidence: Evidence) -> None:
+        if call.call_id not in self._originals:
+            self._versions[call.call_id] = [evidence]
+        else:
+            versions = self._versions[self._originals[call.call_id]]
+            for old in versions[-1:]:
+                self.latest_moves += moves_between(old.text, evidence.text)
+                self._evidence = {name: each for name, each in self._evidence.items() if each is not old}
+            versions.append(evidence)
+        self._evidence[key] = evidence
 
     def _typed(self, call: e.CallStarted) -> frozenset[str]:
         """The numbers in a call's own text, and those that were typed into the files that it may read."""

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import asyncio
 import logging
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,6 +17,7 @@ from sayso.core.facade.common import (
     DEFAULT_PROFILE,
     Mode,
     Profile,
+    SaysoError,
     Settings,
     overlaps,
     tr,
@@ -24,9 +27,11 @@ from sayso.core.facade.common import (
 from sayso.core.facade.start import Services, check_grant, display_name, make_workspace, short_title
 from sayso.desktop.preloading import load_core, load_lists
 from sayso.desktop.state.jobs import Jobs
+from sayso.desktop.state.unattended import Unattended
 
 if TYPE_CHECKING:
     from sayso.core.facade.playbooks import PlaybookRun
+    from sayso.core.facade.running import Task
     from sayso.core.facade.tasks import TaskRecord, TaskStatus
     from sayso.desktop.state.live_task import LiveTask
 
@@ -64,6 +69,8 @@ class AppState(QObject):
         self.open: dict[str, LiveTask] = {}
         self.current: LiveTask | None = None
         self.jobs = Jobs(self, self.problem_changed.emit)
+        self.unattended = Unattended(self)
+        self._held: set[str] = set()
         self._search = ""
         self._local_only: list[Path] = []
         self._listed: dict[str, tuple[TaskStatus, int]] = {}
@@ -78,7 +85,11 @@ class AppState(QObject):
 
     @property
     def waiting_elsewhere(self) -> int:
-        return sum(bool(task.state.requests) for task in self.open.values() if task is not self.current)
+        parked = (
+            item for item in self.unattended.items if item.schedule_id and item.task_id not in self.open
+        )
+        asking = (task for task in self.open.values() if task.state.requests and task is not self.current)
+        return len([*parked, *asking])
 
     @property
     def models(self) -> dict[str, str]:
@@ -113,13 +124,29 @@ class AppState(QObject):
         """Tasks that an earlier Sayso left unfinished are opened, so that their cards wait again."""
         await self.refresh()
         for record in self.records:
-            if record.status in ("working", "waiting", "paused"):
+            if record.status in ("working", "waiting", "paused") and not record.setup.schedule:
                 try:
                     await self._open(record.task_id)
                 except Exception as error:  # the user sees the error on opening the task by hand
                     user_message(error, logging.getLogger(__name__))
         if show_waiting and self.current is None:
             self.show_waiting()
+        self.unattended.start()
+
+    @asynccontextmanager
+    async def held(self, task_id: str) -> AsyncIterator[Task]:
+        """Has a task open for its schedule. Afterwards it is closed, unless the user is looking at it."""
+        if self.current and self.current.task_id == task_id and self.current.state.requests:
+            raise SaysoError(tr("The task is open in the window."))
+        self._held.add(task_id)
+        try:
+            await self._open(task_id)
+            yield self.open[task_id].task
+        finally:
+            self._held.discard(task_id)
+        async with self._open_close_lock:
+            if (task := self.open.get(task_id)) and task is not self.current:
+                await self._close(task)
 
     async def read_settings(self) -> None:
         self.settings = await self.services.read_settings()
@@ -203,7 +230,7 @@ class AppState(QObject):
 
     def show_waiting(self) -> None:
         waiting = (task for task in self.open.values() if task.state.requests and task is not self.current)
-        self.show(next(waiting, self.current))
+        self.show(next(waiting, None))
 
     async def rename(self, task_id: str, title: str) -> None:
         await self.services.log.rename(task_id, title)
@@ -228,6 +255,7 @@ class AppState(QObject):
         async with self._open_close_lock:
             self._watcher.blockSignals(True)
             self._reread.stop()
+            self.unattended.stop()
             self.jobs.cancel()
             await asyncio.gather(*(task.close() for task in self.open.values()))
         await self.services.close()
@@ -255,7 +283,9 @@ class AppState(QObject):
     async def _close_unused(self) -> None:
         async with self._open_close_lock:
             for task in list(self.open.values()):
-                if task is not self.current and not task.task.in_use:
+                is_parked = task.state.scheduled and task.state.requests and not task.state.helpers
+                is_wanted = task is self.current or task.task_id in self._held
+                if not is_wanted and (is_parked or not task.task.in_use):
                     await self._close(task)
 
     async def _close(self, task: LiveTask) -> None:

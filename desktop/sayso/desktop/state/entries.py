@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from sayso.core.facade.changes import Entry
-from sayso.core.facade.common import count, to_json, tr, visible
+from sayso.core.facade.common import count, to_json, tr, visible, visible_line
 from sayso.core.facade.running import card_text
 from sayso.core.facade.tasks import commands as c
 from sayso.core.facade.tasks import events as e
@@ -18,6 +18,7 @@ _MAX_WORDS = 500
 class UserMessage:
     text: str
     attachments: tuple[str, ...] = ()
+    rewind: c.Rewind | None = None
 
 
 @dataclass(eq=False)
@@ -42,6 +43,8 @@ class CallLine:
     """How many characters have arrived live. `output` ends with the last of them."""
     in_background: bool = False
     in_draft: bool = False
+    reads: str = ""
+    rewind: c.Rewind | None = None
     undo: c.Undo | None = None
 
 
@@ -119,7 +122,28 @@ class Ending:
     """Empty if the last answer already says it."""
 
 
-TranscriptEntry = UserMessage | ModelMessage | CallLine | StepGroup | Picture | Note | Ending
+@dataclass(eq=False)
+class Branch:
+    """A path that the user went back from."""
+
+    fork: int
+    """The `seq` of the last event that it shares with the path taken."""
+    tip: int
+
+
+TranscriptEntry = UserMessage | ModelMessage | CallLine | StepGroup | Picture | Note | Ending | Branch
+
+
+def reads_in_words(finished: e.CallFinished) -> str:
+    lines = []
+    for text, is_guess in (
+        (tr("Read: {paths}"), False),
+        (tr("Probably read, since it names them: {paths}"), True),
+    ):
+        paths = [read.path for read in finished.reads if read.is_guess == is_guess and read.matches is None]
+        if paths:
+            lines.append(visible_line(text.format(paths=tr(", ").join(paths[:8]) + "…" * (len(paths) > 8))))
+    return "\n".join(lines)
 
 
 def in_plain_words(tool: str, arguments: dict[str, Any]) -> str:

@@ -34,7 +34,7 @@ class LiveTask(QObject):
     """Soon after a stored event, and once for all that come together."""
     request_arrived = Signal(object)
     undo_wanted = Signal(object)
-    """The user asked to see what an `Undo` would do."""
+    """The user asked to see what an `Undo` or a `Rewind` would do."""
     file_wanted = Signal(str)
     """The user asked to see this file, or with "" all the changes."""
 
@@ -182,7 +182,7 @@ class LiveTask(QObject):
         self.transcript.fold(event, self.state)
         self.state.fold(event)
         self.event_received.emit(event)
-        if isinstance(event, e.TaskStarted | e.TaskFinished | e.QuestionAsked | e.PlanUpdated):
+        if isinstance(event, e.TaskStarted | e.TaskFinished | e.QuestionAsked | e.PlanUpdated | e.Rewound):
             self._redraw_timer.stop()
             self.changed.emit()  # These change what a key does.
         elif isinstance(event, e.Stored) and not self._redraw_timer.isActive():
@@ -192,6 +192,6 @@ class LiveTask(QObject):
 
 
 def _copy(state: TaskState) -> TaskState:
-    """A deep copy that shares the history of changes, whose entries are immutable and may be many."""
-    shared = (*state.applied, *state.writes, *state.sources.values(), state.draft)
+    """A deep copy that shares the history, whose entries are immutable and may be many."""
+    shared = (*state.history, *state.writes, *state.sources.values(), state.draft)
     return deepcopy(state, {id(value): value for value in shared})

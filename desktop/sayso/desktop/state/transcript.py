@@ -1,5 +1,6 @@
 """The conversation that the window shows, built from a task's events."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import assert_never
@@ -13,6 +14,7 @@ from sayso.core.facade.tasks import Call, TaskState, differences
 from sayso.core.facade.tasks import commands as c
 from sayso.core.facade.tasks import events as e
 from sayso.desktop.state.entries import (
+    Branch,
     CallLine,
     Ending,
     HelperLine,
@@ -22,6 +24,7 @@ from sayso.desktop.state.entries import (
     StepGroup,
     TranscriptEntry,
     UserMessage,
+    reads_in_words,
 )
 from sayso.desktop.state.labels import outcome_of_call, plan_difference, several
 from sayso.desktop.state.previews import readable_results
@@ -53,6 +56,19 @@ class Transcript:
         self._helper = ""
         """The name of the helper whose event is being folded, if any."""
 
+    @classmethod
+    def of(cls, path: Sequence[e.Stored], after: int = 0) -> "Transcript":
+        """Only the events whose `seq` is above `after` get entries."""
+        transcript, state = cls(), TaskState()
+        for event in path:
+            transcript.fold(event, state)
+            state.fold(event)
+            if event.seq == after:
+                transcript._end_group()
+                transcript.entries.clear()
+        transcript._end_group()
+        return transcript
+
     def fold(self, event: e.Event, before: TaskState) -> None:
         """`before` is the task's state before this event. The most frequent events are matched first."""
         # Replies are streamed only while at most one helper works, so a transient event is that one's.
@@ -71,6 +87,7 @@ class Transcript:
                     label, tone = outcome_of_call(event, edited=line.edited, in_part=line.in_part)
                     output = line.output if line.in_background and line.streamed else event.output
                     self._set(event.call_id, label=label, tone=tone, running=False, output=output)
+                    line.reads = reads_in_words(event) if event.reads else ""
                     self._count_for_helper(event)
             case e.ApprovalRequested():
                 self._on_approval_requested(event, before)
@@ -139,7 +156,12 @@ class Transcript:
                 if event.helper:
                     self.entries.append(Note(tr("To {helper}:").format(helper=self._helper)))
                 self._end_group()
-                self.entries.append(UserMessage(event.text, event.attachments))
+                self.entries.append(UserMessage(event.text, event.attachments, c.Rewind(before=event.seq)))
+            case e.RefreshStarted():
+                text = tr("Refreshing, since these changed: {paths}").format(paths=several(event.inputs))
+                self.entries.append(Note(text))
+            case e.Rewound():
+                self._on_rewound(event, before.history)
             case e.PlanUpdated():
                 if event.by == "user":
                     self._on_plan_edited(event, before)
@@ -154,6 +176,19 @@ class Transcript:
                 pass
             case _:
                 assert_never(event)
+
+    def _on_rewound(self, event: e.Rewound, history: Sequence[e.Stored]) -> None:
+        """The conversation is made anew, and ends with every path that is not taken."""
+        path = e.path_to(history, event.to)
+        vars(self).update(vars(Transcript.of(path)))
+        taken, rewinds = (
+            {each.seq for each in path},
+            [each for each in history if isinstance(each, e.Rewound)],
+        )
+        sides = [[each.seq for each in e.path_to(history, rewind.left)] for rewind in (*rewinds, event)]
+        for at, side in enumerate(sides):
+            if not any(side[-1] in other for other in (taken, *sides[at + 1 :])):
+                self.entries.append(Branch(fork=max(taken.intersection(side), default=0), tip=side[-1]))
 
     def _place(self, call_id: str, before: TaskState) -> None:
         if call_id not in self._unplaced:
@@ -257,6 +292,7 @@ class Transcript:
                 None,
             )
             self._place(event.call_id, before)
+            self._set(event.call_id, rewind=c.Rewind(before=event.seq) if is_new_review else None)
         label = tr("Waiting for you")
         self._set(event.call_id, arguments=event.arguments, label=label, tone="warn", running=False)
 
@@ -272,7 +308,10 @@ class Transcript:
                 self._set(event.call_id, in_part=True)
             case c.Answer(text=text) | c.Reject(reason=str(text)) if text:
                 self._end_group()
-                self.entries.append(UserMessage(text))
+                is_models = event.call_id not in e.LIMIT_QUESTIONS
+                self.entries.append(
+                    UserMessage(text, rewind=c.Rewind(call_id=event.call_id) if is_models else None)
+                )
 
     def _on_plan_edited(self, event: e.PlanUpdated, before: TaskState) -> None:
         self.entries.append(Note(several(map(plan_difference, differences(before.plan.steps, event.steps)))))
@@ -309,7 +348,7 @@ class Transcript:
         marks = call.tool == "planning" and arguments.get("command") == "mark_step"
         if marks or call.tool in ("terminate", "ask_human"):
             return False
-        self.calls[call.id] = CallLine(call.tool, arguments, self._helper)
+        self.calls[call.id] = CallLine(call.tool, arguments, self._helper, rewind=c.Rewind(call_id=call.id))
         return True
 
     def _answer(self) -> ModelMessage:

@@ -68,6 +68,10 @@ Revenue in February was 124.90.
         <translation>添加了字节顺序标记（BOM）。</translation>
     </message>
     <message>
+        <source>A call no longer works with the changed files, so the refresh went no further.</source>
+        <translation>有一个调用在变更后的文件上无法运行，因此刷新到此为止。</translation>
+    </message>
+    <message>
         <source>A check still fails.</source>
         <translation>仍有检查未通过。</translation>
     </message>
@@ -106,6 +110,10 @@ Revenue in February was 124.90.
     <message>
         <source>A key works only in the region that issued it.</source>
         <translation>密钥只能在签发它的地域使用。</translation>
+    </message>
+    <message>
+        <source>A later run of its schedule has taken its place.</source>
+        <translation>同一定时任务较晚的一次运行已取代它。</translation>
     </message>
     <message>
         <source>A line can hold {most:,} bytes.</source>
@@ -176,12 +184,20 @@ Revenue in February was 124.90.
         <translation>真实的模型这时会另提一份计划，而脚本只有这一份。</translation>
     </message>
     <message>
+        <source>A refresh began, since these had changed</source>
+        <translation>以下文件已变更，因此开始刷新</translation>
+    </message>
+    <message>
         <source>A request is waiting for the user.</source>
         <translation>有一项请求正等待用户处理。</translation>
     </message>
     <message>
         <source>A rule or permit of the user&apos;s allowed it.</source>
         <translation>由用户的规则或许可放行。</translation>
+    </message>
+    <message>
+        <source>A schedule started it, with these permits</source>
+        <translation>由定时任务启动，具有以下许可</translation>
     </message>
     <message>
         <source>A scripted model works in a sample folder while you approve, edit and reject its steps.</source>
@@ -198,6 +214,10 @@ Revenue in February was 124.90.
     <message>
         <source>A table has rows</source>
         <translation>表格有数据</translation>
+    </message>
+    <message>
+        <source>A task can be refreshed once it has ended.</source>
+        <translation>任务结束后才能刷新。</translation>
     </message>
     <message>
         <source>A whole home folder or disk holds too much that is private. Choose a folder inside it.</source>
@@ -344,6 +364,10 @@ Revenue in February was 124.90.
         <translation>全部启用</translation>
     </message>
     <message>
+        <source>Allow and schedule</source>
+        <translation>允许并创建定时任务</translation>
+    </message>
+    <message>
         <source>Allowance used up</source>
         <translation>额度已用完</translation>
     </message>
@@ -392,6 +416,10 @@ Revenue in February was 124.90.
         <translation>此任务的调用由另一个智能体通过 MCP 发起，没有该连接就无法继续。它的更改仍可撤销。</translation>
     </message>
     <message>
+        <source>Another agent made this task&apos;s calls, so Sayso cannot make it forget them.</source>
+        <translation>此任务的调用来自另一个智能体，Sayso 无法让它忘记这些调用。</translation>
+    </message>
+    <message>
         <source>Another disk is mounted at {path}, which an overlay cannot include, so the folder is copied. Unmount it, or pick a folder with no mount point inside.</source>
         <translation>{path} 处挂载了另一个磁盘，叠加层无法包含它，因此改为复制文件夹。请卸载该磁盘，或选择内部没有挂载点的文件夹。</translation>
     </message>
@@ -424,6 +452,10 @@ Revenue in February was 124.90.
         <translation>凡是兼容 OpenAI 或 Anthropic API 的服务都可以用。</translation>
     </message>
     <message>
+        <source>Anything else that a run needs waits in your inbox. A changed playbook asks again.</source>
+        <translation>运行所需的其他一切都会在收件箱中等你决定。工作流有变更时会再次询问。</translation>
+    </message>
+    <message>
         <source>AppArmor seems to block bubblewrap, as it does on Ubuntu 24.04 ({fault}). Sayso comes with a profile that lets every user of this computer run it. To load that: {command}</source>
         <translation>AppArmor 似乎拦截了 bubblewrap，Ubuntu 24.04 上就是如此（{fault}）。Sayso 附带一份配置文件，可让本机的所有用户都能运行它。加载方法：{command}</translation>
     </message>
@@ -438,6 +470,10 @@ Revenue in February was 124.90.
     <message>
         <source>Applied as change {id}:</source>
         <translation>已应用为更改 {id}：</translation>
+    </message>
+    <message>
+        <source>Applied by itself, as its schedule allows.</source>
+        <translation>已按定时任务的许可自动应用。</translation>
     </message>
     <message>
         <source>Applied in part</source>
@@ -456,8 +492,20 @@ Revenue in February was 124.90.
         <translation>仍要应用</translation>
     </message>
     <message>
+        <source>Apply by itself when it only adds files or changes its own results, with no warning</source>
+        <translation>在只新增文件或修改它自己的结果且没有警告时自动应用</translation>
+    </message>
+    <message>
+        <source>Apply harmless results without a review</source>
+        <translation>无害的结果不经审阅直接应用</translation>
+    </message>
+    <message>
         <source>Apply or discard the draft before leaving this mode.</source>
         <translation>退出此模式前，请先应用或丢弃草稿。</translation>
+    </message>
+    <message>
+        <source>Apply or discard the draft first.</source>
+        <translation>请先应用或丢弃草稿。</translation>
     </message>
     <message>
         <source>Apply ticked parts</source>
@@ -466,6 +514,10 @@ Revenue in February was 124.90.
     <message>
         <source>Apply {n:,} of {all:,}</source>
         <translation>应用 {n:,}/{all:,} 项</translation>
+    </message>
+    <message>
+        <source>Approval</source>
+        <translation>待批准</translation>
     </message>
     <message>
         <source>Approve</source>
@@ -526,6 +578,10 @@ Revenue in February was 124.90.
     <message>
         <source>Ask to fix it</source>
         <translation>要求修正</translation>
+    </message>
+    <message>
+        <source>Ask to rewrite those sentences</source>
+        <translation>请模型改写这些句子</translation>
     </message>
     <message>
         <source>Asking the model to call a tool…</source>
@@ -633,12 +689,20 @@ Revenue in February was 124.90.
         <translation>Bubblewrap {version} 不支持叠加层，因此改为复制文件夹。请安装 0.11 或更高版本。</translation>
     </message>
     <message>
+        <source>Budget for each run</source>
+        <translation>每次运行的预算</translation>
+    </message>
+    <message>
         <source>Built in, on this computer</source>
         <translation>内置，在本机运行</translation>
     </message>
     <message>
         <source>Built-in model</source>
         <translation>内置模型</translation>
+    </message>
+    <message>
+        <source>By a cron expression</source>
+        <translation>按 cron 表达式</translation>
     </message>
     <message>
         <source>By its name, it may hold passwords or keys.</source>
@@ -875,6 +939,10 @@ Revenue in February was 124.90.
         <translation>在 {site} 上的{target}中选择</translation>
     </message>
     <message>
+        <source>Choose the folder that it works in.</source>
+        <translation>请选择它工作的文件夹。</translation>
+    </message>
+    <message>
         <source>Choose {name}</source>
         <translation>选择 {name}</translation>
     </message>
@@ -1027,6 +1095,10 @@ Revenue in February was 124.90.
         <translation>创建</translation>
     </message>
     <message>
+        <source>Daily {time}</source>
+        <translation>每天 {time}</translation>
+    </message>
+    <message>
         <source>Dark</source>
         <translation>深色</translation>
     </message>
@@ -1041,6 +1113,18 @@ Revenue in February was 124.90.
     <message>
         <source>Data</source>
         <translation>数据</translation>
+    </message>
+    <message>
+        <source>Day of the month</source>
+        <translation>每月的哪一天</translation>
+    </message>
+    <message>
+        <source>Day of the week</source>
+        <translation>星期几</translation>
+    </message>
+    <message>
+        <source>Day {n}, {time}</source>
+        <translation>每月 {n} 日 {time}</translation>
     </message>
     <message>
         <source>Default</source>
@@ -1139,6 +1223,10 @@ Revenue in February was 124.90.
         <translation>已读取的文档</translation>
     </message>
     <message>
+        <source>Doing this again may do harm: it moves, deletes or adds to {paths}.</source>
+        <translation>再做一次可能造成损害：它会移动、删除或追加 {paths}。</translation>
+    </message>
+    <message>
         <source>Done</source>
         <translation>已完成</translation>
     </message>
@@ -1216,6 +1304,10 @@ Revenue in February was 124.90.
         <translation>将去掉步骤“{title}”。</translation>
     </message>
     <message>
+        <source>Due now</source>
+        <translation>即将运行</translation>
+    </message>
+    <message>
         <source>Each command and file write waits for you.</source>
         <translation>每条命令和每次写入文件都会等你批准。</translation>
     </message>
@@ -1250,6 +1342,10 @@ Revenue in February was 124.90.
     <message>
         <source>Edited, approved</source>
         <translation>已编辑并批准</translation>
+    </message>
+    <message>
+        <source>Edit…</source>
+        <translation>编辑…</translation>
     </message>
     <message>
         <source>Empties {path} ({size}) without leaving a copy in the folder.</source>
@@ -1292,8 +1388,28 @@ Revenue in February was 124.90.
         <translation>错误 {status}</translation>
     </message>
     <message>
+        <source>Every day</source>
+        <translation>每天</translation>
+    </message>
+    <message>
+        <source>Every hour</source>
+        <translation>每小时</translation>
+    </message>
+    <message>
+        <source>Every month</source>
+        <translation>每月</translation>
+    </message>
+    <message>
         <source>Every task loses them, running ones too.</source>
         <translation>所有任务都将失去这些软件包，包括正在运行的任务。</translation>
+    </message>
+    <message>
+        <source>Every week</source>
+        <translation>每周</translation>
+    </message>
+    <message>
+        <source>Every weekday</source>
+        <translation>每个工作日</translation>
     </message>
     <message>
         <source>Everything else</source>
@@ -1366,6 +1482,10 @@ Revenue in February was 124.90.
     <message>
         <source>Figures of this run were taken out. {leak}</source>
         <translation>本次运行得出的数字已被去掉。{leak}</translation>
+    </message>
+    <message>
+        <source>Figures that moved:</source>
+        <translation>有变动的数字：</translation>
     </message>
     <message>
         <source>File</source>
@@ -1444,6 +1564,10 @@ Revenue in February was 124.90.
         <translation>找到但未打开</translation>
     </message>
     <message>
+        <source>Fridays</source>
+        <translation>每周五</translation>
+    </message>
+    <message>
         <source>From earlier in this task:</source>
         <translation>此任务中较早生成的：</translation>
     </message>
@@ -1510,6 +1634,22 @@ Revenue in February was 124.90.
     <message>
         <source>Give the words that an allowed command begins with.</source>
         <translation>请填写被允许的命令开头的词。</translation>
+    </message>
+    <message>
+        <source>Go back</source>
+        <translation>回退</translation>
+    </message>
+    <message>
+        <source>Go back to here…</source>
+        <translation>回退到这里…</translation>
+    </message>
+    <message>
+        <source>Go back to this message</source>
+        <translation>回退到这条消息</translation>
+    </message>
+    <message>
+        <source>Go back, with no change to your folder</source>
+        <translation>回退，文件夹不会有变化</translation>
     </message>
     <message>
         <source>Go on to {site}</source>
@@ -1768,6 +1908,14 @@ Revenue in February was 124.90.
         <translation>无法连接（{reason}）。</translation>
     </message>
     <message>
+        <source>It could not be started.</source>
+        <translation>无法启动。</translation>
+    </message>
+    <message>
+        <source>It could not go on, and its schedule allows no model to mend that.</source>
+        <translation>它无法继续，而定时任务不允许使用模型来修复。</translation>
+    </message>
+    <message>
         <source>It could not go on.</source>
         <translation>无法继续。</translation>
     </message>
@@ -1782,6 +1930,10 @@ Revenue in February was 124.90.
     <message>
         <source>It failed partway ({ending}), so these changes may be incomplete.</source>
         <translation>它中途失败了（{ending}），因此这些更改可能不完整。</translation>
+    </message>
+    <message>
+        <source>It failed {n} times in a row, so it is paused.</source>
+        <translation>已连续失败 {n} 次，因此已暂停。</translation>
     </message>
     <message>
         <source>It failed.</source>
@@ -1948,6 +2100,10 @@ Revenue in February was 124.90.
         <translation>它受密码保护。另存一份不带密码的副本即可读取。</translation>
     </message>
     <message>
+        <source>It is running already.</source>
+        <translation>它已在运行。</translation>
+    </message>
+    <message>
         <source>It is still starting, and joins in at your next message once it is ready.</source>
         <translation>它仍在启动，就绪后会从你的下一条消息起加入。</translation>
     </message>
@@ -2028,6 +2184,10 @@ Revenue in February was 124.90.
         <translation>提议的内容：</translation>
     </message>
     <message>
+        <source>It ran for an hour, so it was stopped.</source>
+        <translation>已运行一小时，因此被停止。</translation>
+    </message>
+    <message>
         <source>It reaches Bedrock with AWS credentials. Add it in Settings, with a Bedrock API key.</source>
         <translation>它使用 AWS 凭证连接 Bedrock。请在设置中用 Bedrock API 密钥添加。</translation>
     </message>
@@ -2080,6 +2240,10 @@ Revenue in February was 124.90.
         <translation>已取消。</translation>
     </message>
     <message>
+        <source>It was cut short {n} times.</source>
+        <translation>它已被中断 {n} 次。</translation>
+    </message>
+    <message>
         <source>It was interrupted, and what it did is not known.</source>
         <translation>被中断，无法得知它做了什么。</translation>
     </message>
@@ -2122,6 +2286,10 @@ Revenue in February was 124.90.
     <message>
         <source>Its base_url is missing, a placeholder or not a web address.</source>
         <translation>它的 base_url 未填写、是占位符或不是网址。</translation>
+    </message>
+    <message>
+        <source>Its check</source>
+        <translation>它的检查</translation>
     </message>
     <message>
         <source>Its contents stay the same. Only its time of modification changes.</source>
@@ -2176,12 +2344,24 @@ Revenue in February was 124.90.
         <translation>不导入它的密钥：此服务器已有另一个密钥。</translation>
     </message>
     <message>
+        <source>Its model has changed, so it waits for you to allow it again.</source>
+        <translation>它的模型已变更，正等待你重新允许。</translation>
+    </message>
+    <message>
         <source>Its model is missing or a placeholder.</source>
         <translation>它的模型未填写或是占位符。</translation>
     </message>
     <message>
         <source>Its name, as the server knows it</source>
         <translation>模型在服务器上的名称</translation>
+    </message>
+    <message>
+        <source>Its playbook has changed, so it waits for you to allow it again.</source>
+        <translation>它的工作流已变更，正等待你重新允许。</translation>
+    </message>
+    <message>
+        <source>Its run {when} failed. {cause}</source>
+        <translation>{when}的运行失败了。{cause}</translation>
     </message>
     <message>
         <source>Its scripts change. Source shows how.</source>
@@ -2298,6 +2478,10 @@ Revenue in February was 124.90.
     <message>
         <source>Left unmended: {fault}</source>
         <translation>尚未修正：{fault}</translation>
+    </message>
+    <message>
+        <source>Let it search the web</source>
+        <translation>允许它搜索网络</translation>
     </message>
     <message>
         <source>Let the agent read files. You can also drop files or folders here.</source>
@@ -2504,6 +2688,14 @@ Revenue in February was 124.90.
         <translation>模型</translation>
     </message>
     <message>
+        <source>Mondays</source>
+        <translation>每周一</translation>
+    </message>
+    <message>
+        <source>Month’s end {time}</source>
+        <translation>每月末 {time}</translation>
+    </message>
+    <message>
         <source>More</source>
         <translation>更多</translation>
     </message>
@@ -2594,6 +2786,10 @@ Revenue in February was 124.90.
     <message>
         <source>Next claim</source>
         <translation>下一处</translation>
+    </message>
+    <message>
+        <source>Next run {when}</source>
+        <translation>下次运行：{when}</translation>
     </message>
     <message>
         <source>No account</source>
@@ -2720,6 +2916,10 @@ Revenue in February was 124.90.
         <translation>没有问题</translation>
     </message>
     <message>
+        <source>No result of this task is out of date.</source>
+        <translation>此任务没有过时的结果。</translation>
+    </message>
+    <message>
         <source>No sandbox · your full rights</source>
         <translation>无沙箱 · 拥有你的全部权限</translation>
     </message>
@@ -2760,12 +2960,20 @@ Revenue in February was 124.90.
         <translation>不用了</translation>
     </message>
     <message>
+        <source>No timer could be set. Have your own scheduler call `sayso schedule run-due`. {cause}</source>
+        <translation>无法设置系统定时器。请让你自己的调度程序调用 `sayso schedule run-due`。{cause}</translation>
+    </message>
+    <message>
         <source>No tool may change these paths, even with your approval.</source>
         <translation>任何工具都不能更改这些路径，即使你批准也不行。</translation>
     </message>
     <message>
         <source>No wheel</source>
         <translation>没有 wheel 包</translation>
+    </message>
+    <message>
+        <source>None chosen</source>
+        <translation>尚未选择</translation>
     </message>
     <message>
         <source>None found.</source>
@@ -2948,6 +3156,18 @@ Revenue in February was 124.90.
         <translation>Ollama 的默认上下文可能只有 4,096 个 token，超出的部分会被悄悄丢弃。请在 Ollama 的设置中调高，或在启动时设置 OLLAMA_CONTEXT_LENGTH=64000。</translation>
     </message>
     <message>
+        <source>On a new file</source>
+        <translation>有新文件时</translation>
+    </message>
+    <message>
+        <source>On day {n}</source>
+        <translation>{n} 日</translation>
+    </message>
+    <message>
+        <source>On its last day</source>
+        <translation>最后一天</translation>
+    </message>
+    <message>
         <source>On the draft</source>
         <translation>在草稿上执行</translation>
     </message>
@@ -3012,6 +3232,10 @@ Revenue in February was 124.90.
         <translation>打开</translation>
     </message>
     <message>
+        <source>Open Sayso</source>
+        <translation>打开 Sayso</translation>
+    </message>
+    <message>
         <source>Open a playbook</source>
         <translation>打开工作流</translation>
     </message>
@@ -3046,10 +3270,6 @@ Revenue in February was 124.90.
     <message>
         <source>Open {folder}</source>
         <translation>打开 {folder}</translation>
-    </message>
-    <message>
-        <source>Open {title}</source>
-        <translation>打开 {title}</translation>
     </message>
     <message>
         <source>Opening Sayso&apos;s window</source>
@@ -3102,6 +3322,14 @@ Revenue in February was 124.90.
     <message>
         <source>Original text</source>
         <translation>原文</translation>
+    </message>
+    <message>
+        <source>Out of date</source>
+        <translation>已过时</translation>
+    </message>
+    <message>
+        <source>Out of date, now {figure}</source>
+        <translation>已过时，现为 {figure}</translation>
     </message>
     <message>
         <source>Outcome</source>
@@ -3256,6 +3484,10 @@ Revenue in February was 124.90.
         <translation>输出 token 的价格</translation>
     </message>
     <message>
+        <source>Probably read, since it names them: {paths}</source>
+        <translation>可能读取了（因为提到了它们）：{paths}</translation>
+    </message>
+    <message>
         <source>Problems</source>
         <translation>问题</translation>
     </message>
@@ -3328,6 +3560,10 @@ Revenue in February was 124.90.
         <translation>提问</translation>
     </message>
     <message>
+        <source>Quit</source>
+        <translation>退出</translation>
+    </message>
+    <message>
         <source>RECENT</source>
         <translation>最近</translation>
     </message>
@@ -3356,6 +3592,10 @@ Revenue in February was 124.90.
         <translation>读取所有公共网站</translation>
     </message>
     <message>
+        <source>Read and draft changes in {folder}</source>
+        <translation>读取 {folder} 并在其草稿中修改</translation>
+    </message>
+    <message>
         <source>Read each script, and change what you like. Every run asks as a task does.</source>
         <translation>请逐个阅读脚本，并按需修改。每次运行都会像任务一样询问你。</translation>
     </message>
@@ -3376,12 +3616,20 @@ Revenue in February was 124.90.
         <translation>读取 {site}</translation>
     </message>
     <message>
+        <source>Read: {paths}</source>
+        <translation>读取了：{paths}</translation>
+    </message>
+    <message>
         <source>Reading {n:,} of {all:,}: {name}</source>
         <translation>正在读取 {n:,}/{all:,}：{name}</translation>
     </message>
     <message>
         <source>Reading…</source>
         <translation>正在读取…</translation>
+    </message>
+    <message>
+        <source>Reads {address}</source>
+        <translation>读取 {address}</translation>
     </message>
     <message>
         <source>Reasoning</source>
@@ -3406,6 +3654,10 @@ Revenue in February was 124.90.
     <message>
         <source>Refresh</source>
         <translation>刷新</translation>
+    </message>
+    <message>
+        <source>Refreshing, since these changed: {paths}</source>
+        <translation>以下文件已变更，正在刷新：{paths}</translation>
     </message>
     <message>
         <source>Region</source>
@@ -3474,6 +3726,10 @@ Revenue in February was 124.90.
     <message>
         <source>Remove the check</source>
         <translation>移除检查</translation>
+    </message>
+    <message>
+        <source>Remove the schedule</source>
+        <translation>删除此定时任务</translation>
     </message>
     <message>
         <source>Remove them</source>
@@ -3576,6 +3832,10 @@ Revenue in February was 124.90.
         <translation>重试</translation>
     </message>
     <message>
+        <source>Return to it…</source>
+        <translation>回到这条路径…</translation>
+    </message>
+    <message>
         <source>Review</source>
         <translation>审阅</translation>
     </message>
@@ -3604,6 +3864,10 @@ Revenue in February was 124.90.
         <translation>收回 {rule}</translation>
     </message>
     <message>
+        <source>Rewrite only these sentences, so that they fit the refreshed figures. Change nothing else.</source>
+        <translation>只改写下面这些句子，使其符合刷新后的数字。其他内容不要改动。</translation>
+    </message>
+    <message>
         <source>Rows</source>
         <translation>行数</translation>
     </message>
@@ -3626,6 +3890,14 @@ Revenue in February was 124.90.
     <message>
         <source>Run a playbook</source>
         <translation>运行工作流</translation>
+    </message>
+    <message>
+        <source>Run my schedules while Sayso is closed, too</source>
+        <translation>Sayso 关闭时也运行我的定时任务</translation>
+    </message>
+    <message>
+        <source>Run now</source>
+        <translation>立即运行</translation>
     </message>
     <message>
         <source>Run the tests, find out why they fail, and fix the cause.</source>
@@ -3688,6 +3960,10 @@ Revenue in February was 124.90.
         <translation>运行…</translation>
     </message>
     <message>
+        <source>SCHEDULES</source>
+        <translation>定时任务</translation>
+    </message>
+    <message>
         <source>Sampling</source>
         <translation>采样</translation>
     </message>
@@ -3706,6 +3982,10 @@ Revenue in February was 124.90.
     <message>
         <source>Sandboxed, on an overlay</source>
         <translation>在沙箱中，使用叠加层</translation>
+    </message>
+    <message>
+        <source>Saturdays</source>
+        <translation>每周六</translation>
     </message>
     <message>
         <source>Save</source>
@@ -3836,6 +4116,10 @@ Revenue in February was 124.90.
         <translation>Sayso 会自行启动并看管浏览器，不接受相关选项。</translation>
     </message>
     <message>
+        <source>Sayso stays in the tray, to run your schedules.</source>
+        <translation>Sayso 将留在托盘中，以运行你的定时任务。</translation>
+    </message>
+    <message>
         <source>Sayso uses the system’s proxy.</source>
         <translation>Sayso 使用系统代理。</translation>
     </message>
@@ -3860,6 +4144,14 @@ Revenue in February was 124.90.
         <translation>Sayso 使用其他搜索引擎。请在“设置 &gt; 网络”中选择。</translation>
     </message>
     <message>
+        <source>Schedule</source>
+        <translation>定时任务</translation>
+    </message>
+    <message>
+        <source>Schedule…</source>
+        <translation>定时运行…</translation>
+    </message>
+    <message>
         <source>Scratch folders and mirrors</source>
         <translation>临时文件夹和镜像</translation>
     </message>
@@ -3878,6 +4170,10 @@ Revenue in February was 124.90.
     <message>
         <source>Script errors: {examples}</source>
         <translation>脚本错误：{examples}</translation>
+    </message>
+    <message>
+        <source>Script, on {address}</source>
+        <translation>脚本，在 {address} 上运行</translation>
     </message>
     <message>
         <source>Script, with the network</source>
@@ -4048,6 +4344,10 @@ Revenue in February was 124.90.
         <translation>登录失败：{reason}</translation>
     </message>
     <message>
+        <source>Sites that the model may read</source>
+        <translation>模型可以读取的网站</translation>
+    </message>
+    <message>
         <source>Size: {size}.</source>
         <translation>大小：{size}。</translation>
     </message>
@@ -4188,6 +4488,18 @@ Revenue in February was 124.90.
         <translation>成功。</translation>
     </message>
     <message>
+        <source>Such as 0 7 * * 1-5</source>
+        <translation>例如 0 7 * * 1-5</translation>
+    </message>
+    <message>
+        <source>Such as example.com, or * for all public sites</source>
+        <translation>例如 example.com，或用 * 表示所有公开网站</translation>
+    </message>
+    <message>
+        <source>Such as in/*.csv</source>
+        <translation>例如 in/*.csv</translation>
+    </message>
+    <message>
         <source>Such as {example}</source>
         <translation>如 {example}</translation>
     </message>
@@ -4202,6 +4514,10 @@ Revenue in February was 124.90.
     <message>
         <source>Summary</source>
         <translation>摘要</translation>
+    </message>
+    <message>
+        <source>Sundays</source>
+        <translation>每周日</translation>
     </message>
     <message>
         <source>Supporting files</source>
@@ -4512,6 +4828,14 @@ Revenue in February was 124.90.
         <translation>草稿已保留，可随时审阅。</translation>
     </message>
     <message>
+        <source>The draft loses its later changes to: {paths}</source>
+        <translation>草稿中对以下文件的后续修改将被撤回：{paths}</translation>
+    </message>
+    <message>
+        <source>The draft of that moment is no longer kept, so the task cannot go back to it.</source>
+        <translation>那一刻的草稿已不再保留，因此任务无法回退到那里。</translation>
+    </message>
+    <message>
         <source>The draft was discarded, so the playbook went no further.</source>
         <translation>草稿已丢弃，因此工作流没有继续执行。</translation>
     </message>
@@ -4712,6 +5036,10 @@ Revenue in February was 124.90.
         <translation>模型写出的工具调用无法解析，因此没有执行任何操作。如果再次出现，请检查服务器的工具调用解析器和对话模板，或换一个模型。</translation>
     </message>
     <message>
+        <source>The model wrote old figures into {paths}. They are marked, and it can rewrite them.</source>
+        <translation>模型在 {paths} 中写下了旧数字。它们已被标出，可以请模型改写。</translation>
+    </message>
+    <message>
         <source>The model wrote this address after reading your files. All of it would be sent: {url}</source>
         <translation>这个网址是模型读过你的文件之后自己写的。整个网址都会发送出去：{url}</translation>
     </message>
@@ -4800,12 +5128,24 @@ Revenue in February was 124.90.
         <translation>无法绘制页面。</translation>
     </message>
     <message>
+        <source>The parameter that takes the file</source>
+        <translation>接收该文件的参数</translation>
+    </message>
+    <message>
         <source>The parameter {name}</source>
         <translation>参数 {name}</translation>
     </message>
     <message>
         <source>The pasted picture could not be saved.</source>
         <translation>无法保存粘贴的图片。</translation>
+    </message>
+    <message>
+        <source>The path not taken</source>
+        <translation>未采用的路径</translation>
+    </message>
+    <message>
+        <source>The plan and what the model has heard return to that moment. You can come back here.</source>
+        <translation>计划和模型所知的内容都会回到那一刻。你之后仍可回到这里。</translation>
     </message>
     <message>
         <source>The plan has changed since. Look at it again, then repeat your edit.</source>
@@ -5008,6 +5348,10 @@ Revenue in February was 124.90.
         <translation>步骤 {id} 不在计划中，或出现了两次。</translation>
     </message>
     <message>
+        <source>The step “{title}” failed, and its schedule allows no model to mend it.</source>
+        <translation>步骤“{title}”失败了，而定时任务不允许使用模型来修复。</translation>
+    </message>
+    <message>
         <source>The system’s proxy setting is not an HTTP or SOCKS5 address. Correct it, then try again.</source>
         <translation>系统的代理设置不是 HTTP 或 SOCKS5 地址。请更正后重试。</translation>
     </message>
@@ -5024,8 +5368,16 @@ Revenue in February was 124.90.
         <translation>任务已达到花费上限</translation>
     </message>
     <message>
+        <source>The task is already going back.</source>
+        <translation>任务已在回退中。</translation>
+    </message>
+    <message>
         <source>The task is not running.</source>
         <translation>任务未在运行。</translation>
+    </message>
+    <message>
+        <source>The task is open in the window.</source>
+        <translation>该任务已在窗口中打开。</translation>
     </message>
     <message>
         <source>The task must first end in success.</source>
@@ -5098,6 +5450,10 @@ Revenue in February was 124.90.
     <message>
         <source>The user stopped the helper “{name}”</source>
         <translation>用户停止了助手“{name}”</translation>
+    </message>
+    <message>
+        <source>The user went back to the moment just after {time}</source>
+        <translation>用户回退到了 {time} 之后的那一刻</translation>
     </message>
     <message>
         <source>The values that it is given</source>
@@ -5188,6 +5544,14 @@ Revenue in February was 124.90.
         <translation>没有名为“{command}”的程序。请把参数逐个填入“args”。</translation>
     </message>
     <message>
+        <source>There is no sandbox here, so its code and its changes will wait for you in every run.</source>
+        <translation>这里没有沙箱，因此每次运行时，它的代码和修改都会等你批准。</translation>
+    </message>
+    <message>
+        <source>There is no schedule with the id {id} that can be read.</source>
+        <translation>没有 id 为 {id} 且可以读取的定时任务。</translation>
+    </message>
+    <message>
         <source>There is no such file.</source>
         <translation>没有这个文件。</translation>
     </message>
@@ -5240,12 +5604,20 @@ Revenue in February was 124.90.
         <translation>正在思考…</translation>
     </message>
     <message>
+        <source>This acted outside the sandbox, and would now do so again.</source>
+        <translation>此调用曾在沙箱之外产生作用，现在会再来一次。</translation>
+    </message>
+    <message>
         <source>This address was in no page, search result or message of yours. It may be made up.</source>
         <translation>这个地址没有出现在任何网页、搜索结果或你的消息中，可能是编造的。</translation>
     </message>
     <message>
         <source>This call needs a browser, and no Chrome, Edge or Chromium was found. The download takes about 500 MB in {folder}, and nothing is installed anywhere else. Approving allows only the download.</source>
         <translation>这次调用需要浏览器，但未找到 Chrome、Edge 或 Chromium。下载的内容将在 {folder} 中占用约 500 MB，不会在其他位置安装任何东西。批准仅表示允许这次下载。</translation>
+    </message>
+    <message>
+        <source>This cannot be taken back: {call}</source>
+        <translation>这一项无法撤回：{call}</translation>
     </message>
     <message>
         <source>This card does not offer that permit.</source>
@@ -5328,6 +5700,10 @@ Revenue in February was 124.90.
         <translation>这需要沙箱。</translation>
     </message>
     <message>
+        <source>This playbook has no file parameter “{name}”.</source>
+        <translation>此工作流没有名为“{name}”的文件参数。</translation>
+    </message>
+    <message>
         <source>This playbook has no parameter “{name}”. It has: {names}.</source>
         <translation>此工作流没有参数“{name}”。现有参数：{names}。</translation>
     </message>
@@ -5338,6 +5714,10 @@ Revenue in February was 124.90.
     <message>
         <source>This runs each time Sayso starts, outside the sandbox, with your full rights:</source>
         <translation>Sayso 每次启动时，都会在沙箱之外以你的全部权限运行以下命令：</translation>
+    </message>
+    <message>
+        <source>This schedule cannot be read, so it does not run. It may be from a newer Sayso.</source>
+        <translation>无法读取此定时任务，因此它不会运行。它可能来自更新版本的 Sayso。</translation>
     </message>
     <message>
         <source>This server offers no tools.</source>
@@ -5358,6 +5738,10 @@ Revenue in February was 124.90.
     <message>
         <source>This task has local-only data, so it can remember only for its own folder.</source>
         <translation>此任务含有仅限本地的数据，因此只能为它自己的文件夹保存记忆。</translation>
+    </message>
+    <message>
+        <source>This task has no such moment to go back to.</source>
+        <translation>此任务没有这样一个可回退的时刻。</translation>
     </message>
     <message>
         <source>This task has not visited {site} before.</source>
@@ -5402,6 +5786,10 @@ Revenue in February was 124.90.
     <message>
         <source>This tour is a **script, not a model**, but the tools and the files are real. A task starts with a plan: read it on the right, then **approve** it.</source>
         <translation>这次导览**由脚本驱动，并非模型**，但工具和文件都是真实的。任务从计划开始：请先看看右侧的计划，然后**批准**。</translation>
+    </message>
+    <message>
+        <source>Thursdays</source>
+        <translation>每周四</translation>
     </message>
     <message>
         <source>Tidy a folder</source>
@@ -5474,6 +5862,10 @@ Revenue in February was 124.90.
     <message>
         <source>Trying the scripts in the sandbox. Your folder is untouched…</source>
         <translation>正在沙箱中试运行脚本。你的文件夹不会被改动…</translation>
+    </message>
+    <message>
+        <source>Tuesdays</source>
+        <translation>每周二</translation>
     </message>
     <message>
         <source>Turn the report in this folder into ten slides.</source>
@@ -5592,6 +5984,10 @@ Revenue in February was 124.90.
         <translation>采用我的编辑</translation>
     </message>
     <message>
+        <source>Use no model</source>
+        <translation>不使用模型</translation>
+    </message>
+    <message>
         <source>Use the built-in model</source>
         <translation>使用内置模型</translation>
     </message>
@@ -5602,6 +5998,10 @@ Revenue in February was 124.90.
     <message>
         <source>Use your own {program}, which lets commands read {folders}</source>
         <translation>使用你自己的 {program}，命令将可以读取 {folders}</translation>
+    </message>
+    <message>
+        <source>Use {model}, for at most {cost} a run, and run its code in the sandbox, offline</source>
+        <translation>使用 {model}，每次运行最多花费 {cost}，并在沙箱中离线运行它的代码</translation>
     </message>
     <message>
         <source>Use {name}</source>
@@ -5748,6 +6148,14 @@ Revenue in February was 124.90.
         <translation>网络</translation>
     </message>
     <message>
+        <source>Wednesdays</source>
+        <translation>每周三</translation>
+    </message>
+    <message>
+        <source>Weekdays {time}</source>
+        <translation>工作日 {time}</translation>
+    </message>
+    <message>
         <source>Welcome to Sayso</source>
         <translation>欢迎使用 Sayso</translation>
     </message>
@@ -5756,12 +6164,20 @@ Revenue in February was 124.90.
         <translation>好眼力：它还会删除 notes.txt。这是去掉那一步之后的版本。</translation>
     </message>
     <message>
+        <source>Went back.</source>
+        <translation>已回退。</translation>
+    </message>
+    <message>
         <source>What closed tasks changed or deleted can then no longer be restored.</source>
         <translation>之后，已关闭的任务更改或删除的内容将无法恢复。</translation>
     </message>
     <message>
         <source>What happened</source>
         <translation>经过</translation>
+    </message>
+    <message>
+        <source>What is due will now be run every {n} minutes.</source>
+        <translation>今后每 {n} 分钟运行一次到期的任务。</translation>
     </message>
     <message>
         <source>What one sandboxed call may write</source>
@@ -5778,6 +6194,10 @@ Revenue in February was 124.90.
     <message>
         <source>What should be done?</source>
         <translation>这一步要做什么？</translation>
+    </message>
+    <message>
+        <source>What should happen instead? Leave it empty to carry on from there.</source>
+        <translation>想改为怎么做？留空则从那里继续。</translation>
     </message>
     <message>
         <source>What the agent should give it</source>
@@ -5810,6 +6230,18 @@ Revenue in February was 124.90.
     <message>
         <source>What would you like done?</source>
         <translation>你想做点什么？</translation>
+    </message>
+    <message>
+        <source>When</source>
+        <translation>时间</translation>
+    </message>
+    <message>
+        <source>When a file arrives</source>
+        <translation>有文件到达时</translation>
+    </message>
+    <message>
+        <source>When {pattern} arrives in {folder}</source>
+        <translation>当 {folder} 中出现 {pattern} 时</translation>
     </message>
     <message>
         <source>Where OpenManus is</source>
@@ -5864,8 +6296,16 @@ Revenue in February was 124.90.
         <translation>没有可用的密钥环，密钥和机密信息只保留到 Sayso 关闭为止。</translation>
     </message>
     <message>
+        <source>Without asking, it may:</source>
+        <translation>无需询问，它可以：</translation>
+    </message>
+    <message>
         <source>Words to look for</source>
         <translation>要查找的词语</translation>
+    </message>
+    <message>
+        <source>Worked out again from {paths}, with no model.</source>
+        <translation>已根据 {paths} 重新计算，未使用模型。</translation>
     </message>
     <message>
         <source>Working</source>
@@ -5900,8 +6340,8 @@ Revenue in February was 124.90.
         <translation>写入过多</translation>
     </message>
     <message>
-        <source>YYYY-MM-DD</source>
-        <translation>YYYY-MM-DD</translation>
+        <source>YYYY-MM-DD, or today</source>
+        <translation>YYYY-MM-DD，或“今天”</translation>
     </message>
     <message>
         <source>You added the step “{title}”</source>
@@ -5940,6 +6380,10 @@ Revenue in February was 124.90.
         <translation>你已有另一个同名服务器。重命名其中一个后即可导入。</translation>
     </message>
     <message>
+        <source>You left a call out, so what rests on it is still out of date.</source>
+        <translation>你略过了一个调用，因此依赖它的结果仍然过时。</translation>
+    </message>
+    <message>
         <source>You rejected the script for “{title}”, so the playbook went no further.</source>
         <translation>你拒绝了“{title}”的脚本，因此工作流没有继续。</translation>
     </message>
@@ -5966,6 +6410,14 @@ Revenue in February was 124.90.
     <message>
         <source>You unticked it.</source>
         <translation>你取消了勾选。</translation>
+    </message>
+    <message>
+        <source>You went back to an earlier moment.</source>
+        <translation>你回退到了较早的时刻。</translation>
+    </message>
+    <message>
+        <source>You went back to this call, to decide on it again.</source>
+        <translation>你回退到了这个调用，以便重新决定。</translation>
     </message>
     <message>
         <source>Your documents</source>
@@ -6024,8 +6476,8 @@ Revenue in February was 124.90.
         <translation>一个套接字</translation>
     </message>
     <message>
-        <source>a step has exactly one of python, shell and model</source>
-        <translation>每个步骤必须有且只有 python、shell、model 中的一项</translation>
+        <source>a step has exactly one of python, shell, model and page</source>
+        <translation>每个步骤必须恰有 python、shell、model 和 page 中的一项</translation>
     </message>
     <message>
         <source>a value in it is too long or too deeply nested</source>
@@ -6054,6 +6506,10 @@ Revenue in February was 124.90.
     <message>
         <source>and more</source>
         <translation>等等</translation>
+    </message>
+    <message>
+        <source>and {n} more</source>
+        <translation>还有 {n} 项</translation>
     </message>
     <message>
         <source>and {n} supporting file</source>
@@ -6521,6 +6977,10 @@ Revenue in February was 124.90.
         <translation>批注</translation>
     </message>
     <message>
+        <source>on {date} at {time}</source>
+        <translation>{date} {time}</translation>
+    </message>
+    <message>
         <source>only some of the words</source>
         <translation>仅匹配部分词语</translation>
     </message>
@@ -6531,6 +6991,10 @@ Revenue in February was 124.90.
     <message>
         <source>other settings</source>
         <translation>其他设置</translation>
+    </message>
+    <message>
+        <source>page needs save_to, and save_to and javascript need page</source>
+        <translation>page 需要 save_to，而 save_to 和 javascript 需要 page</translation>
     </message>
     <message>
         <source>page {n}</source>
@@ -6693,6 +7157,18 @@ Revenue in February was 124.90.
         <translation>总结</translation>
     </message>
     <message>
+        <source>today</source>
+        <translation>今天</translation>
+    </message>
+    <message>
+        <source>today at {time}</source>
+        <translation>今天 {time}</translation>
+    </message>
+    <message>
+        <source>tomorrow at {time}</source>
+        <translation>明天 {time}</translation>
+    </message>
+    <message>
         <source>top_p, up to 1</source>
         <translation>top_p，最大为 1</translation>
     </message>
@@ -6737,8 +7213,16 @@ Revenue in February was 124.90.
         <translation>version：它是为更新版本的 Sayso 制作的，请更新 Sayso 后再使用</translation>
     </message>
     <message>
+        <source>write a minute, an hour, a day, a month and a weekday, such as “0 7 * * 1-5”</source>
+        <translation>请依次写出分、时、日、月和星期，例如“0 7 * * 1-5”</translation>
+    </message>
+    <message>
         <source>write a number such as 1234.5, with no comma or unit</source>
         <translation>请填写数字，如 1234.5，不要带逗号或单位</translation>
+    </message>
+    <message>
+        <source>write a pattern inside the folder, without **, such as in/*.csv</source>
+        <translation>请写出文件夹内不含 ** 的模式，例如 in/*.csv</translation>
     </message>
     <message>
         <source>write a real date with its year first, such as 2026-03-31</source>
@@ -6747,6 +7231,10 @@ Revenue in February was 124.90.
     <message>
         <source>writes and tests code</source>
         <translation>编写和测试代码</translation>
+    </message>
+    <message>
+        <source>yesterday at {time}</source>
+        <translation>昨天 {time}</translation>
     </message>
     <message>
         <source>{actions}, {n} not done</source>
@@ -6925,6 +7413,10 @@ Revenue in February was 124.90.
         <translation>{file} {demands}</translation>
     </message>
     <message>
+        <source>{first} and {n} more</source>
+        <translation>{first} 及另外 {n} 个</translation>
+    </message>
+    <message>
         <source>{first} to {last} (UTC{zone})</source>
         <translation>{first} 至 {last}（UTC{zone}）</translation>
     </message>
@@ -6939,6 +7431,14 @@ Revenue in February was 124.90.
     <message>
         <source>{input_tokens:,} in, of which {cached_tokens:,} cached; {output_tokens:,} out</source>
         <translation>输入 {input_tokens:,}（其中缓存 {cached_tokens:,}）；输出 {output_tokens:,}</translation>
+    </message>
+    <message>
+        <source>{inputs} changed after {results} was made</source>
+        <translation>生成 {results} 之后，{inputs} 发生了变更</translation>
+    </message>
+    <message>
+        <source>{inputs} changed after {results} was made, probably from it</source>
+        <translation>生成 {results} 之后，{inputs} 发生了变更（可能是它的输入）</translation>
     </message>
     <message>
         <source>{model} at {url} becomes the default model.</source>
@@ -7214,6 +7714,14 @@ Revenue in February was 124.90.
         <translation>{n} 个失败</translation>
     </message>
     <message>
+        <source>{n} figure is out of date</source>
+        <translation>{n} 个数字已过时</translation>
+    </message>
+    <message>
+        <source>{n} figures are out of date</source>
+        <translation>{n} 个数字已过时</translation>
+    </message>
+    <message>
         <source>{n} file</source>
         <translation>{n} 个文件</translation>
     </message>
@@ -7422,6 +7930,10 @@ Revenue in February was 124.90.
         <translation>无法读取 {path}，因此未作改动。请检查它的权限。</translation>
     </message>
     <message>
+        <source>{path} cannot be read.</source>
+        <translation>无法读取 {path}。</translation>
+    </message>
+    <message>
         <source>{path} cannot be read. Check that it exists, and its permissions.</source>
         <translation>无法读取 {path}。请确认它存在，并检查它的权限。</translation>
     </message>
@@ -7540,6 +8052,10 @@ Revenue in February was 124.90.
     <message>
         <source>{place}: {figures}</source>
         <translation>{place}：{figures}</translation>
+    </message>
+    <message>
+        <source>{program} could not be run.</source>
+        <translation>无法运行 {program}。</translation>
     </message>
     <message>
         <source>{reason} Trying again in {seconds:g} s (retry {attempt}).</source>
@@ -7740,6 +8256,18 @@ Revenue in February was 124.90.
     <message>
         <source>“{title}” is {status}</source>
         <translation>“{title}”{status}</translation>
+    </message>
+    <message>
+        <source>“{title}”: run its script, which can reach any host</source>
+        <translation>“{title}”：运行其脚本，可访问任意主机</translation>
+    </message>
+    <message>
+        <source>“{title}”: run its script, which can reach {hosts}</source>
+        <translation>“{title}”：运行其脚本，可访问 {hosts}</translation>
+    </message>
+    <message>
+        <source>“{title}”: {how}</source>
+        <translation>“{title}”：{how}</translation>
     </message>
     <message>
         <source>…and {n:,} more.</source>

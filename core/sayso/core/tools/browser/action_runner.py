@@ -16,6 +16,7 @@ from sayso.core.base.errors import CallError
 from sayso.core.base.stopping import unless
 from sayso.core.base.values import new_id
 from sayso.core.task.events import Presentation
+from sayso.core.task.run_state import is_playbook_call
 from sayso.core.task.wording import untrusted
 from sayso.core.toolkit.context import ToolContext
 from sayso.core.toolkit.tool import AskAgain
@@ -115,7 +116,12 @@ class ActionRunner:
         tab = session.current()
         target = progress.shown or await page_actions.find_target(tab, self._arguments)
         site = target.site or site_of(tab.page.url)
-        if not (progress.shown or (site and site.acting.key in self._context.journal.state.permits)):
+        state = self._context.journal.state
+        is_scheduled = state.scheduled and is_playbook_call(progress.call_id)
+        is_allowed = site and (
+            site.acting.key in state.permits or (is_scheduled and site.is_readable(state.permits))
+        )
+        if not (progress.shown or is_allowed):
             progress.in_foreign_frame = site != site_of(tab.page.url)
             raise AskAgain
         await tab.devtools()

@@ -59,10 +59,13 @@ def visiting(
 
 def _composed(state: TaskState, addresses: Iterable[str]) -> list[str]:
     """A page may have told the model to put the user's data into an address. So once both have been read,
-    an address must come whole from a page, a search or the user, unless its own site was approved."""
+    an address must come whole from a page, a search or the user, unless its own site was approved. When
+    nobody watches, even that is not enough, since the site itself may be the one that asks."""
     if not (state.has_read_files and any(map(is_web, state.sources))):
         return []
-    unapproved = [url for url in addresses if Site.of(url).reading.key not in state.permits]
+    unapproved = [
+        url for url in addresses if state.scheduled or Site.of(url).reading.key not in state.permits
+    ]
     if not unapproved:
         return []
     known = set(_tidied(state.sources))

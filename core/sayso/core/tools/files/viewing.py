@@ -25,6 +25,7 @@ from sayso.core.tools import sources
 from sayso.core.tools.files.document_view import MAX_DOCUMENT_BYTES, Wanted, part_of
 from sayso.core.tools.vision import show
 from sayso.core.workspace.changes import NO_CHANGES, ancestors, is_folder, name_of, parent_of
+from sayso.core.workspace.reads import FileRead
 from sayso.core.workspace.secrets import is_secret
 from sayso.core.workspace.tree import Tree
 
@@ -110,10 +111,14 @@ def view(context: ToolContext, name: str, wanted: Wanted) -> Action:
     async def read() -> Effects:
         effects = await _read_file(context, tree, target, name, wanted)
         kept: tuple[WebSource, ...] = ()
+        reads: list[FileRead | None] = []
         if effects.status == "ok" and not is_private and _is_source(context, tree.root, target):
+            path = target if tree.root == context.root else (tree.root / target).as_posix()
+            reads.append(await asyncio.to_thread(FileRead.of, path, tree.file(target)))
             text, address = _LINE_NUMBER.sub("", effects.output), (tree.root / target).as_uri()
             kept = (await asyncio.to_thread(sources.keep, context, address, name_of(target), text),)
-        return effects.model_copy(update={"read_outside": outside, "sources": kept})
+        update = {"read_outside": outside, "sources": kept, "reads": tuple(filter(None, reads))}
+        return effects.model_copy(update=update)
 
     return Action("open", read, (warning,)) if warning else Action("none", read)
 

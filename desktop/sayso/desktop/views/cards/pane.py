@@ -14,7 +14,7 @@ from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.theme import GAP, TIGHT
 from sayso.desktop.views.cards.approval import ApprovalCard
 from sayso.desktop.views.cards.card import CardView, QuestionCard
-from sayso.desktop.views.cards.undo import UndoCard
+from sayso.desktop.views.cards.undo import RewindCard, UndoCard
 from sayso.desktop.views.code.view import OutputView
 from sayso.desktop.views.conversation.composer import Composer
 from sayso.desktop.views.widgets.controls import ElidedLabel, Label
@@ -108,10 +108,13 @@ class ReviewPane(QWidget):
         if self._running and isinstance(event, e.OutputStreamed):
             self._running.refresh()
 
-    def _preview(self, undo: c.Undo | None) -> None:
+    def _preview(self, undo: c.Undo | c.Rewind | None) -> None:
         if self.undo:
             self._remove(self.undo)
-        self.undo = UndoCard(undo, self._task) if undo else None
+        if isinstance(undo, c.Rewind):
+            self.undo = RewindCard(undo, self._task)
+        else:
+            self.undo = UndoCard(undo, self._task) if undo else None
         if self.undo:
             self.undo.closed.connect(lambda: self._preview(None))
             self._layout.addWidget(self.undo)

@@ -148,8 +148,12 @@ class _Details(Frame):
         self._arguments: object = None
         self.code, self._rule, self.output = CodeView(10), Frame("rule"), OutputView(line)
         self.undo = Button(tr("Undo its changes…"), lambda: task.undo_wanted.emit(line.undo), "link")
-        undo = row(STRETCH, self.undo, margins=(0, 0, TIGHT, 0))
-        self.setLayout(column(self.code, self._rule, self.output, undo, spacing=0, margins=(0, 0, 0, TIGHT)))
+        self.rewind = Button(tr("Go back to here…"), lambda: task.undo_wanted.emit(line.rewind), "link")
+        self._reads = Label(role="muted", wrap=True)
+        self._reads.setContentsMargins(GAP, TIGHT, GAP, 0)
+        links = row(STRETCH, self.rewind, self.undo, spacing=0, margins=(0, 0, TIGHT, 0))
+        parts = (self.code, self._rule, self.output, self._reads, links)
+        self.setLayout(column(*parts, spacing=0, margins=(0, 0, 0, TIGHT)))
 
     def refresh(self) -> None:
         line = self._line
@@ -160,4 +164,6 @@ class _Details(Frame):
         self._rule.setVisible(bool(line.arguments and line.output))
         self.output.setVisible(bool(line.output))
         self.output.refresh()
+        self._reads.say(line.reads)
         self.undo.setVisible(line.undo is not None)
+        self.rewind.setVisible(line.rewind is not None)

@@ -1,13 +1,18 @@
 """The scrolling transcript, which ends with a line that says what is going on."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QScrollArea
 
 from sayso.core.facade.common import tr
+from sayso.core.facade.tasks import commands as c
+from sayso.core.facade.tasks import events as e
 from sayso.desktop.state import entries
 from sayso.desktop.state.live_task import LiveTask
-from sayso.desktop.theme import MARGIN
-from sayso.desktop.views.conversation.calls import CallView, GroupView
+from sayso.desktop.state.transcript import Transcript
+from sayso.desktop.theme import GAP, MARGIN, TIGHT
+from sayso.desktop.views.conversation.calls import CallView, FoldButton, GroupView
 from sayso.desktop.views.conversation.messages import (
     AnswerView,
     EndingView,
@@ -17,7 +22,7 @@ from sayso.desktop.views.conversation.messages import (
     PictureView,
 )
 from sayso.desktop.views.widgets.controls import Button, Label
-from sayso.desktop.views.widgets.layout import STRETCH, Frame, column
+from sayso.desktop.views.widgets.layout import STRETCH, Frame, clear, column, row
 
 _PAGE = 40
 """Only about this many entries have widgets, until the user asks for earlier ones."""
@@ -27,7 +32,7 @@ _UPDATE_DELAY_MS = 50
 def view_of(entry: entries.TranscriptEntry, task: LiveTask) -> EntryView:
     match entry:
         case entries.UserMessage():
-            return MessageView(entry)
+            return MessageView(entry, task)
         case entries.ModelMessage():
             return AnswerView(entry, task)
         case entries.StepGroup():
@@ -40,6 +45,38 @@ def view_of(entry: entries.TranscriptEntry, task: LiveTask) -> EntryView:
             return NoteView(entry, task)
         case entries.Ending():
             return EndingView(entry, task)
+        case entries.Branch():
+            return BranchView(entry, task)
+
+
+class BranchView(EntryView):
+    """A path that is not taken. It unfolds into all that was said and done on it."""
+
+    def __init__(self, branch: entries.Branch, task: LiveTask) -> None:
+        super().__init__()
+        self._branch, self._task = branch, task
+        self.setProperty("role", "box")
+        self.head = FoldButton(is_heading=False)
+        self.head.setCheckable(True)
+        self.head.toggled.connect(self.refresh)
+        self.go = Button(
+            tr("Return to it…"), partial(task.undo_wanted.emit, c.Rewind(before=branch.tip + 1)), "link"
+        )
+        self._views = column(spacing=6, margins=GAP)
+        self._inside = Frame("clear", self._views)
+        self.setLayout(column(row((self.head, 1), self.go), self._inside, spacing=0, margins=TIGHT))
+
+    def refresh(self) -> None:
+        is_open = self.head.isChecked()
+        self.head.say(tr("The path not taken"), ("", "plain"), is_open=is_open)
+        self._inside.setVisible(is_open)
+        if is_open and not self._views.count():
+            side = Transcript.of(e.path_to(self._task.state.history, self._branch.tip), self._branch.fork)
+            for line in side.calls.values():
+                line.rewind = line.undo = None
+            for entry in side.entries:
+                self._views.addWidget(view := view_of(entry, self._task))
+                view.refresh()
 
 
 class History(QScrollArea):
@@ -48,6 +85,7 @@ class History(QScrollArea):
         self._task, self._transcript = task, task.transcript
         self.views: dict[entries.TranscriptEntry, EntryView] = {}
         self._first = self._end = max(len(task.transcript.entries) - _PAGE, 0)
+        self._listed = task.transcript.entries
         self._from_bottom: int | None = 0
         """Where to hold the view as its contents grow. None leaves it where the user scrolled to."""
         self._entries = column(spacing=6)
@@ -77,6 +115,11 @@ class History(QScrollArea):
 
     def _update(self) -> None:
         every = self._transcript.entries
+        if every is not self._listed:  # The task was rewound.
+            clear(self._entries)
+            self.views.clear()
+            self._listed, self._from_bottom = every, 0
+            self._first = self._end = max(len(every) - _PAGE, 0)
         for entry in every[self._end :]:
             self._insert(entry, -1)
         self._end = len(every)
@@ -99,6 +142,7 @@ class History(QScrollArea):
         view.refresh()
 
     def _show_earlier(self) -> None:
+        self._update()
         bar, first = self.verticalScrollBar(), max(self._first - _PAGE, 0)
         self._from_bottom = max(bar.maximum() - bar.value(), 1)
         for index, entry in enumerate(self._transcript.entries[first : self._first]):

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QFrame, QVBoxLayout
 
 from sayso.core.facade.common import count, tr, visible, visible_line
 from sayso.core.facade.previews import MAX_FILE_BYTES
-from sayso.core.facade.tasks import caveats_in_words, tally_in_words, untraced_in_words
+from sayso.core.facade.tasks import caveats_in_words, rewriting_request, tally_in_words, untraced_in_words
 from sayso.core.facade.tasks import commands as c
 from sayso.desktop.state.entries import Ending, ModelMessage, Note, Picture, UserMessage
 from sayso.desktop.state.jobs import Jobs
@@ -33,7 +33,7 @@ class EntryView(QFrame):
 
 
 class MessageView(EntryView):
-    def __init__(self, message: UserMessage) -> None:
+    def __init__(self, message: UserMessage, task: LiveTask) -> None:
         super().__init__()
         text = Prose(tr("Your message"))
         text.setPlainText(message.text)
@@ -42,7 +42,12 @@ class MessageView(EntryView):
             for path in message.attachments
         )
         bubble = Frame("bubble", column(text, *attached, spacing=TIGHT, margins=(12, 10, 12, 10)))
-        self.setLayout(row(bubble, margins=(40, 0, 0, 0)))
+        self.rewind = Button("↶", partial(task.undo_wanted.emit, message.rewind), "quiet")
+        self.rewind.setAccessibleName(tr("Go back to this message"))
+        self.rewind.setToolTip(tooltip(self.rewind.accessibleName()))
+        self.rewind.setFixedWidth(36)
+        self.rewind.setEnabled(message.rewind is not None)
+        self.setLayout(row(column(self.rewind, STRETCH), (bubble, 1), spacing=TIGHT))
 
 
 class AnswerView(EntryView):
@@ -153,6 +158,10 @@ class EndingView(EntryView):
             one = tr("The reviewer, a model, doubts {n} sentence.")
             many = tr("The reviewer, a model, doubts {n} sentences.")
             layout.addWidget(Label(count(doubts, one, many), "muted", "warn", wrap=True))
+        request = rewriting_request(finished.claims)
+        self.rewrite = Button(tr("Ask to rewrite those sentences"), partial(task.send, c.Say(text=request)))
+        self._has_old_figures = bool(request)
+        layout.addLayout(row(self.rewrite, STRETCH))
         self._files = Frame("clear", links := column(spacing=0))
         layout.addWidget(self._files)
         self._jobs = Jobs(self, self.setToolTip)
@@ -162,6 +171,7 @@ class EndingView(EntryView):
         """Only the latest ending counts the steps and names the files, and does so as they are now."""
         state, is_latest = self._task.state, self._task.state.finished is self._finished
         self.resume.setVisible(is_latest and state.halted and not self._task.task.client_disconnected)
+        self.rewrite.setVisible(is_latest and self._has_old_figures)
         self._tally.say(tally_in_words(state.plan.tally) if is_latest else "")
         self._files.setVisible(is_latest and any(path in state.written for path in self._finished.files))
 

@@ -9,7 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QListWidget, QListWidgetItem, QWidget
 
 from sayso.core.facade.common import tr, visible, visible_line
-from sayso.desktop.preloading import load_lists
+from sayso.desktop.preloading import load_lists, load_schedules
 from sayso.desktop.state.app_state import AppState, NewTask
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.theme import TIGHT
@@ -46,6 +46,7 @@ class PlaybookList(QWidget):
         self._delete = Button(tr("Delete"), self._delete_chosen, "link")
         self._for_chosen = (
             Button(tr("Run…"), lambda: self._with_chosen(self.run), "link"),
+            Button(tr("Schedule…"), lambda: self._with_chosen(self.schedule), "link"),
             Button(tr("Show the file"), lambda: self._with_chosen(open_file), "link"),
             self._delete,
         )
@@ -78,6 +79,16 @@ class PlaybookList(QWidget):
 
         self._reset_prompts()
         self._jobs.start(show_form())
+
+    def schedule(self, path: Path) -> None:
+        async def show_card() -> None:
+            await load_schedules()
+            from sayso.desktop.views.playbooks.schedule_dialog import ScheduleDialog
+
+            (await ScheduleDialog.for_playbook(self._app_state, path, self._choices(), self.window())).show()
+
+        self._reset_prompts()
+        self._jobs.start(show_card())
 
     async def _read(self) -> None:
         await load_lists()

@@ -37,7 +37,7 @@ class RunDialog(Dialog):
     def __init__(self, app_state: AppState, playbook: Playbook, start: NewTask, parent: QWidget) -> None:
         super().__init__(parent)
         self._app_state, self._playbook, self._start = app_state, playbook, start
-        self.folder = start.folder or _last_folder(app_state.records, playbook)
+        self.folder = start.folder or last_folder(app_state.records, playbook)
         self.problem = Label(role="banner", tone="bad")
         self._jobs = Jobs(self, lambda text: self.problem.say(visible(text[:400])))
         self._folder_name, self._steps = ElidedLabel(), Label(wrap=True)
@@ -97,9 +97,7 @@ class RunDialog(Dialog):
         self.replaces.say(visible_line(text.format(paths=tr(", ").join(paths))) if paths else "")
 
     def _field(self, name: str, parameter: Parameter) -> QVBoxLayout:
-        caption = visible_line(f"{parameter.description} ({name})" if parameter.description else name)
-        field = self.inputs[name] = LineInput(caption, editable(parameter.default or ""))
-        field.setPlaceholderText({"date": tr("YYYY-MM-DD"), "number": tr("A number")}.get(parameter.type, ""))
+        field = self.inputs[name] = parameter_input(name, parameter)
         field.committed.connect(self.run.click)
         field.cancelled.connect(self.reject)
         field.textChanged.connect(self._list_steps)
@@ -107,7 +105,7 @@ class RunDialog(Dialog):
         if parameter.is_path:
             line.addWidget(choose := Button(tr("Choose…"), partial(self._pick, field, parameter)))
             choose.setAccessibleName(tr("Choose {name}").format(name=name))
-        return column(Label(caption, "muted", wrap=True), line, spacing=TIGHT)
+        return column(Label(field.accessibleName(), "muted", wrap=True), line, spacing=TIGHT)
 
     def _pick(self, field: LineInput, parameter: Parameter) -> None:
         def take(path: Path) -> None:
@@ -144,7 +142,15 @@ class RunDialog(Dialog):
         self.accept()
 
 
-def _last_folder(records: list[TaskRecord], playbook: Playbook) -> Path | None:
+def parameter_input(name: str, parameter: Parameter, value: str | None = None) -> LineInput:
+    caption = visible_line(f"{parameter.description} ({name})" if parameter.description else name)
+    field = LineInput(caption, editable(parameter.default or "" if value is None else value))
+    hints = {"date": tr("YYYY-MM-DD, or today"), "number": tr("A number")}
+    field.setPlaceholderText(hints.get(parameter.type, ""))
+    return field
+
+
+def last_folder(records: list[TaskRecord], playbook: Playbook) -> Path | None:
     """The folder comes from the user's past tasks, because a playbook file must not choose what it reads."""
     for record in records:
         ran = record.setup.performance

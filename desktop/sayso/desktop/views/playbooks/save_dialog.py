@@ -21,7 +21,13 @@ from sayso.desktop.views.widgets.dialog import Dialog, size_within_screen
 from sayso.desktop.views.widgets.inputs import LineInput
 from sayso.desktop.views.widgets.layout import STRETCH, Frame, clear, column, row, scrolling
 
-_LANGUAGES = {"python": "python", "shell": "bash", "model": "text"}
+LANGUAGES = {
+    "python": "python",
+    "shell": "bash",
+    "javascript": "javascript",
+    "model": "text",
+    "page": "text",
+}
 
 
 class PlaybookEditor(QTabWidget):
@@ -78,7 +84,7 @@ class PlaybookEditor(QTabWidget):
         _replace(self._file, Frame("box", column(self.file, margins=TIGHT)))
 
     def _step(self, n: int, step: PlaybookStep) -> QVBoxLayout:
-        self.scripts.append(editor := _FullHeightEditor(step.body, _LANGUAGES[step.kind]))
+        self.scripts.append(editor := _FullHeightEditor(step.body, LANGUAGES[step.kind]))
         editor.setAccessibleName(visible_line(step.title))
         title = Label(visible_line(f"{n}. {step.title}"), "title", wrap=True)
         run_by = Label(step.run_by, "pill", "warn" if step.model or step.network else "plain")

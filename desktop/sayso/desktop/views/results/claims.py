@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 
 from sayso.core.facade.common import tr, visible, visible_line
-from sayso.core.facade.tasks import Claim, Opinion, claim_counts, opinion_in_words, status_in_words
+from sayso.core.facade.tasks import Claim, Opinion, claim_counts, finding_in_words, opinion_in_words
 from sayso.core.facade.tasks import commands as c
 from sayso.desktop.state.entries import call_text
 from sayso.desktop.state.live_task import LiveTask
@@ -62,7 +62,7 @@ class ClaimPanel(Frame):
     def show_mark(self, mark: Mark) -> None:
         self.mark, state = mark, self._task.state
         is_claim = isinstance(mark, Claim)
-        status = status_in_words(mark.status) if isinstance(mark, Claim) else tr("Doubted by the reviewer")
+        status = finding_in_words(mark) if isinstance(mark, Claim) else tr("Doubted by the reviewer")
         self._status.say(status, "warn" if is_doubted(mark) else "good")
         self._claim.setText(visible_line(mark.text if isinstance(mark, Claim) else mark.sentence))
         self.passage.setHtml(_passage(mark))
@@ -107,7 +107,7 @@ class ClaimPanel(Frame):
             # The rest is quoted, or a wrong figure would count as something that the user had said.
             text = tr("Check this against its source, and correct it:")
             doubt = (
-                f"{mark.text}: {status_in_words(mark.status)}"
+                f"{mark.text}: {finding_in_words(mark)}"
                 if isinstance(mark, Claim)
                 else opinion_in_words(mark)
             )

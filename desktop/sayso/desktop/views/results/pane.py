@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import cast
 
 import shiboken6
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QHideEvent, QShowEvent, QStandardItemModel
 from PySide6.QtWidgets import QComboBox, QMenu, QWidget
 
@@ -18,6 +19,7 @@ from sayso.desktop.state.live_task import LiveTask
 from sayso.desktop.state.results import TaskResults
 from sayso.desktop.theme import GAP, MARGIN
 from sayso.desktop.views.results.claims import ClaimPanel
+from sayso.desktop.views.results.outdated import OutdatedBanner
 from sayso.desktop.views.results.preview import PreviewView
 from sayso.desktop.views.results.underlines import Mark, PageUnderlines, TextUnderlines, Underlines
 from sayso.desktop.views.widgets.article import readable
@@ -56,7 +58,9 @@ class ResultsPane(QWidget):
         self._summarised: object = self
         """The ending whose summary is shown, or this pane itself while a file is."""
         warnings = row((self._warning, 1), self.unfold)
-        parts = (self._top, self._failure, warnings, self._problems_box, (self.preview, 1), self.claims)
+        self.outdated = OutdatedBanner(task)
+        above = (self._top, self.outdated, self._failure, warnings, self._problems_box)
+        parts = (*above, (self.preview, 1), self.claims)
         self.setLayout(column(*parts, spacing=6, margins=(0, GAP, 0, 0)))
         self._failure.hide()
         self.files.activated.connect(lambda: self.state.choose(self.files.currentData()))
@@ -68,7 +72,13 @@ class ResultsPane(QWidget):
         task.event_received.connect(self._on_event)
         self._show_files()
 
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.WindowActivate and self.isVisible():
+            self.outdated.look()
+        return super().event(event)
+
     def showEvent(self, event: QShowEvent) -> None:
+        self.outdated.look()
         self.state.watch(True)
 
     def hideEvent(self, event: QHideEvent) -> None:

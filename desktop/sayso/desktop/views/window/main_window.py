@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from PySide6 import QtGui
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QStackedWidget, QSystemTrayIcon, QWidget
 
 from sayso import resources
 from sayso.core.facade.common import tr
@@ -24,6 +24,7 @@ from sayso.desktop.views.widgets.dialog import move_focus, size_within_screen
 from sayso.desktop.views.widgets.layout import Frame, column, row
 from sayso.desktop.views.window.header import Header
 from sayso.desktop.views.window.notices import Notices, Notifier
+from sayso.desktop.views.window.overview import InboxRows, ScheduleRows
 from sayso.desktop.views.window.start_page import StartPage
 
 if TYPE_CHECKING:
@@ -44,7 +45,7 @@ class MainWindow(QMainWindow):
 
     def __init__(self, app_state: AppState, folder: Path | None = None) -> None:
         super().__init__()
-        self.app_state, self.notifier = app_state, Notifier(self)
+        self.app_state, self.notifier = app_state, Notifier(self, self.closed.emit)
         self.header, self.stack, self._foot = Header(app_state), QStackedWidget(), column(spacing=0)
         self._is_drawer_open = self._has_shown_a_task = False
         self.start = StartPage(app_state)
@@ -98,7 +99,12 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QtGui.QCloseEvent) -> None:
         event.ignore()  # or Quit would end the loop before the tasks have been closed
         self.hide()
-        self.closed.emit()
+        stays = event.spontaneous() and self.app_state.unattended.has_work_ahead
+        if stays and QSystemTrayIcon.isSystemTrayAvailable():
+            self.notifier.tray.show()
+            self.notifier.notify("Sayso", tr("Sayso stays in the tray, to run your schedules."))
+        else:
+            self.closed.emit()
 
     def dragEnterEvent(self, event: QtGui.QDragEnterEvent) -> None:
         if local_paths(event.mimeData()) and (self.page or not self.welcome):
@@ -129,6 +135,8 @@ class MainWindow(QMainWindow):
         app_state.tasks_changed.connect(self._refresh)
         app_state.task_closed.connect(self._remove_page)
         app_state.request_arrived.connect(self._notify)
+        app_state.unattended.announced.connect(self._announce)
+        app_state.unattended.changed.connect(self.header.refresh)
         app_state.problem_changed.connect(self._show_problem)
         self.header.tasks.clicked.connect(self._toggle_drawer)
         self.header.settings.clicked.connect(self._show_settings)
@@ -169,6 +177,8 @@ class MainWindow(QMainWindow):
             self.welcome = Welcome(services.settings, services.models, services.home)
             self.welcome.finished.connect(lambda: app_state.jobs.start(app_state.read_settings()))
             self.welcome.tour_requested.connect(lambda: app_state.jobs.start(app_state.start_tour()))
+            self.welcome.extras.addWidget(InboxRows(app_state))
+            self.welcome.extras.addWidget(ScheduleRows(app_state))
             self.welcome.extras.addWidget(
                 PlaybookList(app_state, lambda: NewTask(self.start.folder), show_hint=False)
             )
@@ -190,8 +200,12 @@ class MainWindow(QMainWindow):
             self.stack.removeWidget(page)
             page.deleteLater()
 
-    def _notify(self, task: LiveTask, request: e.Request) -> None:
+    def _announce(self, title: str, text: str) -> None:
         if QApplication.activeWindow() is None:
+            self.notifier.notify(title, text)
+
+    def _notify(self, task: LiveTask, request: e.Request) -> None:
+        if QApplication.activeWindow() is None and not task.state.scheduled:  # The inbox announces those.
             from sayso.core.facade.running import card_text
             from sayso.desktop.state.labels import question_headline
 

@@ -1,15 +1,14 @@
 """Notifications: strips under the header for faults that belong to no task, and desktop notifications."""
 
 import asyncio
-import html
 import sys
-from contextlib import suppress
-from functools import partial
+from collections.abc import Callable
+from functools import cached_property, partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QApplication, QSystemTrayIcon, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QSystemTrayIcon, QWidget
 
-from sayso.core.facade.common import Faults, Notice, tr, visible_line
+from sayso.core.facade.common import Faults, Notice, notify, tr, visible_line
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.views.widgets.controls import Button, Label
 from sayso.desktop.views.widgets.layout import Frame, column, row
@@ -48,30 +47,34 @@ class Notices(Frame):
 
 
 class Notifier:
-    def __init__(self, window: QWidget) -> None:
-        self._window = window
+    def __init__(self, window: QWidget, on_quit: Callable[[], object]) -> None:
+        self._window, self._quit = window, on_quit
         self._jobs = Jobs(window, lambda _: None)  # with no notification service, the taskbar alert remains
-        self._tray: QSystemTrayIcon | None = None
 
     def notify(self, title: str, text: str) -> None:
         QApplication.alert(self._window)
-        if sys.platform == "linux":
-            self._jobs.start(asyncio.to_thread(_over_dbus, title, text))
+        if sys.platform == "linux":  # Qt notifies only through a tray icon, and GNOME has no tray.
+            self._jobs.start(asyncio.to_thread(notify, title, text))
         else:
-            self._tray = self._tray or QSystemTrayIcon(self._window.windowIcon(), self._window)
-            self._tray.show()
-            self._tray.showMessage(title, text)
+            self.tray.show()
+            self.tray.showMessage(title, text)
 
+    @cached_property
+    def tray(self) -> QSystemTrayIcon:
+        tray, menu = QSystemTrayIcon(self._window.windowIcon(), self._window), QMenu(self._window)
+        menu.addAction(tr("Open Sayso"), self._bring_back)
+        menu.addAction(tr("Quit"), self._quit)
+        tray.setContextMenu(menu)
+        tray.setToolTip("Sayso")
+        tray.messageClicked.connect(self._bring_back)
+        tray.activated.connect(self._on_activated)
+        return tray
 
-def _over_dbus(title: str, text: str) -> None:
-    """Qt notifies only through a tray icon, and GNOME has no tray."""
-    from jeepney import DBusAddress, new_method_call
-    from jeepney.io.blocking import open_dbus_connection
+    def _on_activated(self, reason: QSystemTrayIcon.ActivationReason) -> None:
+        if reason != QSystemTrayIcon.ActivationReason.Context:
+            self._bring_back()
 
-    name = "org.freedesktop.Notifications"
-    service = DBusAddress("/org/freedesktop/Notifications", bus_name=name, interface=name)
-    call = new_method_call(
-        service, "Notify", "susssasa{sv}i", ("Sayso", 0, "", title, html.escape(text), [], {}, -1)
-    )
-    with suppress(KeyError), open_dbus_connection() as bus:  # a KeyError means that there is no bus
-        bus.send_and_get_reply(call, timeout=2)
+    def _bring_back(self) -> None:
+        self._window.show()
+        self._window.raise_()
+        self._window.activateWindow()

@@ -5,13 +5,13 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QMenu
 
 from sayso.core.facade.common import DEFAULT_PROFILE, sentences, tr, visible_line
 from sayso.core.facade.start import check_workspace, mode_name
-from sayso.desktop.preloading import load_lists
+from sayso.desktop.preloading import load_lists, load_schedules
 from sayso.desktop.state.app_state import AppState, NewTask
 from sayso.desktop.state.jobs import Jobs
 from sayso.desktop.state.statuses import MODES, ellipsize, mode_meaning
@@ -22,7 +22,7 @@ from sayso.desktop.views.widgets.controls import Button, Choices, Label, tooltip
 from sayso.desktop.views.widgets.inputs import MessageInput
 from sayso.desktop.views.widgets.layout import STRETCH, Frame, column, row, scrolling
 from sayso.desktop.views.widgets.paths import pick_folder, short_path
-from sayso.desktop.views.window.overview import TaskRows, examples
+from sayso.desktop.views.window.overview import InboxRows, RecentRows, ScheduleRows, examples
 
 _WIDTH = 760
 
@@ -58,9 +58,14 @@ class StartPage(Frame):
             tr("Take the two-minute tour"), lambda: self._starting.start(app_state.start_tour()), "link"
         )
         self.playbooks = PlaybookList(app_state, self._chosen)
-        self.waiting, self.recent = TaskRows(app_state, waiting=True), TaskRows(app_state, waiting=False)
+        self.waiting, self.schedules, self.recent = (
+            InboxRows(app_state),
+            ScheduleRows(app_state),
+            RecentRows(app_state),
+        )
+        self.schedule = Button(tr("Schedule…"), lambda: self._starting.start(self._schedule()), "quiet")
         chosen = (self._folder, self.mode, self.model, self.attachments.button)
-        options = row(*chosen, STRETCH, self.start, margins=(TIGHT, 0, TIGHT, 0))
+        options = row(*chosen, STRETCH, self.schedule, self.start, margins=(TIGHT, 0, TIGHT, 0))
         form = Frame(
             "clear",
             column(
@@ -70,6 +75,7 @@ class StartPage(Frame):
                 row(self._boundary, (self._meaning, 1), self.local_only),
                 row(examples(self._take_example), self.tour),
                 self.waiting,
+                self.schedules,
                 self.playbooks,
                 self.recent,
                 spacing=12,
@@ -93,9 +99,16 @@ class StartPage(Frame):
         self.choose_folder(self.folder)
         self._app_state.jobs.start(self._app_state.refresh())
 
+    def event(self, event: QEvent) -> bool:
+        """An input may have been changed while another window was in front."""
+        if event.type() == QEvent.Type.WindowActivate and self.isVisible():
+            self._app_state.unattended.look_soon()
+        return super().event(event)
+
     def _list_tasks(self) -> None:
-        if self.isVisible():
-            self.waiting.refresh()
+        if self._app_state.current is None:
+            self._app_state.unattended.look_soon()
+        if self.isVisible() and not self._app_state.is_searching:
             self.recent.refresh()
 
     def _take_example(self, request: str) -> None:
@@ -144,6 +157,7 @@ class StartPage(Frame):
         # New text would lay the page out again, and delay the first request.
         self.setCursor(Qt.CursorShape.BusyCursor if starting else Qt.CursorShape.ArrowCursor)
         self.start.setEnabled(bool(self.box.message()) and not starting)
+        self.schedule.setEnabled(self.start.isEnabled())
 
     async def _detect_sandbox(self) -> None:
         """Try the sandbox on the folder, or on an empty one that stands for the folder to be made."""
@@ -174,6 +188,16 @@ class StartPage(Frame):
     def _chosen(self) -> NewTask:
         mode, profile = MODES[self.mode.currentIndex()], self.model.currentData() or DEFAULT_PROFILE
         return NewTask(self.folder, mode, profile, tuple(self.attachments.paths))
+
+    async def _schedule(self) -> None:
+        await load_schedules()
+        from sayso.desktop.views.playbooks.schedule_dialog import ScheduleDialog
+
+        dialog = ScheduleDialog.for_request(
+            self._app_state, self.box.message(), self._chosen(), self.window()
+        )
+        dialog.accepted.connect(self.box.clear)
+        dialog.show()
 
     async def _start(self) -> None:
         self.box.setReadOnly(True)
