@@ -254,7 +254,7 @@ async def test_without_a_browser_the_tab_says_so_and_can_try_again(user):
     results = await make(user, {"a.html": "Hello"})
     await user.reads("There is no browser at /no/such/browser.", results)
     user.settings(Home.locate().settings.read_text().replace("/no/such/browser", ""))
-    await user.click("Refresh")
+    await user.click("Reload")
     await live(results)
 
 

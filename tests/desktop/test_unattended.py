@@ -1,7 +1,5 @@
 """Schedules, the inbox, refreshing and rewinding, in the window."""
 
-from PySide6.QtCore import QTime
-
 from sayso.core.base.home import Home
 from sayso.desktop.views.conversation.calls import CallView
 from sayso.desktop.views.playbooks.schedule_dialog import ScheduleDialog
@@ -34,9 +32,9 @@ async def test_a_playbook_is_scheduled_run_reviewed_and_asks_again_once_changed(
     dialog = await card_of_schedule(user)
     dialog.when.kind.setCurrentText("Every week")
     dialog.when.weekday.setCurrentText("Sundays")
-    dialog.when.time.setTime(QTime(8, 15))
+    dialog.when.time.setText("8：15")
     await user.reads("at 08:15", dialog)
-    assert "Use no model" in words(dialog)
+    assert "with no model" in words(dialog)
     await user.click("Allow and schedule", dialog)
     await user.reads("Sundays 08:15", start.schedules)
 
@@ -90,7 +88,7 @@ async def test_an_outdated_report_is_refreshed_from_the_inbox_and_its_sentences_
     await user.finished()
     user.write({"sales.csv": "51900\n"})
     user.window.app_state.show(None)
-    await user.reads("sales.csv changed after report.md was made")
+    await user.reads("sales.csv changed after Sayso made report.md")
     await user.click("Refresh", user.window.start.waiting)
     await user.reads("revenue 48,200 → 51,900")
     await user.reads("1 figure is out of date")

@@ -33,7 +33,7 @@ def test_a_schedule_is_added_run_listed_and_removed(tmp_path):
     refused = sayso("add", book, "--workspace", folder, "--cron", "0 7 * * *")
     assert (refused.returncode, "source needs a value" in refused.stderr) == (2, True)
     added = sayso("add", book, "--workspace", folder, "--on-file", "source=*.csv", "--settle", 0, "--apply")
-    assert "Use no model" in added.stdout
+    assert "with no model" in added.stdout
     (folder / "a.csv").write_text("1\n2\n")
     assert sayso("run-due").returncode == 0
     listed = json.loads(sayso("list", "--json").stdout)

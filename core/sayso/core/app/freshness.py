@@ -46,9 +46,9 @@ def outdated_results(home: Home, tasks: Iterable[TaskRecord]) -> dict[str, Outda
 
 
 def outdated_in_words(outdated: Outdated) -> str:
-    text = tr("{inputs} changed after {results} was made")
+    text = tr("{inputs} changed after Sayso made {results}")
     if all(outdated.inputs.values()):
-        text = tr("{inputs} changed after {results} was made, probably from it")
+        text = tr("{inputs} changed after Sayso made {results}, probably from it")
     return text.format(inputs=_few(outdated.inputs), results=_few(outdated.results))
 
 

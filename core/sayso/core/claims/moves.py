@@ -16,20 +16,24 @@ class Move(NamedTuple):
     now: str
     passage: str
     """The words that held the old figure."""
+    passage_now: str
 
 
 def moves_between(old: str, new: str) -> Iterator[Move]:
     """Passages are paired when only their figures differ. Those that read alike are paired in order."""
-    later: dict[tuple[str, ...], list[list[str]]] = defaultdict(list)
+    later: dict[tuple[str, ...], list[tuple[Passage, list[str]]]] = defaultdict(list)
     for passage in reversed([*passages_of(new)]):
         words, figures = _split(passage)
-        later[_shape(words)].append(figures)
+        later[_shape(words)].append((passage, figures))
     for passage in passages_of(old):
         words, figures = _split(passage)
         if figures and (partners := later[_shape(words)]):
-            for at, (was, now) in enumerate(zip(figures, partners.pop(), strict=True)):
+            partner, new_figures = partners.pop()
+            for at, (was, now) in enumerate(zip(figures, new_figures, strict=True)):
                 if was != now:
-                    yield Move(_label(passage, words, figures, at), was, now, passage.text)
+                    yield Move(
+                        _label(passage, words, figures, at), was, now, passage.text, partner.with_header
+                    )
 
 
 def _split(passage: Passage) -> tuple[list[str], list[str]]:
@@ -49,7 +53,8 @@ def _shape(words: list[str]) -> tuple[str, ...]:
 def _label(passage: Passage, words: list[str], figures: list[str], at: int) -> str:
     if passage.columns:
         start = sum(map(len, words[: at + 1] + figures[:at]))
-        return f"{cells_of(passage.text)[0]} {passage.column_at(start)}".strip()[:_MAX_LABEL]
+        column = passage.column_at(start) if len(passage.columns) > 2 else ""
+        return f"{cells_of(passage.text)[0]} {column}".strip()[:_MAX_LABEL]
     before, first, after = (
         " ".join(each.split()).strip(" :=,;.|*-#'\"{}()：，。")
         for each in (words[at], words[0], words[at + 1])

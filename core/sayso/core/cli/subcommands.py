@@ -89,6 +89,10 @@ async def _resume(services: Services, options: Namespace) -> int:
 
 
 async def _refresh(services: Services, options: Namespace) -> int:
+    record = await services.log.task(options.task_id)
+    if record.readable and not await asyncio.to_thread(outdated_results, services.home, [record]):
+        print(tr("No result of this task is out of date."), file=sys.stderr)
+        return 0
     task = await open_task(services, options.task_id)
     return await drive(task, c.Refresh(), JsonLines() if options.json else Terminal(task.state.history))
 

@@ -64,7 +64,7 @@ def terms_in_words(schedule: Schedule) -> list[str]:
         text = tr("Use {model}, for at most {cost} a run, and run its code in the sandbox, offline")
         lines.append(text.format(model=terms.model, cost=dollars(terms.spend_usd)))
     else:
-        lines.append(tr("Use no model"))
+        lines.append(tr("Do all this with no model"))
     if terms.applies_itself:
         lines.append(
             tr("Apply by itself when it only adds files or changes its own results, with no warning")

@@ -108,7 +108,7 @@ def _quoted(word: str) -> str:
 def _run(command: list[str]) -> None:
     try:
         done = subprocess.run(command, capture_output=True, timeout=30, check=False, creationflags=NO_WINDOW)
-        cause = done.stderr.decode(errors="replace").strip() if done.returncode else None
+        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2] if done.returncode else None
     except (OSError, subprocess.TimeoutExpired):
         cause = tr("{program} could not be run.").format(program=command[0])
     if cause is not None:

@@ -329,6 +329,7 @@ class TaskState:
         then.rules = tuple(rule for rule in then.rules if rule in self.rules)
         then.main.model = replace(self.main.model, stuck_detector=StuckDetector())
         then.requests, then.progress, then.paused, then.reconsidered = {}, {}, False, event.reconsidered
+        then.scheduled = None
         for agent in then.agents:
             agent.approved.clear()
         vars(self).update(vars(then) | {name: getattr(self, name) for name in _OUTLASTING_A_REWIND})

@@ -84,8 +84,10 @@ async def moved_figures(context: ToolContext) -> list[Move]:
                     _text(delta.path, context.contents.read(s)) for s in (delta.before, delta.after) if s
                 )
                 moves += moves_between(old, new)
-        distinct = {(move.was, move.now): move for move in reversed([*moves, *history.latest_moves])}
-        return [*reversed(distinct.values())]
+        distinct: dict[tuple[str, str], Move] = {}
+        for move in (*moves, *history.latest_moves):
+            distinct.setdefault((move.was, move.now), move)
+        return [*distinct.values()]
 
     return await asyncio.to_thread(work)
 
@@ -155,17 +157,20 @@ class _History:
             yield self._as_outdated(claim, old) if old and old.is_traced and not claim.is_traced else claim
 
     def _as_outdated(self, claim: Claim, old: Claim) -> Claim:
-        for *earlier, latest in self._versions.values():
-            for version in (
-                each for each in earlier if (each.call_id, each.source) == (old.call_id, old.source)
-            ):
-                moves = moves_between(version.text, latest.text)
-                now = next(
-                    (m.now for m in moves if m.was == old.match and m.passage in (old.passage or "")), ""
-                )
-                where = {"call_id": latest.call_id, "source": latest.source, "is_outdated": True}
-                claim = claim.model_copy(update=where | {"now": now or claim.now})
-        return claim
+        """`old` is how it was traced before a refresh."""
+        place = old.call_id, old.source
+        *earlier, latest = next(
+            versions
+            for versions in self._versions.values()
+            if place in ((v.call_id, v.source) for v in versions[:-1])
+        )
+        moves = (move for version in earlier for move in moves_between(version.text, latest.text))
+        move = next(
+            (each for each in moves if each.was == old.match and each.passage in (old.passage or "")), None
+        )
+        update = {"call_id": latest.call_id, "source": latest.source, "is_outdated": True}
+        moved = {"now": move.now, "match": move.now, "passage": move.passage_now} if move else {}
+        return claim.model_copy(update=update | moved)
 
     def is_composed(self, path: str | None) -> bool:
         """What a command only copied or fetched is not the task's own word."""

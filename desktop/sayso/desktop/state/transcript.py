@@ -169,7 +169,10 @@ class Transcript:
                 if event.left_alone:
                     self.entries.append(Note(several(conflict.text for conflict in event.left_alone), "warn"))
             case e.ModeChanged():
-                self.entries.append(Note(tr("You switched to “{mode}”").format(mode=mode_name(event.mode))))
+                if not before.refresh:
+                    self.entries.append(
+                        Note(tr("You switched to “{mode}”").format(mode=mode_name(event.mode)))
+                    )
             case e.UserTold():
                 self.entries.append(Note(event.text))
             case e.TaskStarted() | e.ModelTold() | e.CommandRefused() | e.Bookkeeping():

@@ -1219,6 +1219,10 @@ Revenue in February was 124.90.
         <translation>知道了</translation>
     </message>
     <message>
+        <source>Do all this with no model</source>
+        <translation>做这些都不使用模型</translation>
+    </message>
+    <message>
         <source>Documents read</source>
         <translation>已读取的文档</translation>
     </message>
@@ -3696,6 +3700,10 @@ Revenue in February was 124.90.
         <translation>拒绝…</translation>
     </message>
     <message>
+        <source>Reload</source>
+        <translation>重新载入</translation>
+    </message>
+    <message>
         <source>Remember</source>
         <translation>记住</translation>
     </message>
@@ -5984,10 +5992,6 @@ Revenue in February was 124.90.
         <translation>采用我的编辑</translation>
     </message>
     <message>
-        <source>Use no model</source>
-        <translation>不使用模型</translation>
-    </message>
-    <message>
         <source>Use the built-in model</source>
         <translation>使用内置模型</translation>
     </message>
@@ -6326,6 +6330,10 @@ Revenue in February was 124.90.
     <message>
         <source>Write a summary</source>
         <translation>撰写摘要</translation>
+    </message>
+    <message>
+        <source>Write a time such as 7:30 or 19:00.</source>
+        <translation>请写出时间，例如 7:30 或 19:00。</translation>
     </message>
     <message>
         <source>Write what is to be remembered.</source>
@@ -7433,11 +7441,11 @@ Revenue in February was 124.90.
         <translation>输入 {input_tokens:,}（其中缓存 {cached_tokens:,}）；输出 {output_tokens:,}</translation>
     </message>
     <message>
-        <source>{inputs} changed after {results} was made</source>
+        <source>{inputs} changed after Sayso made {results}</source>
         <translation>生成 {results} 之后，{inputs} 发生了变更</translation>
     </message>
     <message>
-        <source>{inputs} changed after {results} was made, probably from it</source>
+        <source>{inputs} changed after Sayso made {results}, probably from it</source>
         <translation>生成 {results} 之后，{inputs} 发生了变更（可能是它的输入）</translation>
     </message>
     <message>

@@ -138,6 +138,8 @@ class History(QScrollArea):
 
     def _insert(self, entry: entries.TranscriptEntry, index: int) -> None:
         view = self.views[entry] = view_of(entry, self._task)
+        if isinstance(view, BranchView):
+            view.head.toggled.connect(self._stay)
         self._entries.insertWidget(index, view)
         view.refresh()
 
@@ -149,6 +151,9 @@ class History(QScrollArea):
             self._insert(entry, index)
         self._first = first
         self.earlier.setVisible(first > 0)
+
+    def _stay(self) -> None:
+        self._from_bottom = None
 
     def _scrolled(self) -> None:
         bar = self.verticalScrollBar()

@@ -1,17 +1,20 @@
 """Says in plain words when a schedule runs."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 
-from PySide6.QtCore import QTime, Signal
-from PySide6.QtWidgets import QTimeEdit, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
-from sayso.core.facade.common import tr
+from sayso.core.facade.common import SaysoError, tr
 from sayso.core.facade.schedules import Arrivals, Times, weekday_names
 from sayso.desktop.views.widgets.controls import Choices
 from sayso.desktop.views.widgets.inputs import LineInput
 from sayso.desktop.views.widgets.layout import STRETCH, row
 
 _KINDS = ("day", "weekday", "week", "month", "hour", "cron", "file")
+_TIME, _TIME_WIDTH = re.compile(r"([01]?\d|2[0-3])[:.点]?([0-5]\d)?"), 80
 _LAST_DAY = 29
 """Stands for a month's last day, since not every month has the days after the 28th."""
 
@@ -33,9 +36,8 @@ class TriggerForm(QWidget):
         self.weekday = Choices(tr("Day of the week"), weekday_names())
         days = [tr("On day {n}").format(n=n) for n in range(1, _LAST_DAY)]
         self.day = Choices(tr("Day of the month"), [*days, tr("On its last day")])
-        self.time = QTimeEdit(QTime(7, 0))
-        self.time.setDisplayFormat("HH:mm")
-        self.time.setAccessibleName(tr("Time"))
+        self.time = LineInput(tr("Time"), "07:00")
+        self.time.setFixedWidth(_TIME_WIDTH)
         self.cron, self.pattern = LineInput(tr("Such as 0 7 * * 1-5")), LineInput(tr("Such as in/*.csv"))
         self.parameter = Choices(tr("The parameter that takes the file"), file_parameters or ())
         texts = ((self.cron, 9), (self.pattern, 9))
@@ -45,8 +47,8 @@ class TriggerForm(QWidget):
         self.kind.currentIndexChanged.connect(self._show_parts)
         for choices in (self.kind, self.weekday, self.day, self.parameter):
             choices.currentIndexChanged.connect(self.changed)
-        for signal in (self.time.timeChanged, self.cron.textChanged, self.pattern.textChanged):
-            signal.connect(self.changed)
+        for field in (self.time, self.cron, self.pattern):
+            field.textChanged.connect(self.changed)
 
     @property
     def awaited(self) -> str:
@@ -54,7 +56,7 @@ class TriggerForm(QWidget):
         return self.parameter.currentText() if self._kind == "file" else ""
 
     def trigger(self) -> Times | Arrivals:
-        """Raises `ValidationError`."""
+        """Raises `SaysoError` or `ValidationError`."""
         if self._kind == "file":
             return Arrivals(parameter=self.awaited, pattern=self.pattern.text(), settle=self._settle)
         return Times(cron=self._expressions().get(self._kind, self.cron.text()))
@@ -64,7 +66,9 @@ class TriggerForm(QWidget):
         return _KINDS[self.kind.currentIndex()]
 
     def _expressions(self) -> dict[str, str]:
-        time, day = f"{self.time.time().minute()} {self.time.time().hour()}", self.day.currentIndex() + 1
+        if not (typed := _TIME.fullmatch(unicodedata.normalize("NFKC", self.time.text()).strip())):
+            raise SaysoError(tr("Write a time such as 7:30 or 19:00."))
+        time, day = f"{int(typed[2] or 0)} {int(typed[1])}", self.day.currentIndex() + 1
         return {
             "day": f"{time} * * *",
             "weekday": f"{time} * * 1-5",
@@ -84,7 +88,7 @@ class TriggerForm(QWidget):
             int(each) if each.isdecimal() else None for each in trigger.cron.split()
         )
         if minute is not None and hour is not None:
-            self.time.setTime(QTime(hour, minute))
+            self.time.setText(f"{hour:02}:{minute:02}")
         self.day.setCurrentIndex(min(day or (_LAST_DAY if "L" in trigger.cron else 1), _LAST_DAY) - 1)
         self.weekday.setCurrentIndex((weekday or 1) - 1)
         kinds = {expression: kind for kind, expression in self._expressions().items()}

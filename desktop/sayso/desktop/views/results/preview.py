@@ -38,11 +38,11 @@ class PreviewView(QWidget):
         self.zoom.setCheckable(True)
         self.phone = Button(tr("Phone width"), self._fit, "quiet")
         self.phone.setCheckable(True)
-        self._refresh = Button(tr("Refresh"), results.reload, "quiet")
+        self._reload = Button(tr("Reload"), results.reload, "quiet")
         self._as_pages: bool | None = None
         """The user's choice for the file that is shown, if they have made one."""
         self.other_view = Button("", self._switch, "quiet")
-        foot = row((self._caption, 1), self.other_view, self.zoom, self.phone, self._refresh, spacing=TIGHT)
+        foot = row((self._caption, 1), self.other_view, self.zoom, self.phone, self._reload, spacing=TIGHT)
         self.setLayout(column((RoundedBox(Frame("clear", self._holder)), 1), foot, spacing=2))
         results.preview_changed.connect(self._on_preview_changed)
         results.sources_changed.connect(self._mark_links)
@@ -61,7 +61,7 @@ class PreviewView(QWidget):
             self._jobs.cancel()
             self._jobs.start(self._show(results.preview))
         self._shown = results.preview
-        self._refresh.setVisible(results.chosen is not None)
+        self._reload.setVisible(results.chosen is not None)
         self.other_view.setVisible(
             isinstance(results.preview, DocumentPreview) and bool(results.preview.text)
         )
