@@ -57,7 +57,7 @@ def test_broken_files_are_named_and_the_rest_are_listed():
     assert repository.find(home, "monthly ORDERS 月报") == repository.find(home, "b")
     assert repository.load(repository.find(home, "b")) == parse(SAMPLE)
     with pytest.raises(SaysoError, match=r"a\.toml cannot be used.*line 1"):
-        repository.find(home, "a")
+        repository.load(repository.find(home, "a"))
 
 
 def test_saving_is_private_and_replaces_nothing():

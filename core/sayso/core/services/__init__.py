@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Collection, Iterator
 from functools import cached_property, partial
+from itertools import takewhile
 from typing import TYPE_CHECKING, Literal
 
 from sayso.core.base.faults import Faults, Notice
@@ -95,8 +96,9 @@ class Services:
         cards = (r.effects for r in state.requests.values() if r.type == "approval_requested")
         pending = [state.draft, *(held.change_set for held in (*cards, state.applying) if held)]
         applied = [each.change_set for each in state.applied if needed_for != "resuming"]
-        # A rewind may bring back an earlier draft.
-        drafts = [each.change_set for each in state.history if each.type == "draft_changed"]
+        # A rewind may bring back an earlier draft, unless the user has discarded it.
+        lasting = takewhile(lambda each: each.type != "draft_replaced", reversed(state.history))
+        drafts = [each.change_set for each in lasting if each.type == "draft_changed"]
 
         def collect() -> set[str]:
             whole = pending + applied + drafts if needed_for == "showing" else pending
