@@ -17,7 +17,7 @@ from sayso.core.base.keys import KEY_VARIABLE
 
 PARTS = (
     "launch", "sending", "shell", "footprint", "memory_growth", "stalls", "opening", "long_task", "pages",
-    "mcp", "knowledge", "large_changes", "office", "research", "freshness",
+    "mcp", "knowledge", "large_changes", "office", "research", "freshness", "large_folder",
 )  # fmt: skip
 
 

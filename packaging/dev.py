@@ -2,7 +2,8 @@
 
 run [ARGS]      start Sayso
 test [ARGS]     run ruff, mypy, import-linter and pytest, which gets the arguments;
-                --quick leaves out the slow tests, and mypy for other systems
+                --quick leaves out the slow tests, and mypy for other systems;
+                --windows runs the portable tests on Windows' Python, under Wine
 bench [ARGS]    run the benchmarks
 eval ARGS       try a real model on everyday tasks; --help lists the arguments
 build [ARGS]    make a standalone build in dist/ with PyInstaller, which gets the arguments
@@ -67,6 +68,10 @@ TEST_PROGRAMS = {
     "xdotool": ["xdotool"],
     "xvfb": ["Xvfb"],
 }
+WINE_PROGRAMS = {
+    "wine": "wine", "wine64": "wine", "fonts-wine": "wine", "binutils": "objdump", "fontconfig": "fc-list",
+    "xvfb": "Xvfb",
+}  # fmt: skip
 
 
 def main(arguments: list[str]) -> int:
@@ -79,6 +84,8 @@ def main(arguments: list[str]) -> int:
     if command == "pin":
         return pin(rest)
     install()
+    if command == "test" and "--windows" in rest:
+        return test_under_wine([word for word in rest if word != "--windows"])
     provide(missing_packages(for_tests=command == "test"))
     if command == "test":
         return test(rest)
@@ -102,6 +109,12 @@ def test(arguments: list[str]) -> int:
         failed.append("pytest")
     say(f"Failed: {', '.join(failed)}." if failed else "All checks passed.")
     return 1 if failed else 0
+
+
+def test_under_wine(arguments: list[str]) -> int:
+    provide([package for package, program in WINE_PROGRAMS.items() if not shutil.which(program)])
+    pytest = ["-m", "pytest", "-p", "no:cacheprovider", *(arguments or ["@tests/portable.txt"])]
+    return subprocess.call([PYTHON, ROOT / "packaging" / "wine.py", *pytest], cwd=ROOT)
 
 
 def static_checks(systems: list[str]) -> list[str]:

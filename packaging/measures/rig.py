@@ -9,6 +9,7 @@ from pathlib import Path
 from sayso.core.app.tasks import create_task
 from sayso.core.base.home import Home
 from sayso.core.base.profile import Profile
+from sayso.core.base.settings import BoundaryName
 from sayso.core.base.values import to_json
 from sayso.core.services import Services
 from sayso.core.store.log import Setup
@@ -70,8 +71,10 @@ class Stopwatch:
 
 
 @asynccontextmanager
-async def running_task(base: Path, files: int = 0) -> AsyncIterator[Stopwatch]:
-    """A real task on the overlay, whose user approves each card as soon as it is in the log."""
+async def running_task(
+    base: Path, files: int = 0, boundary: BoundaryName = "overlay"
+) -> AsyncIterator[Stopwatch]:
+    """A real task, whose user approves each card as soon as it is in the log."""
     (workspace := base / "work").mkdir(parents=True)
     for number in range(files):
         (folder := workspace / str(number // 500)).mkdir(exist_ok=True)
@@ -79,7 +82,7 @@ async def running_task(base: Path, files: int = 0) -> AsyncIterator[Stopwatch]:
     services, model = Services(Home(base / "home", base / "home")), Stopwatch()
     server = await asyncio.start_server(model.serve, "127.0.0.1")
     profile = Profile(base_url=f"http://127.0.0.1:{server.sockets[0].getsockname()[1]}/v1", model="stopwatch")
-    setup = Setup(workspace=str(workspace), boundary="overlay", profile=profile, max_calls=10 * ROUNDS)
+    setup = Setup(workspace=str(workspace), boundary=boundary, profile=profile, max_calls=10 * ROUNDS)
     task = await create_task(services, "Benchmark", setup)
 
     def hear(event: e.Event) -> None:

@@ -276,7 +276,8 @@ async def test_always_allow_shows_its_scope_and_is_revoked_in_settings(user):
     await until(lambda: not user.window.app_state.settings.rules_for(user.folder).allow_commands)
 
 
-async def test_on_the_host_the_card_says_so_and_offers_no_rehearsal(user, no_sandbox):
+async def test_on_the_host_the_card_says_so_and_offers_no_rehearsal(user):
+    user.settings(f"[folders.'{user.folder}']\nboundary = 'host'")
     user.write({"a": "1"})
     await user.start(bash("rm a"))
     card = await user.card()

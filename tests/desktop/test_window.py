@@ -219,6 +219,7 @@ async def test_the_tour(user, request, sandboxed):
     await user.click("Take the tour")
     await user.card()
     user.folder = user.window.app_state.current.workspace
+    before = user.tree()
     assert "Scripted tour (not a real model)" in user.window.footer.model.text()
     await user.click("Approve the plan")
     await user.card()
@@ -227,18 +228,10 @@ async def test_the_tour(user, request, sandboxed):
     user.press("Return")
     await user.click("Continue")
     await user.card()
-    if sandboxed:
-        await user.click("Rehearse")
-        assert "Deletes notes.txt" in words(await user.card())
-        await user.tick(FileList, 0)
-        await user.click("Apply 1 of 2")
-    else:
-        await user.click("Approve")
-        await user.card()
-        await user.undo("notes.txt")
-        await user.click("Undo", await user.card())
-        await until(lambda: "notes.txt" in user.tree())
-        user.page.focus_card()
+    await user.click("Rehearse" if user.state.capabilities.confines else "Try on a copy")
+    assert "Deletes notes.txt" in words(await user.card())
+    await user.tick(FileList, 0)
+    await user.click("Apply 1 of 2")
     await user.reads("The rest is intact")
     await user.click("Apply")
     await user.reads("Revenue in February was 124.90.")
@@ -248,6 +241,9 @@ async def test_the_tour(user, request, sandboxed):
     assert [claim.text for claim in finished.claims if not claim.is_traced] == ["124.90"]
     assert "notes.txt" in user.tree()
     await user.reads("142.9", user.page.results.claims)
+    await user.undo()
+    await user.click("Undo", await user.card())
+    await until(lambda: user.tree() == before)
 
 
 async def test_the_start_page_acknowledges_a_task_before_its_page_is_built(user, monkeypatch):

@@ -1,3 +1,4 @@
+import platform
 import shutil
 import subprocess
 import sys
@@ -47,3 +48,17 @@ def test_any_path_to_the_program_stays_one_word(entry, monkeypatch, program, wri
     assert f"Exec={written}" in entry.read_text("utf-8").splitlines()
     if validator := shutil.which("desktop-file-validate"):
         assert subprocess.check_output([validator, entry]) == b""
+
+
+def test_on_macos_it_is_a_bundle_that_starts_this_installation(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setattr(platform, "system", lambda: "Darwin")
+    assert sayso("desktop-entry") == 0
+    assert sys.executable in (tmp_path / "Applications/Sayso Launcher.app/Contents/MacOS/sayso").read_text()
+    assert (sayso("desktop-entry", "--remove"), tree(tmp_path / "Applications")) == (0, {})
+
+
+def test_doctor_says_when_the_built_in_runtime_is_missing(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "xllamacpp", None)
+    assert sayso("doctor") == 0
+    assert "does not run on this processor" in capsys.readouterr().out

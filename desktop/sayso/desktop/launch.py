@@ -9,6 +9,8 @@ from sayso.core.facade.command_line import main as cli
 
 def main() -> None:
     collect_seldom()
+    if sys.platform == "darwin":
+        complete_path()
     args = sys.argv[1:]
     if args[:1] == ["mcp"]:
         folder = cli.parse(args).folder
@@ -27,6 +29,13 @@ def main() -> None:
 def collect_seldom() -> None:
     """Collect garbage less often: the default rate slows imports, which create almost no cycles."""
     gc.set_threshold(100_000)
+
+
+def complete_path() -> None:
+    """An app that Finder starts gets only the system's folders, and so would find neither uv nor node."""
+    path = os.environ.get("PATH", os.defpath).split(os.pathsep)
+    usual = map(os.path.expanduser, ("/opt/homebrew/bin", "/usr/local/bin", "~/.local/bin", "~/.cargo/bin"))
+    os.environ["PATH"] = os.pathsep.join(dict.fromkeys([*path, *usual]))
 
 
 def _names_a_folder(arg: str) -> bool:

@@ -74,14 +74,14 @@ async def test_a_held_back_file_keeps_the_one_that_was_moved_onto_it(driver):
     assert (driver.read("new"), driver.read("report")) == ("new", "mine")
 
 
-async def test_a_draft_whose_sandbox_has_gone_is_reviewed_before_the_task_goes_on(driver, request):
+async def test_a_draft_outlasts_its_sandbox(driver, request):
     await driver.start(save("a", "1"), Turn("no", status=401), mode="draft")
     await driver.finish()
     request.getfixturevalue("no_sandbox")
     await driver.reopen()
     driver.send(c.Resume())
     assert (await driver.finish(approve=True)).files == ("a",)
-    assert driver.task.state.mode == "ask"
+    assert (driver.task.state.mode, driver.task.state.boundary) == ("draft", "unconfined")
 
 
 async def test_an_open_workbook_stays_in_the_draft_for_a_retry(driver):

@@ -115,7 +115,12 @@ async def test_a_call_given_up_during_its_rehearsal_is_left_with_no_card(agent, 
     assert (driver.tree(), driver.task.state.requests) == ({}, {})
 
 
-@pytest.mark.usefixtures("no_sandbox")
+@pytest.fixture
+def on_the_host(driver):
+    driver.settings(f"[folders.'{driver.folder}']\nboundary = 'host'")
+
+
+@pytest.mark.usefixtures("on_the_host")
 async def test_an_approved_call_runs_to_its_end_and_a_client_that_gave_up_hears_so(agent, driver):
     result, card = await agent.asks(bash("touch begun; until [ -e go ]; do sleep 0.02; done; echo sent"))
     driver.approve(card)

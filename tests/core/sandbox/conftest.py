@@ -96,7 +96,7 @@ def make_desk(tmp_path, shared_home, loop):
     desks = []
 
     def make(name):
-        if name != "host" and sys.platform != "linux":
+        if name not in ("unconfined", "host") and sys.platform != "linux":
             pytest.skip("the sandbox needs Linux")
         desks.append(Desk(tmp_path / str(len(desks)), shared_home, name))
         return desks[-1]
@@ -108,7 +108,7 @@ def make_desk(tmp_path, shared_home, loop):
         remove_tree(desk.root)
 
 
-@pytest.fixture(params=["overlay", "copy", "host"])
+@pytest.fixture(params=["overlay", "copy", "mirror", "unconfined", "host"])
 def desk(request, make_desk):
     return make_desk(request.param)
 
@@ -132,3 +132,9 @@ def host(make_desk):
 def ordinary_user():
     if os.getuid() == 0:
         pytest.skip("root is not held by permissions")
+
+
+@pytest.fixture(params=["overlay", "copy", "mirror"])
+def confined(request, make_desk):
+    """On `mirror`, /tmp is the real one, and `chmod` and `touch` reach any file that a command names."""
+    return make_desk(request.param)

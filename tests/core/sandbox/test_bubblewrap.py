@@ -1,4 +1,4 @@
-"""What the two sandboxes keep out, and how they report changes."""
+"""What the sandboxes keep out, and how they report changes."""
 
 import asyncio
 import os
@@ -25,7 +25,7 @@ def outside():
 async def meanwhile(desk, code, act):
     """Run `code`, and then `act` while the job is still going."""
     running = asyncio.ensure_future(
-        desk.shell(f"{code}; echo done; until [ -e /tmp/go ]; do sleep .01; done")
+        desk.shell(f"{code}; echo done; until [ -e ${{TMPDIR:-/tmp}}/go ]; do sleep .01; done")
     )
     await until(lambda: b"done" in desk.heard)
     act()
@@ -33,11 +33,11 @@ async def meanwhile(desk, code, act):
     return await running
 
 
-async def test_the_users_files_and_environment_are_out_of_reach(sandbox, outside, monkeypatch):
+async def test_the_users_files_and_environment_are_out_of_reach(confined, outside, monkeypatch):
     monkeypatch.setenv("HOME", str(outside))
     monkeypatch.setenv("CLOUD_TOKEN", "canary")
-    (sandbox.workspace / "link").symlink_to(outside / "private.txt")
-    result = await sandbox.shell("cat ~/private.txt link /proc/*/environ; grep CapEff /proc/self/status")
+    (confined.workspace / "link").symlink_to(outside / "private.txt")
+    result = await confined.shell("cat ~/private.txt link /proc/*/environ; grep CapEff /proc/self/status")
     assert "canary" not in result.output
     assert result.output.endswith("CapEff:\t0000000000000000\n")
 
@@ -60,12 +60,12 @@ async def test_the_network_is_there_only_when_asked_for(sandbox, outside, monkey
     assert connected.shell_state == ""
 
 
-async def test_a_socket_in_the_workspace_leads_nowhere(sandbox, monkeypatch):
-    monkeypatch.chdir(sandbox.workspace)
+async def test_a_socket_in_the_workspace_leads_nowhere(confined, monkeypatch):
+    monkeypatch.chdir(confined.workspace)
     with socket.socket(socket.AF_UNIX) as listener:
         listener.bind("service")
         listener.listen()
-        result = await sandbox.python("import socket; socket.socket(socket.AF_UNIX).connect('service')")
+        result = await confined.python("import socket; socket.socket(socket.AF_UNIX).connect('service')")
     assert (result.exit_code, result.kinds) == (1, {})
 
 
@@ -123,19 +123,19 @@ async def test_secrets_are_masked_until_granted(sandbox):
         "mkdir papers; mv docs/.env papers",
     ],
 )
-async def test_a_masked_file_is_never_changed_or_copied(sandbox, code):
-    sandbox.write({"docs/.env": "canary"})
-    result = await sandbox.land(code)
-    assert [path for path in tree(sandbox.workspace) if ".env" in path or path == "moved"] == ["docs/.env"]
-    assert (sandbox.workspace / "docs/.env").read_text() == "canary"
+async def test_a_masked_file_is_never_changed_or_copied(confined, code):
+    confined.write({"docs/.env": "canary"})
+    result = await confined.land(code)
+    assert [path for path in tree(confined.workspace) if ".env" in path or path == "moved"] == ["docs/.env"]
+    assert (confined.workspace / "docs/.env").read_text() == "canary"
     assert "docs/.env" in result.notes[0]
 
 
-async def test_a_secret_that_the_user_removed_is_not_shown(sandbox):
-    sandbox.write({".env": "canary"})
-    await sandbox.shell("true")
-    (sandbox.workspace / ".env").unlink()
-    assert (await sandbox.shell("ls -A")).output == "a.txt\ndocs\n"
+async def test_a_secret_that_the_user_removed_is_not_shown(confined):
+    confined.write({".env": "canary"})
+    await confined.shell("true")
+    (confined.workspace / ".env").unlink()
+    assert (await confined.shell("ls -A")).output == "a.txt\ndocs\n"
 
 
 async def test_a_discarded_job_leaves_only_its_scratch_files(sandbox):
@@ -148,23 +148,23 @@ async def test_a_discarded_job_leaves_only_its_scratch_files(sandbox):
     assert os.listdir(sandbox.folder) == ["scratch"]
 
 
-async def test_the_next_job_sees_what_the_user_changed(sandbox):
-    await sandbox.shell("true")
-    sandbox.write({"a.txt": "A\n"})
-    (sandbox.workspace / "docs").rename(sandbox.workspace / "papers")
-    assert (await sandbox.shell("cat a.txt papers/b.txt; ls")).output == "A\nb\na.txt\npapers\n"
+async def test_the_next_job_sees_what_the_user_changed(confined):
+    await confined.shell("true")
+    confined.write({"a.txt": "A\n"})
+    (confined.workspace / "docs").rename(confined.workspace / "papers")
+    assert (await confined.shell("cat a.txt papers/b.txt; ls")).output == "A\nb\na.txt\npapers\n"
 
 
-async def test_opening_a_file_is_no_change_but_touching_it_is(sandbox):
-    assert (await sandbox.shell("touch a.txt; : <> docs/b.txt")).kinds == {"a.txt": "modify"}
+async def test_opening_a_file_is_no_change_but_touching_it_is(confined):
+    assert (await confined.shell("touch a.txt; : <> docs/b.txt")).kinds == {"a.txt": "modify"}
 
 
-async def test_what_a_job_locks_is_still_collected_and_shown_again(sandbox):
-    result = await sandbox.shell("mkdir d; echo x > d/f; chmod 0 d/f d")
+async def test_what_a_job_locks_is_still_collected_and_shown_again(confined):
+    result = await confined.shell("mkdir d; echo x > d/f; chmod 0 d/f d")
     assert {d.path: d.after.mode for d in result.change_set.deltas} == {"d": 0, "d/f": 0}
-    again = await sandbox.shell("chmod 700 d d/f; cat d/f", draft=result.change_set)
+    again = await confined.shell("chmod 700 d d/f; cat d/f", draft=result.change_set)
     assert again.output == "x\n"
-    assert (await sandbox.shell("ls")).output == "a.txt\ndocs\n"
+    assert (await confined.shell("ls")).output == "a.txt\ndocs\n"
 
 
 async def test_links_that_a_job_makes_are_never_followed(sandbox, outside):
@@ -184,48 +184,48 @@ async def test_a_link_left_on_the_way_to_a_mount_point_is_removed(sandbox, outsi
     assert os.listdir(outside) == ["private.txt"]
 
 
-async def test_a_draft_survives_the_user_removing_its_folder(sandbox):
-    draft = (await sandbox.shell("echo n > docs/n; rm docs/b.txt")).change_set
-    (sandbox.workspace / "docs/b.txt").unlink()
-    (sandbox.workspace / "docs").rmdir()
-    result = await sandbox.shell("ls docs", draft=draft)
+async def test_a_draft_survives_the_user_removing_its_folder(confined):
+    draft = (await confined.shell("echo n > docs/n; rm docs/b.txt")).change_set
+    (confined.workspace / "docs/b.txt").unlink()
+    (confined.workspace / "docs").rmdir()
+    result = await confined.shell("ls docs", draft=draft)
     assert (result.output, result.kinds) == ("n\n", {})
 
 
-async def test_a_file_that_the_user_saves_meanwhile_is_stale(sandbox):
+async def test_a_file_that_the_user_saves_meanwhile_is_stale(confined):
     def save():
-        status = (sandbox.workspace / "a.txt").stat()
-        sandbox.write({"a.txt": "u\n", "other": "u\n"})
-        os.utime(sandbox.workspace / "a.txt", ns=(status.st_atime_ns, status.st_mtime_ns))
+        status = (confined.workspace / "a.txt").stat()
+        confined.write({"a.txt": "u\n", "other": "u\n"})
+        os.utime(confined.workspace / "a.txt", ns=(status.st_atime_ns, status.st_mtime_ns))
 
-    result = await meanwhile(sandbox, "echo x >> a.txt; mv docs/b.txt moved; touch n", save)
+    result = await meanwhile(confined, "echo x >> a.txt; mv docs/b.txt moved; touch n", save)
     assert result.stale == {"a.txt"}
     assert set(result.kinds) == {"a.txt", "docs/b.txt", "moved", "n"}
 
 
-async def test_a_file_that_the_user_deletes_meanwhile_is_stale(sandbox):
-    result = await meanwhile(sandbox, "echo x >> a.txt; touch n", (sandbox.workspace / "a.txt").unlink)
+async def test_a_file_that_the_user_deletes_meanwhile_is_stale(confined):
+    result = await meanwhile(confined, "echo x >> a.txt; touch n", (confined.workspace / "a.txt").unlink)
     assert result.stale == {"a.txt"}
 
 
-async def test_a_file_under_a_folder_that_the_user_swaps_is_stale(sandbox):
-    sandbox.write({"spare/b.txt": "other\n"})
+async def test_a_file_under_a_folder_that_the_user_swaps_is_stale(confined):
+    confined.write({"spare/b.txt": "other\n"})
 
     def swap():
-        (sandbox.workspace / "docs").rename(sandbox.workspace / "old")
-        (sandbox.workspace / "spare").rename(sandbox.workspace / "docs")
+        (confined.workspace / "docs").rename(confined.workspace / "old")
+        (confined.workspace / "spare").rename(confined.workspace / "docs")
 
-    assert (await meanwhile(sandbox, "echo x >> docs/b.txt", swap)).stale == {"docs/b.txt"}
+    assert (await meanwhile(confined, "echo x >> docs/b.txt", swap)).stale == {"docs/b.txt"}
 
 
-async def test_a_file_that_the_user_adds_to_a_deleted_folder_is_not_deleted(sandbox):
-    result = await meanwhile(sandbox, "rm -r docs", lambda: sandbox.write({"docs/mine": "u"}))
+async def test_a_file_that_the_user_adds_to_a_deleted_folder_is_not_deleted(confined):
+    result = await meanwhile(confined, "rm -r docs", lambda: confined.write({"docs/mine": "u"}))
     assert "docs/mine" not in result.kinds.keys() - result.stale
 
 
-async def test_splitting_a_hard_link_is_noted(sandbox):
-    os.link(sandbox.workspace / "a.txt", sandbox.workspace / "twin")
-    result = await sandbox.shell("echo x >> a.txt")
+async def test_splitting_a_hard_link_is_noted(confined):
+    os.link(confined.workspace / "a.txt", confined.workspace / "twin")
+    result = await confined.shell("echo x >> a.txt")
     assert result.kinds == {"a.txt": "modify"}
     assert "hard links" in result.notes[0]
 
@@ -252,9 +252,9 @@ async def test_writing_past_the_limit_changes_nothing(sandbox, code):
     assert (result.ending, result.kinds) == ("out_of_disk", {})
 
 
-async def test_memory_is_limited(sandbox):
-    sandbox.limits = Limits(memory_mb=200)
-    assert "MemoryError" in (await sandbox.python("data = bytearray(400_000_000)")).output
+async def test_memory_is_limited(confined):
+    confined.limits = Limits(memory_mb=200)
+    assert "MemoryError" in (await confined.python("data = bytearray(400_000_000)")).output
 
 
 async def test_processes_are_limited(sandbox, ordinary_user):
@@ -263,18 +263,18 @@ async def test_processes_are_limited(sandbox, ordinary_user):
     assert "BlockingIOError" in result.output
 
 
-async def test_git_knows_the_user_and_can_move_a_folder(sandbox, outside, monkeypatch):
+async def test_git_knows_the_user_and_can_move_a_folder(confined, outside, monkeypatch):
     write(
         outside, {".gitconfig": '[user]\nname = Li \\"Lee\\" 李\nemail = li@example.com\n[x]\ntoken = canary'}
     )
     monkeypatch.setenv("HOME", str(outside))
-    await sandbox.land("git init -q && git add . && git commit -qm first")
-    looked = await sandbox.shell("git status --short; git log --format='%an %ae'; git config x.token")
+    await confined.land("git init -q && git add . && git commit -qm first")
+    looked = await confined.shell("git status --short; git log --format='%an %ae'; git config x.token")
     assert (looked.output, looked.kinds) == ('Li "Lee" 李 li@example.com\n', {})
-    moved = await sandbox.land("echo once >> a.txt; git mv docs papers")
+    moved = await confined.land("echo once >> a.txt; git mv docs papers")
     assert moved.exit_code == 0
-    assert (sandbox.workspace / "papers/b.txt").exists()
-    assert (sandbox.workspace / "a.txt").read_text() == "a\nonce\n"
+    assert (confined.workspace / "papers/b.txt").exists()
+    assert (confined.workspace / "a.txt").read_text() == "a\nonce\n"
     assert moved.notes == ()
 
 
@@ -314,13 +314,13 @@ async def test_a_printed_error_text_does_not_run_a_call_again(overlay):
     assert result.output == "Invalid cross-device link\nran\n"
 
 
-async def test_a_folder_is_renamed_whole_with_its_read_only_parts(sandbox):
-    sandbox.write({"docs/locked/c.txt": "c"})
-    (sandbox.workspace / "docs/locked").chmod(0o555)
-    original = tree(sandbox.workspace / "docs")
-    await sandbox.land('perl -e \'rename "docs", "papers" or die $!\'')
-    assert sorted(os.listdir(sandbox.workspace)) == ["a.txt", "papers"]
-    assert tree(sandbox.workspace / "papers") == original
+async def test_a_folder_is_renamed_whole_with_its_read_only_parts(confined):
+    confined.write({"docs/locked/c.txt": "c"})
+    (confined.workspace / "docs/locked").chmod(0o555)
+    original = tree(confined.workspace / "docs")
+    await confined.land('perl -e \'rename "docs", "papers" or die $!\'')
+    assert sorted(os.listdir(confined.workspace)) == ["a.txt", "papers"]
+    assert tree(confined.workspace / "papers") == original
 
 
 @pytest.mark.usefixtures("ordinary_user")

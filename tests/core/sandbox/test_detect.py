@@ -2,11 +2,13 @@ import os
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 
 from sayso.core.base.errors import CallError, SaysoError
 from sayso.core.base.home import Home
+from sayso.core.sandbox import path_rules
 from sayso.core.sandbox.detect import detect
 from sayso.core.sandbox.programs import AgentPython
 
@@ -35,9 +37,9 @@ async def test_the_overlay_is_chosen_and_opening_copies_nothing(make_desk):
     assert not list(desk.home.data.glob("trial-*"))
 
 
-async def test_without_bubblewrap_there_is_only_the_host(make_desk, monkeypatch, tmp_path):
+async def test_without_bubblewrap_there_is_a_mirror(make_desk, monkeypatch, tmp_path):
     monkeypatch.setenv("PATH", str(tmp_path))
-    assert (await make_desk("auto").open()).name == "host"
+    assert (await make_desk("auto").open()).name == "mirror"
     with pytest.raises(SaysoError, match="apt install bubblewrap"):
         await make_desk("copy").open()
 
@@ -58,21 +60,37 @@ async def test_a_trial_is_repeated_unless_it_succeeded_and_nothing_has_changed(
         return (await detect(host.workspace, host.home)).best
 
     install_bubblewrap(f"echo >>{tmp_path}/launches; [ -e {tmp_path}/allowed ] || exit 1")
-    assert await best() == "host"
+    assert await best() == "mirror"
     (tmp_path / "allowed").touch()
     assert await best() == "overlay"
     (tmp_path / "launches").unlink()
     assert await best() == "overlay"
     assert not (tmp_path / "launches").exists()
     install_bubblewrap("exit 1")
-    assert await best() == "host"
+    assert await best() == "mirror"
 
 
 async def test_apparmor_is_named_when_it_blocks_bubblewrap(host, install_bubblewrap):
     install_bubblewrap('[ "$1" = --version ] || { echo "bwrap: setting up uid map: denied" >&2; exit 1; }')
     found = await detect(host.workspace, host.home)
-    assert found.best == "host"
+    assert found.best == "mirror"
     assert "AppArmor" in found.advice
+
+
+async def test_a_sandbox_that_does_not_confine_is_refused(make_desk, install_bubblewrap, monkeypatch):
+    install_bubblewrap('[ "$1" = --version ] || { while [ "$1" != /bin/bash ]; do shift; done; exec "$@"; }')
+    desk = make_desk("auto")
+    found = await detect(desk.workspace, desk.home)
+    assert found.best == "mirror"
+    assert "could read a file outside, write a file outside, use the network" in found.advice
+
+    def with_the_network(reach, command):
+        return path_rules.with_landlock(replace(reach, has_network=True), command)
+
+    monkeypatch.setattr(path_rules, "native", lambda: with_the_network)
+    assert (await desk.open()).name == "unconfined"
+    with pytest.raises(SaysoError, match=r"failed its trial.* could use the network\."):
+        await make_desk("mirror").open()
 
 
 def test_a_mount_point_inside_the_workspace_gets_a_copy(host):

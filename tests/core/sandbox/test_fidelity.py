@@ -71,17 +71,17 @@ async def test_commands_applied_one_by_one_match_a_plain_shell_and_can_be_undone
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-async def test_a_draft_with_discarded_calls_matches_a_plain_shell_and_can_be_undone(sandbox, seed):
-    plain, original, draft = plain_copy(sandbox), tree(sandbox.workspace), NO_CHANGES
+async def test_a_draft_with_discarded_calls_matches_a_plain_shell_and_can_be_undone(confined, seed):
+    plain, original, draft = plain_copy(confined), tree(confined.workspace), NO_CHANGES
     for number, command in enumerate(commands(f"draft {seed}", count=30)):
-        result = await sandbox.shell(command, draft=draft)
+        result = await confined.shell(command, draft=draft)
         if number % 3 != 1:
             draft, expected = draft.then(result.change_set), plain(command)
-    assert tree(sandbox.workspace) == original != expected
-    sandbox.apply(draft)
-    assert tree(sandbox.workspace) == expected
-    sandbox.apply(draft.inverse())
-    assert tree(sandbox.workspace) == original
+    assert tree(confined.workspace) == original != expected
+    confined.apply(draft)
+    assert tree(confined.workspace) == expected
+    confined.apply(draft.inverse())
+    assert tree(confined.workspace) == original
 
 
 @pytest.mark.parametrize(

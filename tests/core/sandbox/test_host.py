@@ -9,7 +9,7 @@ from types import SimpleNamespace
 import pytest
 
 from sayso.core.sandbox import programs
-from support import tree, until
+from support import until
 
 
 async def test_a_file_too_big_to_keep_is_still_a_modification(host):
@@ -45,7 +45,7 @@ async def test_a_cloud_placeholder_is_never_read(host, monkeypatch, field):
     result = await host.shell("mv cloud moved")
     assert result.kinds == {"cloud": "delete", "moved": "add"}
     host.boundary.release()
-    kept = [*host.folder.rglob("*"), *(host.root / "contents").rglob("*")]
+    kept = [*host.folder.glob("snapshot/copies/*"), *(host.root / "contents").rglob("*")]
     assert {path.read_bytes() for path in kept if path.is_file()} == {b"a\n", b"b\n"}
 
 
@@ -59,7 +59,7 @@ async def test_what_the_user_did_between_jobs_is_not_the_jobs_doing(host):
     host.boundary.release()
     assert not await host.boundary.recover()
     await host.boundary.close()
-    assert tree(host.folder) == {}
+    assert sorted(os.listdir(host.folder / "snapshot")) == ["base.json", "copies"]
 
 
 async def test_a_cancelled_jobs_changes_can_be_recovered_after_closing(host):

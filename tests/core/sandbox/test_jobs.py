@@ -225,6 +225,8 @@ async def test_python_has_none_of_saysos_packages(desk):
 
 
 async def test_python_can_use_several_processes(desk):
+    if desk.name == "mirror":
+        pytest.skip("its semaphores need /dev/shm, which the user's other programs share")
     code = """
 import multiprocessing
 def square(n): return n * n

@@ -158,6 +158,7 @@ def test_a_rename_of_case_alone_works_where_names_ignore_case(tmp_path, monkeypa
         return real(next((p for p in case.root.iterdir() if str(p).lower() == path.lower()), path), **options)
 
     monkeypatch.setattr(applier, "inspect", ignoring_case)
+    monkeypatch.setattr(applier, "is_spelt_so", lambda root, path: path in os.listdir(root))
     case.applier.apply(case.change_set, "x")
     assert tree(case.root) == case.after
     case.applier.apply(

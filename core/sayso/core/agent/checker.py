@@ -58,7 +58,10 @@ class Checker:
         return f"The check of {step.id} ({step.title}) failed: {evidence}" if status == "failed" else None
 
     async def _run(self, check: Check) -> e.Effects:
-        declined = self._journal.state.declined_checks
+        state = self._journal.state
+        if check.command and state.draft and not state.capabilities.stages_writes:
+            return Unproven(output=tr("Without a copy to run in, its check cannot see the draft."))
+        declined = state.declined_checks
         if check.command not in declined:
             call = Call(id=new_id(), tool="check", arguments=check.model_dump_json(exclude_none=True))
             result = await self._gate.handle(call)

@@ -133,6 +133,11 @@ class Loop:
         if not (shown or state.agent.superseded or call.tool == "terminate"):
             await self.usage_limits.enforce(before_request=False)
             await self._wait_until_free()
+        is_past_the_draft = call.tool in ("bash", "python_execute") and not state.capabilities.stages_writes
+        if is_past_the_draft and state.draft and not (shown or state.agent.superseded):
+            text = tr("The next command runs in your folder itself, so the draft must be settled first.")
+            self.journal.record(e.UserTold(text=text))
+            await self.review.show()
         if state.agent.superseded and not shown:
             self.gate.cancel(call, state.agent.superseded)
         else:

@@ -15,8 +15,8 @@ from sayso.core.base.errors import SaysoError
 from sayso.core.llm.model_list import ServedModel
 from sayso.core.llm.pool import is_small
 from sayso.core.sandbox.boundary import Capabilities
-from sayso.core.sandbox.detect import shell_name
 from sayso.core.sandbox.packages import installed
+from sayso.core.sandbox.programs import host_bash, shell_name
 from sayso.core.store.journal import Journal
 from sayso.core.task import events as e
 from sayso.core.task import wording
@@ -53,11 +53,13 @@ class RequestPrefixes:
 
 def _prompt(name: str, capabilities: Capabilities) -> str:
     """It holds nothing that differs between tasks, such as the folder or date, so servers can cache it."""
-    boundary = "prompts/sandboxed.md" if capabilities.confines else "prompts/host.md"
+    parts = ["sandboxed" if capabilities.has_own_network else "mirror" if capabilities.confines else "host"]
+    parts += ["relocated"] * capabilities.relocates
+    is_old_bash = platform.system() == "Darwin" and (capabilities.confines or host_bash() == "/bin/bash")
     return Template(resources.read(f"prompts/{name}.md")).substitute(
         system={"Darwin": "macOS"}.get(platform.system(), platform.system()),
-        shell=shell_name(),
-        boundary=resources.read(boundary).strip(),
+        shell="bash 3.2, with BSD's tools" if is_old_bash else shell_name(),
+        boundary=" ".join(resources.read(f"prompts/{part}.md").strip() for part in parts),
     )
 
 
@@ -72,7 +74,7 @@ async def record_opening(context: ToolContext, task_id: str, request: str) -> No
     model, context_tokens, small = await _main_model(context)
     started = e.TaskStarted(
         task_id=task_id,
-        mode=state.mode if context.capabilities.stages_writes or state.draft else "ask",
+        mode="ask" if state.mode == "rehearse" and not context.capabilities.can_rehearse else state.mode,
         boundary=boundary,
         model=model,
         context_tokens=context_tokens,

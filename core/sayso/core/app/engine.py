@@ -60,10 +60,13 @@ class Engine:
         stop: asyncio.Event,
     ) -> Self:
         setup, home, root = record.setup, services.home, Path(record.setup.workspace)
-        limits = (await services.read_settings()).limits
+        settings = await services.read_settings()
+        choice = setup.boundary
+        if choice == "auto" and settings.folders:
+            choice = (await asyncio.to_thread(settings.folder, root)).boundary
         folder = home.task(record.task_id)
         boundary = await open_boundary(
-            setup.boundary, root, folder=folder, home=home, contents=services.contents, limits=limits
+            choice, root, folder=folder, home=home, contents=services.contents, limits=settings.limits
         )
         if kept := [each for each in journal.state.kept_changes if each]:
             await asyncio.to_thread(lambda: [*map(boundary.follow, kept)])

@@ -17,8 +17,8 @@ from sayso.core.llm.pool import context_size
 from sayso.core.playbooks.lint import find_mistakes, leaks, scrubbed
 from sayso.core.playbooks.repository import free_name, parse, render
 from sayso.core.playbooks.task_summary import TaskSummary
-from sayso.core.sandbox.detect import shell_name
 from sayso.core.sandbox.packages import installed
+from sayso.core.sandbox.programs import shell_name
 from sayso.core.task.playbook import VERSION, Playbook
 
 _MAX_ATTEMPTS = 4

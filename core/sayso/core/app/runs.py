@@ -164,8 +164,6 @@ class Runs:
         await self._writer.recover()
         await settle_interrupted(engine)
         await unless_stopped(self._stop, engine.load_tools())
-        if not engine.context.capabilities.stages_writes and self._journal.state.draft:
-            await steering.settle_draft(self._journal, engine.loop.review)
         return engine
 
     async def _finish(self, ending: e.EndProposed) -> None:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sayso.core.approval.requests import Requests
-from sayso.core.approval.review import DraftReview
 from sayso.core.approval.writer import Writer
 from sayso.core.base.errors import SaysoError
 from sayso.core.base.home import Home
@@ -86,21 +85,8 @@ def set_mode(journal: Journal, mode: Mode) -> None:
 
 
 def check_mode(mode: Mode, boundary: BoundaryName) -> None:
-    if mode != "ask" and not capabilities_of(boundary).stages_writes:
-        raise SaysoError(tr("Without a sandbox nothing can be rehearsed, so only “Ask first” is possible."))
-
-
-async def settle_draft(journal: Journal, review: DraftReview) -> None:
-    """The sandbox has gone since the last run, and nothing can run on a draft without it."""
-    journal.record(
-        e.UserTold(text=tr("The sandbox is no longer available, so the draft must be settled first."))
-    )
-    await review.show()
-    if journal.state.draft:
-        raise SaysoError(
-            tr("Without a sandbox the task cannot go on until its draft is applied or discarded.")
-        )
-    journal.record(e.ModeChanged(mode="ask"))
+    if mode == "rehearse" and not capabilities_of(boundary).can_rehearse:
+        raise SaysoError(tr("Without a sandbox nothing can be rehearsed unasked. Choose another mode."))
 
 
 def discard_draft(journal: Journal, requests: Requests) -> None:

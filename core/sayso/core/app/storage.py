@@ -11,14 +11,14 @@ from filelock import FileLock
 from sayso.core.base.home import Home
 from sayso.core.base.language import tr
 from sayso.core.base.locks import try_lock
-from sayso.core.sandbox.snapshot import MANIFEST
+from sayso.core.sandbox.kept_copies import MANIFEST
 from sayso.core.services import Services
 from sayso.core.workspace.stat_cache import remove_tree, walk_files
 
 Part = Literal["undo", "scratch", "history", "python", "models", "browser", "knowledge", "other"]
 Clearable = Literal["leftovers", "undo"]
 
-_WORKING_FOLDERS = ("scratch", "layers", "jobs", "snapshot")
+_WORKING_FOLDERS = ("scratch", "layers", "jobs", "snapshot", "mirror")
 
 
 def part_names() -> dict[Part, str]:

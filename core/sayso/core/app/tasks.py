@@ -44,8 +44,7 @@ async def create_task(
     task = Task(record, Projections(TaskState(mode=setup.mode)), services, on_close=lock.release)
     try:
         context = (await task.prepare()).context
-        if not setup.schedule:  # Where nothing can be drafted, its calls wait for the user.
-            check_mode(setup.mode, context.boundary.name)
+        check_mode(setup.mode, context.boundary.name)
         if setup.needs_model:
             await context.resolve_model(await context.profile())
     except Exception:

@@ -272,7 +272,7 @@ class Gate:
         match decision:
             case Answer():
                 raise SaysoError(tr("This is not a question: approve, edit or reject it."))
-            case Rehearse() if card.risk != "sealed":
+            case Rehearse() if card.risk != "sealed" and not (card.can_be_tried and card.effects is None):
                 raise SaysoError(tr("Only code that stays inside the sandbox can be rehearsed."))
             case KeepCells():
                 await self._committer.with_only_cells(card, decision.path)

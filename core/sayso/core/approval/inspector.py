@@ -46,7 +46,8 @@ class Inspector:
         """A change set's listing, and what to warn of."""
         warner = Warner(self._root, self._contents, change_set, self._state.draft)
         changes = warner.twins.marked(self.listing(change_set))
-        return changes, warner.about(changes)
+        started = self._state.started if self._state.capabilities.relocates else None
+        return changes, warner.about(changes) + (warner.about_the_mirror(started.task_id) if started else ())
 
     def reversal(self, undo: Undo, paths: Collection[str] = ()) -> Reversal:
         """What an undo would write. `paths` narrows it to several, as `undo.path` does to one."""

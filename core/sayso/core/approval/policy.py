@@ -9,7 +9,7 @@ from sayso.core.llm.model import MORE_TOOLS
 from sayso.core.task.agents import ActiveHelper
 from sayso.core.task.events import CardWarning, Consent, HelperStarted, Risk
 
-_WARNINGS_THAT_ASK = {"data_loss", "detail_loss", "no_undo", "guarded"}
+_WARNINGS_THAT_ASK = {"data_loss", "detail_loss", "no_undo", "guarded", "mirror_path"}
 
 
 def consent_without_asking(risk: Risk, mode: Mode, *, rule_allows: bool) -> Consent | None:

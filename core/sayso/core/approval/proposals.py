@@ -90,6 +90,7 @@ class Proposals:
             rules=(tool_rule,) if tool_rule else command_rules,
             rule_kind="allow_tools" if tool_rule else "allow_commands",
             offers=action.offers,
+            can_be_tried=action.can_be_tried and action.risk == "open",
             earns_permits=bool(action.earns) and action.is_concurrent,
         )
         allowed = bool(command) and command_allowlist.allowed(command, rules.allow_commands)

@@ -1,8 +1,10 @@
 """What the user should be warned of in a change set, whichever tool made it."""
 
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Literal
@@ -25,6 +27,7 @@ from sayso.core.workspace.repository import (
 )
 from sayso.core.workspace.twins import Twins
 
+_MAX_SEARCHED_BYTES = 64_000_000
 _MAX_NEW_WORKBOOKS = 5
 """Only so many new workbooks in one change set are searched for errors, since each is calculated."""
 
@@ -47,6 +50,25 @@ class Warner:
                 self._about_group(change, groups[change.path]) if change.group else self._about_file(change)
             )
         return tuple(found)
+
+    def about_the_mirror(self, task_id: str) -> tuple[CardWarning, ...]:
+        """Code ran at a path that holds the task's id, and may have written it down, as a venv does."""
+        mark, room, found = re.compile(rb"%s[\\/]+(mirror|jobs)" % task_id.encode()), _MAX_SEARCHED_BYTES, {}
+        written = [(d.path, d.after) for d in self._change_set.deltas if d.after and not d.keeps_contents]
+        for path, entry in sorted(written, key=lambda each: each[1].size):
+            place = git_folder(path) or self._change_set.ignored_folder(path) or path
+            if place not in found and (room := room - entry.size) > 0:
+                with suppress(OSError):
+                    if mark.search(
+                        self._contents.read(entry) if is_file(entry) else os.fsencode(entry.target)
+                    ):
+                        found[place] = True
+        text = tr(
+            "{path} holds the path of the copy that the code ran in, so it may not work in your folder."
+        )
+        return tuple(
+            CardWarning(kind="mirror_path", path=path, text=text.format(path=path)) for path in found
+        )
 
     def _about_file(self, change: Change) -> Iterator[CardWarning]:
         path, delta = change.path, self._change_set.by_path[change.path]

@@ -5,6 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -19,6 +20,8 @@ LEFT_PROCESSES_NOTE = (
     "Use `wait`, or start a background command, for something that must go on."
 )
 if sys.platform == "win32":
+    from sayso.core.base.windows import JobObject
+
     NO_WINDOW = subprocess.CREATE_NO_WINDOW
 else:
     NO_WINDOW = 0
@@ -86,8 +89,11 @@ async def run_process(
         )
     )
     stopping: asyncio.Future[object] = asyncio.ensure_future(stop.wait())
+    endings = ExitStack()
     try:
         transport, _ = await asyncio.shield(launch)
+        if sys.platform == "win32":
+            endings.callback(JobObject(transport.get_pid()).close)
         on_start(transport.get_pid())
         await asyncio.wait([protocol.exited, stopping], timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
         ending: ExitReason = (
@@ -96,7 +102,7 @@ async def run_process(
         seconds = time.monotonic() - started
     finally:
         stopping.cancel()
-        found = await uncancellable(_clean_up(launch, protocol, mark))
+        found = await uncancellable(_clean_up(launch, protocol, mark, endings))
     if ending == "exited":
         return Exit(ending, transport.get_returncode(), seconds, left_processes=found)
     return Exit(ending, None, seconds, left_processes=False)
@@ -106,12 +112,14 @@ async def _clean_up(
     launch: Awaitable[tuple[asyncio.SubprocessTransport, _OutputProtocol]],
     protocol: _OutputProtocol,
     mark: str,
+    endings: ExitStack,
 ) -> bool:
     transport, _ = await launch
     try:
         found = False
-        if mark or not protocol.exited.done():
-            found = await asyncio.to_thread(kill_process_tree, transport.get_pid(), mark)
+        with endings:
+            if mark or not protocol.exited.done():
+                found = await asyncio.to_thread(kill_process_tree, transport.get_pid(), mark)
         await asyncio.wait([protocol.exited, protocol.drained], timeout=_DRAIN_SECONDS)
         return found
     finally:

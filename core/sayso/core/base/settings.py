@@ -19,8 +19,8 @@ DEFAULT_PROFILE = "default"
 _MAX_MISTAKES = 10
 
 Mode = Literal["ask", "rehearse", "draft"]
-BoundaryName = Literal["overlay", "copy", "host"]
-BoundaryChoice = Literal["auto", "overlay", "copy", "host"]
+BoundaryName = Literal["overlay", "copy", "mirror", "unconfined", "host"]
+BoundaryChoice = Literal["auto", BoundaryName]
 RuleKind = Literal["allow_commands", "allow_tools", "protect"]
 FolderList = RuleKind | Literal["path", "readable"]
 
@@ -44,6 +44,7 @@ class FolderSettings(Rules):
     )
     readable: tuple[str, ...] = Field((), description="Further files and folders that the sandbox can read")
     env: dict[str, str] = Field({}, description="Environment variables for commands and code")
+    boundary: BoundaryChoice = Field("auto", description="Where its commands run, in place of the best way")
 
 
 def real_folder(name: str | Path) -> Path:
@@ -171,10 +172,11 @@ class Settings(Value):
         tables = [self.folders[key] for key in self.folder_keys(workspace)]
         lists = {
             kind: tuple(value for table in (self.rules, *tables) for value in getattr(table, kind, ()))
-            for kind in FolderSettings.model_fields.keys() - {"env"}
+            for kind in FolderSettings.model_fields.keys() - {"env", "boundary"}
         }
         env = {name: value for table in tables for name, value in table.env.items()}
-        return FolderSettings.model_validate(lists | {"env": env})
+        boundary = next((table.boundary for table in tables if table.boundary != "auto"), "auto")
+        return FolderSettings.model_validate(lists | {"env": env, "boundary": boundary})
 
     def folder_keys(self, folder: str | Path) -> list[str]:
         """The keys of `[folders]` that mean this folder, as the user spelt them. Touches the disk."""

@@ -5,6 +5,7 @@ import io
 import sys
 from collections.abc import Sequence
 
+_BOUNDARIES = ("auto", "overlay", "copy", "mirror", "unconfined", "host")
 SUBCOMMANDS = (
     "run",
     "resume",
@@ -34,9 +35,11 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
 
 def main(argv: Sequence[str]) -> int:
     options = parse(argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        encoding = "utf-8" if getattr(options, "json", False) else None
-        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace", line_buffering=True)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows would write a pipe in a code page that holds few of the world's letters.
+            encoding = "utf-8" if getattr(options, "json", False) or sys.platform == "win32" else None
+            stream.reconfigure(encoding=encoding, errors="backslashreplace", line_buffering=True)
 
     import asyncio
 
@@ -56,7 +59,7 @@ def _add_setup_flags(run: argparse.ArgumentParser) -> None:
         "--workspace", metavar="DIR", default=".", help="the folder to work in (default: this one)"
     )
     run.add_argument("--mode", choices=("ask", "rehearse", "draft"), default="ask")
-    run.add_argument("--boundary", choices=("auto", "overlay", "copy", "host"), default="auto")
+    run.add_argument("--boundary", choices=_BOUNDARIES, default="auto")
     run.add_argument("--base-url", metavar="URL", help="an OpenAI-compatible server")
     run.add_argument("--model", metavar="NAME")
     run.add_argument("--profile", metavar="NAME", help="a model from the settings")
@@ -153,7 +156,7 @@ def _parser() -> argparse.ArgumentParser:
     mcp = commands.add_parser("mcp", help="offer Sayso's tools to another agent, over stdio")
     mcp.add_argument("folder", nargs="?", default=".", help="the folder to work in (default: this one)")
 
-    entry = commands.add_parser("desktop-entry", help="put Sayso in the applications menu (Linux)")
+    entry = commands.add_parser("desktop-entry", help="put Sayso in the applications menu")
     entry.add_argument("--remove", action="store_true", help="take it out again")
 
     for command in (run, resume, refresh, tasks, doctor, listing, replay):

@@ -1,25 +1,19 @@
-"""The subcommands for setting Sayso up on a machine: `doctor`, `import` and `desktop-entry`."""
+"""The subcommands for setting Sayso up on a machine: `doctor` and `import`."""
 
 import asyncio
-import os
-import re
 import signal
-import sys
 import tempfile
 from argparse import Namespace
 from pathlib import Path
 
-import platformdirs
-
-from sayso import resources
 from sayso.core.app.storage import clear_storage, measure_storage, part_names
 from sayso.core.base.errors import SaysoError
 from sayso.core.base.language import byte_size, tr
 from sayso.core.base.profile import display_name
 from sayso.core.base.settings import DEFAULT_PROFILE
-from sayso.core.base.subprocesses import child_command, is_standalone
 from sayso.core.base.values import to_json
 from sayso.core.base.visible import visible, visible_line
+from sayso.core.llm.builtin.runtime import lack_of_runtime
 from sayso.core.openmanus.importer import Importer
 from sayso.core.openmanus.source import Item
 from sayso.core.sandbox.detect import describe_boundary, detect
@@ -28,10 +22,6 @@ from sayso.core.services import Services
 from sayso.core.workspace.folder import check_workspace
 
 _DECLINED = 1
-_ENTRY = "applications/sayso.desktop"
-_THEME = "icons/hicolor"
-_ICON = f"{_THEME}/scalable/apps/sayso.svg"
-_ESCAPES = str.maketrans({"\\": r"\\", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
 
 
 async def doctor(services: Services, options: Namespace) -> int:
@@ -54,6 +44,7 @@ async def doctor(services: Services, options: Namespace) -> int:
         found = await detect(workspace, services.home)
     if not await asyncio.to_thread(find_interpreter):
         problems.append(interpreter_advice())
+    problems += filter(None, [lack_of_runtime()])
     keyring = await asyncio.to_thread(services.models.keys.has_keyring)
     used, limit = await asyncio.to_thread(services.contents.used), services.contents.limit
     sizes = await asyncio.to_thread(measure_storage, services.home)
@@ -139,38 +130,3 @@ def _confirm_import() -> bool:
         return False
     finally:
         signal.signal(signal.SIGINT, previous)
-
-
-async def desktop_entry(_: Services, options: Namespace) -> int:
-    if sys.platform != "linux":
-        raise SaysoError(tr("Desktop entries are for Linux. Here, make a shortcut to Sayso instead."))
-    change = _remove_entry if options.remove else _add_entry
-    print(visible(await asyncio.to_thread(change, platformdirs.user_data_path())))
-    return 0
-
-
-def _add_entry(data_folder: Path) -> str:
-    command = [sys.executable] if is_standalone() else child_command("sayso.desktop")
-    # With TryExec, menus hide the entry once its program has gone.
-    values = {"TryExec": command[0], "Exec": " ".join(map(_quote_for_exec, command))}
-    entry = resources.read("linux/sayso.desktop")
-    for key, value in values.items():
-        entry = entry.replace(f"\n{key}=sayso\n", f"\n{key}={value.translate(_ESCAPES)}\n")
-    for name, text in {_ICON: resources.read("icons/sayso.svg"), _ENTRY: entry}.items():
-        (data_folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (data_folder / name).write_bytes(text.encode(errors="surrogateescape"))
-    os.utime(data_folder / _THEME)  # or a cache of the theme's icons would still count as current
-    return tr("Sayso is in the applications menu: {path}").format(path=data_folder / _ENTRY)
-
-
-def _remove_entry(data_folder: Path) -> str:
-    for name in (_ENTRY, _ICON):
-        (data_folder / name).unlink(missing_ok=True)
-    return tr("Sayso is no longer in the applications menu.")
-
-
-def _quote_for_exec(word: str) -> str:
-    """Follows the quoting rules of a desktop entry's Exec key, which differ from a shell's."""
-    if re.fullmatch(r"[\w./-]+", word):
-        return word
-    return '"{}"'.format(re.sub(r'["`$\\]', r"\\\g<0>", word).replace("%", "%%"))

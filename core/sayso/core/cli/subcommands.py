@@ -17,9 +17,10 @@ from sayso.core.base.language import tr
 from sayso.core.base.values import to_json
 from sayso.core.base.visible import visible, visible_line
 from sayso.core.cli.driver import JsonLines, drive, setup_from
+from sayso.core.cli.menu_entry import desktop_entry
 from sayso.core.cli.playbooks import playbook
 from sayso.core.cli.schedules import schedule
-from sayso.core.cli.setup import desktop_entry, doctor, import_settings
+from sayso.core.cli.setup import doctor, import_settings
 from sayso.core.cli.terminal import Terminal
 from sayso.core.export.formats import export_to, exported, format_of
 from sayso.core.services import Services

@@ -162,6 +162,7 @@ def _choices(card: e.ApprovalRequested) -> str:
         return tr("Type y to apply, n COMMENT to send it back, or d to discard it.")
     edit = tr("e CODE") if card_text.code(card.tool, card.arguments) else tr("e JSON")
     rehearse = tr("r to rehearse, ") if card.risk == "sealed" and card.effects is None else ""
+    rehearse = tr("r to try it on a copy, ") if card.can_be_tried and card.effects is None else rehearse
     text = tr("Type y to approve, {rehearse}{edit} to edit, or n REASON to reject.")
     return text.format(rehearse=rehearse, edit=edit)
 

@@ -264,4 +264,8 @@ def _cost(usages: list[Usage]) -> str:
 
 def _boundary(name: BoundaryName) -> str:
     confined = capabilities_of(name).confines
-    return tr("{name} (sandboxed)").format(name=name) if confined else tr("host (no sandbox)")
+    return (
+        tr("{name} (sandboxed)").format(name=name)
+        if confined
+        else tr("{name} (no sandbox)").format(name=name)
+    )

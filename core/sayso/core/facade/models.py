@@ -3,7 +3,7 @@
 from sayso.core.llm import connection_test
 from sayso.core.llm.address import Address
 from sayso.core.llm.apis import api_titles
-from sayso.core.llm.builtin.runtime import full_path, read_template
+from sayso.core.llm.builtin.runtime import full_path, lack_of_runtime, read_template
 from sayso.core.llm.builtin.weights import Weights, read_weights
 from sayso.core.llm.model_list import ServedModel, list_models
 from sayso.core.llm.pool import SMALLEST_CONTEXT

@@ -131,8 +131,8 @@ def _cleaning(sandboxed: bool) -> Generator[Reply, str, str]:
         )
         if sandboxed
         else tr(
-            "This code does more than I say. With a sandbox you could rehearse it first."
-            " Here, **approve** it: Sayso then shows what it really did, and offers to **undo** it."
+            "This code looks harmless, and so does my description of it. Press **Try on a copy** to see what"
+            " it really does. Then untick what you do not want, and apply the rest."
         )
     )
     careless = _call("python_execute", code=_CLEAN + 'os.remove("notes.txt")\n', purpose=purpose, step="s2")

@@ -20,6 +20,13 @@ class Capabilities:
     """A job's writes are held back until they are applied, so it can also work on a draft."""
     confines: bool
     """A job reaches only the workspace, the system's programs and what the user has granted."""
+    relocates: bool = False
+    """A job works in a copy at another path than the workspace's."""
+
+    @property
+    def has_own_network(self) -> bool:
+        """Jobs share a private localhost, and can be held to the hosts that they name."""
+        return self.confines and not self.relocates
 
     @property
     def can_rehearse(self) -> bool:
@@ -31,6 +38,8 @@ def capabilities_of(name: BoundaryName) -> Capabilities:
     match name:
         case "overlay" | "copy":
             return Capabilities(stages_writes=True, confines=True)
+        case "mirror" | "unconfined":
+            return Capabilities(stages_writes=True, confines=name == "mirror", relocates=True)
         case "host":
             return Capabilities(stages_writes=False, confines=False)
 
@@ -87,6 +96,8 @@ class RunResult:
     """Files that it wrote with the contents that they had already."""
     opened: tuple[Opened, ...] = ()
     """What Python itself saw the job open. The job could forge this, so it must never decide on access."""
+    strayed: tuple[str, ...] = ()
+    """What changed in the workspace itself while a job ran unconfined on a copy."""
 
 
 class Boundary(Protocol):

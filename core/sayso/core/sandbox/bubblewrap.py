@@ -13,30 +13,22 @@ from sayso.core.sandbox.boundary import Job
 from sayso.core.sandbox.bwrap_args import (
     ISOLATION,
     SYSTEM,
-    SYSTEM_PATH,
     Mounts,
     arguments,
     read_only,
     system_mounts,
     workspace_mount,
 )
+from sayso.core.sandbox.environment import GitSettings, network_files, sealed_environment
 from sayso.core.sandbox.programs import SCRIPTS, AgentPython
 from sayso.core.sandbox.stages import Staging
 from sayso.core.sandbox.view import MASK, find_outside_secrets
 from sayso.core.workspace.changes import folders_above
-from sayso.core.workspace.repository import ask_git, global_excludes
 from sayso.core.workspace.stat_cache import is_locked, stamp_of
 
 _SCRIPTS = Path("/run/sayso")
 _EXCHANGE = Path("/dev/shm")
 _TMP = Path("/tmp")
-_INHERITED = ("USER", "LOGNAME", "TZ")
-_GIT_IDENTITY = ("GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL")
-_PROXIES = ("http_proxy", "https_proxy", "all_proxy", "no_proxy")
-_CERTIFICATES = (
-    "SSL_CERT_FILE", "SSL_CERT_DIR", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "GIT_SSL_CAINFO", "PIP_CERT",
-    "NODE_EXTRA_CA_CERTS",
-)  # fmt: skip
 
 
 class Bubblewrap:
@@ -50,8 +42,7 @@ class Bubblewrap:
         self._limits = limits
         self._python = AgentPython(home)
         self._python.ensure()
-        self._git_excludes = global_excludes(workspace)
-        self._git_settings = _git_settings(workspace, has_excludes=bool(self._git_excludes))
+        self._git = GitSettings(workspace)
         self._mask = scratch.with_name("mask")
         self._secrets_in = cache(find_outside_secrets)
         self._mounts = system_mounts()
@@ -72,10 +63,8 @@ class Bubblewrap:
         unmasked: Mapping[str, Path],
         entry: Sequence[str],
     ) -> list[str]:
-        (exchange / "gitconfig").write_bytes(self._git_settings)
-        if self._git_excludes:
-            (exchange / "gitignore").write_bytes(self._git_excludes)
-        granted = self._outside([*job.readable, *(_network_files() if job.network else ())])
+        self._git.write(exchange, _EXCHANGE)
+        granted = self._outside([*job.readable, *(network_files() if job.network else ())])
         shown = (*granted, *map(Path, SYSTEM))
         private = {self._home.config, self._home.data}
         hidden = [place for place in private if any(map(place.is_relative_to, shown)) and place.exists()]
@@ -110,27 +99,7 @@ class Bubblewrap:
 
     def environment(self, job: Job) -> dict[str, str]:
         """Given to bubblewrap itself, whose own environment a job could otherwise read from /proc."""
-        proxies = (*_PROXIES, *map(str.upper, _PROXIES)) if job.network is True else ()
-        network = (*proxies, *_CERTIFICATES) if job.network else ()
-        names = (*_INHERITED, *_GIT_IDENTITY, *network)
-        inherited = {name: os.environ[name] for name in names if name in os.environ}
-        return self._python.activated(
-            {
-                **inherited,
-                "PATH": ":".join(SYSTEM_PATH),
-                "HOME": os.path.expanduser("~"),
-                "LANG": "C.UTF-8",
-                "TERM": "dumb",
-                "XDG_CACHE_HOME": "/tmp/.cache",
-                "XDG_CONFIG_HOME": "/tmp/.config",
-                "XDG_DATA_HOME": "/tmp/.data",
-                "npm_config_cache": "/tmp/.cache/npm",
-                "GIT_CONFIG_GLOBAL": str(_EXCHANGE / "gitconfig"),
-                "GIT_OPTIONAL_LOCKS": "0",  # or `git status` would rewrite the index
-                "GIT_DISCOVERY_ACROSS_FILESYSTEM": "1",  # The workspace is a mount within its repository.
-            },
-            job,
-        )
+        return self._python.activated(sealed_environment(job, _TMP, _EXCHANGE), job)
 
     def _outside(self, paths: Iterable[Path]) -> Mounts:
         """Read-only mounts for those that exist and are not yet visible.
@@ -174,20 +143,3 @@ class Bubblewrap:
                     os.chmod(path, stamp.mode | 0o700)
             elif stamp and (stamp.target or (_TMP / name).is_dir()):
                 os.unlink(path)
-
-
-def _network_files() -> list[Path]:
-    named = (path for name in _CERTIFICATES for path in os.environ.get(name, "").split(os.pathsep))
-    return [Path(path) for path in ("/etc/resolv.conf", *named) if os.path.isabs(path)]
-
-
-def _git_settings(workspace: Path, *, has_excludes: bool) -> bytes:
-    """The user's identity and line endings, and nothing else from a file that may also hold tokens."""
-    wanted = r"^(user\.(name|email)|init\.defaultbranch|core\.(autocrlf|eol))$"
-    listed = ask_git(workspace, "config", "--null", "--get-regexp", wanted)
-    lines = [b"[core]\nexcludesFile = %s\n" % bytes(_EXCHANGE / "gitignore")] if has_excludes else []
-    for setting in listed.split(b"\0")[:-1]:
-        name, _, value = setting.partition(b"\n")
-        quoted = value.replace(b"\\", b"\\\\").replace(b'"', b'\\"').replace(b"\n", b"\\n")
-        lines.append(b'[%s]\n%s = "%s"\n' % (*name.split(b"."), quoted))
-    return b"".join(lines)

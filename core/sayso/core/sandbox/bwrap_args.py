@@ -1,6 +1,7 @@
 """Bubblewrap's arguments for isolation and for mounts."""
 
 import os
+import sys
 from pathlib import Path
 
 from sayso.core.sandbox.stages import Staging
@@ -8,7 +9,9 @@ from sayso.core.sandbox.stages import Staging
 Mounts = dict[Path, list[str]]
 """For each place in the sandbox, the arguments that put something there."""
 SYSTEM = ("/usr", "/etc", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/nix/store", "/var/cache/fontconfig")
-SYSTEM_PATH = ("/usr/local/bin", "/usr/bin", "/bin", "/usr/local/sbin", "/usr/sbin", "/sbin")
+SYSTEM_PATH: tuple[str, ...] = ("/usr/local/bin", "/usr/bin", "/bin", "/usr/local/sbin", "/usr/sbin", "/sbin")
+if sys.platform == "darwin":
+    SYSTEM_PATH = ("/opt/homebrew/bin", *SYSTEM_PATH)
 # Root would otherwise keep the right to undo the mounts.
 ISOLATION = ["--unshare-all", "--die-with-parent", "--as-pid-1", "--cap-drop", "ALL"]
 

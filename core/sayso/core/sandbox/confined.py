@@ -10,25 +10,22 @@ from pathlib import Path
 from typing import Literal, Protocol
 
 from sayso.core.base.errors import CallError, explain, is_disk_full
-from sayso.core.base.limits import check_paths
-from sayso.core.base.process import LEFT_PROCESSES_NOTE, Exit
+from sayso.core.base.process import Exit
 from sayso.core.base.settings import Limits
 from sayso.core.base.stopping import uncancellable
 from sayso.core.base.values import new_id
 from sayso.core.sandbox.boundary import Job, RunResult
 from sayso.core.sandbox.disk_quota import DiskQuota
-from sayso.core.sandbox.effects import read_effects
+from sayso.core.sandbox.effects import Traces, staged_result
 from sayso.core.sandbox.hosts import NamedHosts
 from sayso.core.sandbox.loopback import Loopback
 from sayso.core.sandbox.outer_repository import OuterRepository, inner_part
 from sayso.core.sandbox.programs import Exchange
 from sayso.core.sandbox.stages import Copy, Overlay, Stage, Staging
-from sayso.core.sandbox.view import View, find_secrets
+from sayso.core.sandbox.view import MaskedSecrets, View
 from sayso.core.workspace.changes import NO_CHANGES, ChangeSet
 from sayso.core.workspace.contents import Contents
-from sayso.core.workspace.folder import require_folder
 from sayso.core.workspace.repository import Repository
-from sayso.core.workspace.secrets import is_secret
 from sayso.core.workspace.stat_cache import remove_tree
 
 if sys.platform == "linux":
@@ -91,8 +88,7 @@ class Sandbox:
         self._folder = self._layers / new_id()
         self._confine = confine
         self._confinement: Confinement | None = None
-        self._secrets: tuple[str, ...] | None = None
-        self._moved_secrets: set[str] = set()
+        self._masked = MaskedSecrets(workspace)
         self._outer_repositories: dict[tuple[Repository, type[Stage]], OuterRepository] = {}
         self._setup_lock = asyncio.Lock()
         self._removals: list[asyncio.Future[None]] = []
@@ -107,10 +103,7 @@ class Sandbox:
         )
 
     async def secrets(self) -> tuple[str, ...]:
-        async with self._setup_lock:
-            if self._secrets is None:
-                self._secrets = await asyncio.to_thread(find_secrets, self._workspace)
-            return tuple(sorted({*self._secrets, *self._moved_secrets}))
+        return await self._masked.paths()
 
     async def run(self, job: Job, on_output: Callable[[bytes], None], stop: asyncio.Event) -> RunResult:
         notes: list[str] = []
@@ -137,10 +130,7 @@ class Sandbox:
         return replace(result, notes=(*result.notes, *notes))
 
     def follow(self, kept: ChangeSet) -> None:
-        masked = {*(self._secrets or ()), *self._moved_secrets}
-        for target, source in kept.moves.items():
-            if source in masked or (is_secret(source) and not is_secret(target)):
-                self._moved_secrets.add(target)
+        self._masked.follow(kept)
 
     async def refresh_background(self, draft: ChangeSet) -> tuple[str, ...]:
         secrets, jobs = await self.secrets(), dict(self._background)
@@ -277,26 +267,8 @@ class Sandbox:
 
     def _collect(self, job: Job, ended: Exit, exchange: Exchange, stage: Stage, view: View) -> RunResult:
         self._renames.wait_until_idle()
-        if ended.ending != "exited":
-            return RunResult(ended.ending, None, ended.seconds)
-        state, notes = exchange.shell_state(job)
-        notes += (LEFT_PROCESSES_NOTE,) if ended.left_processes else ()
-        if job.background:
-            return RunResult("exited", ended.code, ended.seconds, notes=notes)
-        traces = stage.traces(view, self._renames.replaced_in(self._workspace))
-        check_paths(traces.touched)
-        if traces.growth(view) > self._disk_limit:
-            return RunResult("out_of_disk", None, ended.seconds)
-        change_set, more_notes = read_effects(traces, view, self._contents)
-        require_folder(self._workspace)
-        rewritten = tuple(delta.path for delta in change_set.deltas if delta.touch)
-        return RunResult(
-            "exited",
-            ended.code,
-            ended.seconds,
-            change_set,
-            state,
-            notes + more_notes,
-            rewritten,
-            exchange.opened(),
-        )
+
+        def traces() -> Traces:
+            return stage.traces(view, self._renames.replaced_in(self._workspace))
+
+        return staged_result(job, ended, exchange, view, traces, self._contents, self._disk_limit)

@@ -2,26 +2,29 @@
 
 import asyncio
 import os
+import platform
 import re
 import shlex
 import shutil
 import subprocess
 import sys
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
+from typing import get_args
 
 from sayso import resources
 from sayso.core.base.errors import SaysoError, explain
 from sayso.core.base.home import Home
-from sayso.core.base.language import tr
+from sayso.core.base.language import sentences, tr
 from sayso.core.base.settings import BoundaryChoice, BoundaryName, Limits
 from sayso.core.base.values import Value, new_id
-from sayso.core.sandbox import bwrap_args
+from sayso.core.sandbox import bwrap_args, path_rules
 from sayso.core.sandbox.boundary import Boundary, capabilities_of
 from sayso.core.sandbox.bubblewrap import Bubblewrap
 from sayso.core.sandbox.host import Host
 from sayso.core.sandbox.loopback import Loopback
-from sayso.core.sandbox.programs import host_bash
+from sayso.core.sandbox.proof import Leak, prove
+from sayso.core.sandbox.relocated import Relocated
 from sayso.core.sandbox.stages import OverlayLayers
 from sayso.core.workspace.contents import Contents
 from sayso.core.workspace.folder import require_folder
@@ -30,8 +33,7 @@ from sayso.core.workspace.stat_cache import remove_tree
 if sys.platform == "linux":
     from sayso.core.sandbox.confined import Sandbox
 
-_BEST_FIRST: tuple[BoundaryName, ...] = ("overlay", "copy", "host")
-_PROBE_SECONDS = 10
+_BEST_FIRST: tuple[BoundaryName, ...] = get_args(BoundaryName)
 _APPARMOR_PROFILE = resources.FOLDER / "linux" / "sayso-bwrap"
 _MOUNTS = Path("/proc/self/mountinfo")
 
@@ -59,12 +61,20 @@ async def open_boundary(
         raise SaysoError(message.format(folder=workspace))
     if choice == "host":
         return Host(workspace, folder, home, contents)
-    found = await detect(workspace, home)
+    relocated = partial(
+        Relocated, workspace=workspace, folder=folder, home=home, contents=contents, limits=limits
+    )
+    if choice == "unconfined":
+        return relocated(None)
+    found = (
+        await asyncio.to_thread(_without_bubblewrap) if choice == "mirror" else await detect(workspace, home)
+    )
     name = found.best if choice == "auto" else choice
     if _BEST_FIRST.index(name) < _BEST_FIRST.index(found.best):
         message = tr("The “{name}” boundary does not work here. {advice}")
         raise SaysoError(message.format(name=name, advice=found.advice))
-    if sys.platform == "linux" and name != "host" and (bubblewrap := shutil.which("bwrap")):
+    if sys.platform == "linux" and name in ("overlay", "copy"):
+        bubblewrap = shutil.which("bwrap") or "bwrap"
         confine = partial(Bubblewrap, bubblewrap, workspace, home, limits)
         return Sandbox(
             name,
@@ -75,7 +85,7 @@ async def open_boundary(
             limits=limits,
             loopback=Loopback(bubblewrap),
         )
-    return Host(workspace, folder, home, contents)
+    return relocated(path_rules.native() if name == "mirror" else None)
 
 
 async def detect(workspace: Path, home: Home) -> Detection:
@@ -87,31 +97,67 @@ async def detect(workspace: Path, home: Home) -> Detection:
 
 
 def describe_boundary(name: BoundaryName) -> str:
-    if not capabilities_of(name).confines:
+    capabilities = capabilities_of(name)
+    if not capabilities.stages_writes:
         return tr(
             "Commands run with your full rights: they can reach all your files, the network and Sayso's own "
             "settings. Only changes inside this folder can be undone."
         )
-    return tr(
+    if not capabilities.confines:
+        return tr(
+            "Commands work on a copy of this folder, with your full rights: they can reach all your files,"
+            " the network and Sayso's own settings. The copy guards against mistakes, not against malice."
+        )
+    text = tr(
         "Commands work on a private copy of this folder, and can read the system's programs. They cannot "
         "reach your other files, likely secrets or the network unless you allow it."
     )
+    return sentences(text, gap_of(name))
 
 
-def shell_name() -> str:
-    return "bash" if host_bash() else "PowerShell"
+def gap_of(name: BoundaryName) -> str:
+    """What a sandbox does not prevent, or cannot be relied on for."""
+    if name != "mirror":
+        return ""
+    if platform.system() == "Darwin":
+        return tr("On macOS this sandbox is experimental.")
+    return tr("This sandbox cannot keep code from changing the permissions and times of your other files.")
 
 
 def _detect(workspace: Path, home: Home) -> Detection:
-    if sys.platform != "linux":
-        advice = tr("The sandbox needs Linux. To get one, run Sayso in WSL 2 or in a Linux virtual machine.")
-        return Detection(best="host", advice=advice)
+    try:
+        return _with_bubblewrap(workspace, home) if sys.platform == "linux" else _without_bubblewrap()
+    except Leak as leak:
+        return _without_bubblewrap(str(leak))
+
+
+def _without_bubblewrap(advice: str = "", version: str = "") -> Detection:
+    try:
+        confine = path_rules.native()
+        fault = _fault_of(confine) if confine else tr("this system has none that Sayso can use")
+    except Leak as leak:
+        return Detection(best="unconfined", bubblewrap=version, advice=sentences(advice, str(leak)))
+    if fault and not advice:
+        advice = tr(
+            "There is no sandbox ({fault}). To get one, run Sayso in WSL 2 or a Linux virtual machine."
+        )
+        advice = advice.format(fault=fault)
+    return Detection(best="unconfined" if fault else "mirror", bubblewrap=version, advice=advice)
+
+
+@cache
+def _fault_of(confine: path_rules.Confine) -> str:
+    """The kernel does not change while Sayso runs."""
+    return prove(partial(confine, path_rules.Reach()))
+
+
+def _with_bubblewrap(workspace: Path, home: Home) -> Detection:
     if not (bubblewrap := shutil.which("bwrap")):
         advice = tr(
             "Bubblewrap is not installed. Install the package “bubblewrap” (on Debian or Ubuntu: "
-            "sudo apt install bubblewrap) to get a sandbox."
+            "sudo apt install bubblewrap) to get the full sandbox."
         )
-        return Detection(best="host", advice=advice)
+        return _without_bubblewrap(advice)
     # Should an overlay stop working for another reason, commands fail: none runs outside the sandbox.
     conditions = bubblewrap, os.stat(bubblewrap).st_ctime_ns, workspace.stat().st_ino, _MOUNTS.read_bytes()
     known = _overlay_worked.get((workspace, home))
@@ -124,7 +170,7 @@ def _detect(workspace: Path, home: Home) -> Detection:
         _overlay_worked[workspace, home] = conditions, found
         return found
     if fault := probe(bubblewrap, []):
-        return Detection(best="host", bubblewrap=version, advice=_why_no_sandbox(fault))
+        return _without_bubblewrap(_why_no_sandbox(fault), version)
     return Detection(
         best="copy", bubblewrap=version, advice=_why_no_overlay(overlay_fault, version, workspace)
     )
@@ -147,23 +193,9 @@ def _probe_overlay(bubblewrap: str, workspace: Path, home: Home) -> str:
 
 
 def probe(bubblewrap: str, mounts: list[str]) -> str:
-    """Launches an empty command, and returns what went wrong, or ""."""
+    """As `prove` does, for bubblewrap with these mounts."""
     system = bwrap_args.arguments(bwrap_args.system_mounts())
-    command = [bubblewrap, *bwrap_args.ISOLATION, *system, *mounts, "/bin/bash", "-c", ":"]
-    try:
-        tried = subprocess.run(
-            command,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            check=False,
-            env={},
-            timeout=_PROBE_SECONDS,
-        )
-    except subprocess.TimeoutExpired:
-        return tr("it did not answer")
-    if tried.returncode == 0:
-        return ""
-    return tried.stderr.decode(errors="replace").strip() or f"exit {tried.returncode}"
+    return prove(lambda command: [bubblewrap, *bwrap_args.ISOLATION, *system, *mounts, *command])
 
 
 def _why_no_sandbox(fault: str) -> str:

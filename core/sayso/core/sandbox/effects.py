@@ -8,6 +8,10 @@ from itertools import takewhile
 from pathlib import Path
 
 from sayso.core.base.errors import CallError
+from sayso.core.base.limits import check_paths
+from sayso.core.base.process import LEFT_PROCESSES_NOTE, Exit
+from sayso.core.sandbox.boundary import Job, RunResult
+from sayso.core.sandbox.programs import Exchange
 from sayso.core.sandbox.view import MASK, View
 from sayso.core.workspace.changes import (
     ChangeSet,
@@ -21,6 +25,7 @@ from sayso.core.workspace.changes import (
 )
 from sayso.core.workspace.contents import Contents
 from sayso.core.workspace.disk import digest_of
+from sayso.core.workspace.folder import require_folder
 from sayso.core.workspace.git_state import is_touch, keeping_objects
 from sayso.core.workspace.metadata import read_metadata
 from sayso.core.workspace.secrets import is_secret
@@ -41,6 +46,33 @@ class Traces:
         """In apparent bytes, since a sparse file is hashed and applied at its full size."""
         old = (view.overrides[p] if p in view.overrides else view.real(p) for p in self.touched)
         return sum(stamp.size for stamp in self.made.values()) - sum(side.size for side in old if side)
+
+
+def staged_result(
+    job: Job,
+    ended: Exit,
+    exchange: Exchange,
+    view: View,
+    find_traces: Callable[[], Traces],
+    contents: Contents,
+    disk_limit: int,
+) -> RunResult:
+    if ended.ending != "exited":
+        return RunResult(ended.ending, None, ended.seconds)
+    state, notes = exchange.shell_state(job)
+    notes += (LEFT_PROCESSES_NOTE,) if ended.left_processes else ()
+    if job.background:
+        return RunResult("exited", ended.code, ended.seconds, notes=notes)
+    check_paths((traces := find_traces()).touched)
+    if traces.growth(view) > disk_limit:
+        return RunResult("out_of_disk", None, ended.seconds)
+    change_set, more_notes = read_effects(traces, view, contents)
+    require_folder(view.workspace)
+    rewritten = tuple(delta.path for delta in change_set.deltas if delta.touch)
+    notes += more_notes
+    return RunResult(
+        "exited", ended.code, ended.seconds, change_set, state, notes, rewritten, exchange.opened()
+    )
 
 
 def read_effects(traces: Traces, view: View, contents: Contents) -> tuple[ChangeSet, tuple[str, ...]]:
@@ -83,7 +115,7 @@ def read_effects(traces: Traces, view: View, contents: Contents) -> tuple[Change
 def _is_unchanged_file(path: str, traces: Traces, view: View) -> bool:
     """Merely opening a file to write to it copies it up."""
     made = traces.made.get(path)
-    real = view.real(path) if made and made.is_file and path not in view.overrides else None
+    real = view.listed(path) if made and made.is_file and path not in view.overrides else None
     if not (made and real and (made.mode, made.size, made.mtime_ns) == (real.mode, real.size, real.mtime_ns)):
         return False
     try:
@@ -102,9 +134,11 @@ def _before(path: str, after: Entry | None, view: View, contents: Contents) -> E
     """`MASK` if it cannot be read."""
     if path in view.overrides:
         return view.overrides[path]
-    if (stamp := view.real(path)) is None:
+    if (stamp := view.listed(path)) is None:
         return None
     real = view.workspace / path
+    if stamp.is_file and stamp.closed:
+        return MASK  # Reading a cloud placeholder would download it.
     if stamp.is_folder and not is_folder(after) and not os.access(real, os.R_OK | os.X_OK):
         return MASK
     try:

@@ -24,6 +24,7 @@ from sayso.core.sandbox import bwrap_args, packages
 from sayso.core.sandbox.bwrap_args import read_only
 from sayso.core.sandbox.detect import probe
 from sayso.core.sandbox.programs import SCRIPTS, AgentPython
+from sayso.core.sandbox.proof import Leak
 from sayso.core.workspace.stat_cache import remove_tree, stamp_of
 
 OCR_PACKAGES = ("rapidocr", "onnxruntime")
@@ -127,4 +128,7 @@ def _confinement(visible: Iterable[Path], *more: str) -> list[str]:
 
 @cache
 def _works(bubblewrap: str) -> bool:
-    return not probe(bubblewrap, [])
+    try:
+        return not probe(bubblewrap, [])
+    except Leak:
+        return False

@@ -18,6 +18,7 @@ from filelock import FileLock
 from sayso import resources
 from sayso.core.base.errors import CallError
 from sayso.core.base.home import Home
+from sayso.core.base.keys import KEY_VARIABLE
 from sayso.core.base.process import NO_WINDOW
 from sayso.core.sandbox.boundary import Job, Opened, Use
 from sayso.core.sandbox.interpreter import find_interpreter, interpreter_advice
@@ -31,6 +32,19 @@ _PIP_COMMANDS = dict.fromkeys(("pip", "pip3"), b'#!/bin/sh\nexec "${0%/*}/python
 """Without them, `pip` would find the user's own, and install into the wrong Python."""
 if sys.platform == "win32":
     _PIP_COMMANDS |= dict.fromkeys(("pip.cmd", "pip3.cmd"), b'@"%~dp0python.exe" -m pip %*\r\n')
+
+
+_WITHHELD = (KEY_VARIABLE, "PYTHONHOME", "BASH_ENV", "BASH_FUNC_")
+"""Jobs get neither the key, nor what would break the agent's Python or put code in the shell's state."""
+
+
+def users_environment() -> dict[str, str]:
+    """For a job that has the user's rights."""
+    return {name: value for name, value in os.environ.items() if not name.startswith(_WITHHELD)}
+
+
+def shell_name() -> str:
+    return "bash" if host_bash() else "PowerShell"
 
 
 def host_bash() -> str | None:
@@ -104,7 +118,10 @@ class AgentPython:
         for link in self.executable.parent.glob("python*"):
             link.unlink()
         command = [interpreter, "-I", "-m", "venv", "--without-pip", str(self.folder)]
-        made = subprocess.run(command, capture_output=True, check=False, creationflags=NO_WINDOW)
+        # On Windows, a child that shares an input which another thread is reading never starts.
+        made = subprocess.run(
+            command, stdin=subprocess.DEVNULL, capture_output=True, check=False, creationflags=NO_WINDOW
+        )
         if made.returncode:
             cause = made.stderr.decode(errors="replace").strip()
             raise CallError(f"The Python environment could not be made: {cause}")
@@ -181,6 +198,15 @@ class Exchange:
     @property
     def _heading(self) -> str:
         return f"# {self.dialect}\n"
+
+
+def command_for(job: Job, python: AgentPython, exchange: Path, bash: str | None = None) -> list[str]:
+    """Where a job sees Sayso's files at their own paths."""
+    if job.language == "python":
+        return python_command(python, SCRIPTS, exchange)
+    if bash := bash or host_bash():
+        return [bash, "--norc", "-c", bash_line(SCRIPTS, exchange), "bash"]
+    return powershell_command(exchange)
 
 
 def python_command(python: AgentPython, scripts: PurePath, exchange: PurePath) -> list[str]:

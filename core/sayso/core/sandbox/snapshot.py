@@ -4,7 +4,6 @@ import errno
 import hashlib
 import json
 import os
-import shutil
 import stat
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Mapping
@@ -13,21 +12,24 @@ from itertools import accumulate
 from pathlib import Path
 
 from sayso.core.base.errors import is_disk_full
+from sayso.core.base.home import write_privately
+from sayso.core.sandbox.kept_copies import MANIFEST
 from sayso.core.workspace import stat_cache
 from sayso.core.workspace.changes import NO_CHANGES, ChangeSet, Delta, Entry, Metadata, ancestors
 from sayso.core.workspace.contents import Contents
-from sayso.core.workspace.disk import copy_file
+from sayso.core.workspace.disk import clone_file, copy_file, remove_file
 from sayso.core.workspace.folder import require_folder
 from sayso.core.workspace.git_state import is_touch
 from sayso.core.workspace.metadata import read_metadata, write_metadata
 
-MANIFEST = "manifest.json"
+_MAX_AMENDMENTS = 2000
 
 
 class Snapshot:
     """A manifest of stamps, and a copy of each file named after its stamp. Every method blocks on the disk.
 
-    The copies last from job to job. The manifest exists only while a job's changes are unreported.
+    The copies last from job to job. The manifest exists only while a job's changes are unreported. It holds
+    what differs from a base, so that a step writes only as much as has changed.
     """
 
     def __init__(self, workspace: Path, folder: Path, contents: Contents) -> None:
@@ -38,22 +40,36 @@ class Snapshot:
         """Made before the job, and touched when it ends, or by its watchdog when Sayso dies."""
         self._copies = folder / "copies"
         self._contents = contents
+        self._base = folder / "base.json"
         self._folder_metadata: dict[str, Metadata | None] = {}
+        self._index: stat_cache.StampIndex | None = None
+        self._since: dict[str, stat_cache.Stamp | None] = {}
+        """The paths that have changed since the last snapshot, each with the stamp that it had in that."""
+        self._amended: set[str] | None = None
+        """The paths that may differ from the base, if this process has written one."""
+        self._copied_bytes: int | None = None
+        """Known only while every file has its copy."""
 
     def take(self, abandoned: Callable[[], bool]) -> None:
         self.release()
         self._copies.mkdir(mode=0o700, parents=True, exist_ok=True)
-        stamps = stat_cache.scan(self._workspace)
-        stat_cache.settle(stamps.values())
-        self._copy(stamps, abandoned)
-        self._folder_metadata = {p: _metadata(self._workspace / p) for p, s in stamps.items() if s.is_folder}
+        self._index = self._index or stat_cache.StampIndex(self._workspace)
+        stamps, changed = self._index.stamps, self._refreshed(self._index)
+        stat_cache.settle(stamps[path] for path in changed if path in stamps)
+        if not self._copy_changed(stamps, changed, abandoned):
+            self._copy(stamps, abandoned)
+        self._folder_metadata = {path: _metadata(f"{self._workspace}/{path}") for path in self._index.folders}
         require_folder(self._workspace)
         self.end_note.touch()  # now, since the job may leave no room for a new file
-        with (staged := self._folder / "manifest.new").open("w", encoding="ascii") as file:
-            file.write(json.dumps(stamps))
-            file.flush()
-            os.fsync(file.fileno())
-        staged.replace(self._manifest)
+        if self._amended is None or len(self._amended) + len(changed) > _MAX_AMENDMENTS:
+            write_privately(self._base, json.dumps(stamps).encode())
+            self._amended = set()
+        else:
+            self._amended.update(changed)
+        write_privately(
+            self._manifest, json.dumps([{path: stamps.get(path) for path in self._amended}]).encode()
+        )
+        self._since = {}
 
     def note_end(self) -> None:
         with suppress(OSError):  # then it is as after a power cut
@@ -63,13 +79,13 @@ class Snapshot:
         """What differs from the snapshot. Nothing, once it has been released."""
         if not self._manifest.exists():
             return NO_CHANGES
-        old = {
-            path: stat_cache.Stamp(*fields)
-            for path, fields in json.loads(self._manifest.read_bytes()).items()
-        }
-        new = stat_cache.scan(self._workspace)
-        unseen = {path for stamps in (old, new) for path, s in stamps.items() if s.is_folder and s.closed}
-        paths = [path for path in stat_cache.differences(old, new) if unseen.isdisjoint(ancestors(path))]
+        if self._index is None:
+            self._index = self._index_from_the_manifest()
+        changed, new = self._refreshed(self._index), self._index.stamps
+        old = {path: stamp for path, stamp in changed.items() if stamp}
+        folders = [*old.items(), *((path, new[path]) for path in self._index.folders)]
+        unseen = {path for path, stamp in folders if stamp.is_folder and stamp.closed}
+        paths = [path for path in changed if unseen.isdisjoint(ancestors(path))]
         # The old contents go first, since undo needs them and the limit may not leave room for both.
         befores = {path: self._old_entry(path, old[path]) for path in paths if path in old}
         afters = {path: self._new_entry(path, new[path]) for path in paths if path in new}
@@ -98,28 +114,66 @@ class Snapshot:
         self._manifest.unlink(missing_ok=True)
         self.end_note.unlink(missing_ok=True)
 
-    def remove(self) -> None:
-        """Unless it is still needed to recover a job's changes."""
-        if not self._manifest.exists():
-            stat_cache.remove_tree(self._folder)
+    def _index_from_the_manifest(self) -> stat_cache.StampIndex:
+        """One that an earlier release wrote has no base, and is no list."""
+        stored, index = json.loads(self._manifest.read_bytes()), stat_cache.StampIndex(self._workspace)
+        stamps = json.loads(self._base.read_bytes()) | stored[0] if isinstance(stored, list) else stored
+        for path, fields in stamps.items():
+            if fields:
+                index.note(path, stat_cache.Stamp(*fields))
+        return index
+
+    def _refreshed(self, index: stat_cache.StampIndex) -> dict[str, stat_cache.Stamp | None]:
+        self._since = index.refresh() | self._since
+        return {path: old for path, old in self._since.items() if old != index.stamps.get(path)}
+
+    def _copy_changed(
+        self,
+        stamps: Mapping[str, stat_cache.Stamp],
+        changed: Mapping[str, stat_cache.Stamp | None],
+        abandoned: Callable[[], bool],
+    ) -> bool:
+        """Does nothing, and says so, unless all the others have their copies and these fit too."""
+        used, self._copied_bytes = self._copied_bytes, None
+        old = _files({path: stamp for path, stamp in changed.items() if stamp})
+        new = _files({path: stamps[path] for path in changed if path in stamps})
+        growth = sum(size for size, _ in new.values()) - sum(size for size, _ in old.values())
+        if used is None or used + growth > self._room(used):
+            return False
+        for name in old:
+            (self._copies / name).unlink(missing_ok=True)
+        if self._copy_each(new, abandoned):
+            self._copied_bytes = used + growth
+        return True
+
+    def _room(self, used: int) -> int:
+        return min(self._contents.limit, (stat_cache.spare_bytes(self._copies) + used) // 2)
 
     def _copy(self, stamps: Mapping[str, stat_cache.Stamp], abandoned: Callable[[], bool]) -> None:
         """Smallest first, as far as there is room."""
-        files = {_name(path, s): (s.size, path) for path, s in stamps.items() if s.is_file and not s.closed}
-        held = set(os.listdir(self._copies))
-        used = sum(files[name][0] for name in held & files.keys())
-        room = min(self._contents.limit, (stat_cache.spare_bytes(self._copies) + used) // 2)
+        files, held = _files(stamps), set(os.listdir(self._copies))
+        room = self._room(sum(files[name][0] for name in held & files.keys()))
         if files and room < 0:
             raise OSError(errno.ENOSPC, "Nothing that the job did could be undone")
         names = sorted(files, key=files.__getitem__)
         fitting = names[: bisect_right(list(accumulate(files[name][0] for name in names)), room)]
         for name in held.difference(fitting):
-            (self._copies / name).unlink()
-        for name in fitting:
-            if name not in held and not abandoned():
-                with _skipping():  # it is unreadable, locked or gone, and so is left out
-                    _copy(self._workspace / files[name][1], self._copies / "partial")
-                    (self._copies / "partial").replace(self._copies / name)
+            remove_file(self._copies / name)
+        is_whole = self._copy_each({name: files[name] for name in fitting if name not in held}, abandoned)
+        if is_whole and fitting == names:
+            self._copied_bytes = sum(size for size, _ in files.values())
+
+    def _copy_each(self, files: Mapping[str, tuple[int, str]], abandoned: Callable[[], bool]) -> bool:
+        """Says whether all of them were copied."""
+        left = len(files)
+        for name, (_, path) in files.items():
+            if abandoned():
+                break
+            with _skipping():  # it is unreadable, locked or gone, and so is left out
+                _copy(self._workspace / path, self._copies / "partial")
+                (self._copies / "partial").replace(self._copies / name)
+                left -= 1
+        return not left
 
     def _old_entry(self, path: str, stamp: stat_cache.Stamp) -> Entry | None:
         if not stamp.is_file:
@@ -150,9 +204,14 @@ class Snapshot:
         return unread and unread.model_copy(update={"unkept": True})
 
 
-def _metadata(path: Path) -> Metadata | None:
+def _files(stamps: Mapping[str, stat_cache.Stamp]) -> dict[str, tuple[int, str]]:
+    """By the name of its copy, each file's size and path."""
+    return {_name(path, s): (s.size, path) for path, s in stamps.items() if s.is_file and not s.closed}
+
+
+def _metadata(path: Path | str) -> Metadata | None:
     with suppress(OSError):
-        return read_metadata(path, path.lstat())
+        return read_metadata(path, os.lstat(path))
     return None
 
 
@@ -162,7 +221,7 @@ def _copy(source: Path, target: Path) -> None:
     if metadata and metadata.sparse:
         copy_file(source, target, sparse=True)
     else:
-        shutil.copyfile(source, target)
+        clone_file(source, target)
     write_metadata(target, metadata)
 
 

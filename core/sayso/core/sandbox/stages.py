@@ -4,7 +4,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -14,9 +14,9 @@ from typing import Self
 from sayso.core.sandbox.effects import Traces
 from sayso.core.sandbox.mirror import Mirror, Origin
 from sayso.core.sandbox.view import View
-from sayso.core.workspace.changes import ancestors, is_folder, parent_of
+from sayso.core.workspace.changes import Entry, ancestors, is_folder, parent_of
 from sayso.core.workspace.contents import Contents
-from sayso.core.workspace.stat_cache import differences, remove_tree, scan, settle
+from sayso.core.workspace.stat_cache import Stamp, StampIndex, remove_tree, scan, settle
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Overlay:
     def prepare(self, view: View, job_folder: Path, abandoned: Callable[[], bool]) -> Staging:
         # A whiteout that hides nothing would show up in listings.
         wanted = {path: entry for path, entry in view.overrides.items() if entry or view.real(path)}
-        self._layer.update(wanted, abandoned)
+        self._layer.update(wanted, {*wanted, *self._layer.index.stamps}, abandoned)
         layers = OverlayLayers.create(view.workspace, self._layer.root, job_folder)
         self.writes, self._started = layers.upper, time.time_ns()
         return layers
@@ -104,46 +104,83 @@ class Overlay:
 
 
 class Copy:
-    """A mirror of the workspace. What a job changed in it is put back before the next."""
+    """A mirror of the workspace. What a job changed in it is put back before the next.
+
+    Apart from one look at the metadata of each tree, the work is in proportion to what has changed.
+    """
 
     def __init__(self, folder: Path, workspace: Path, contents: Contents) -> None:
-        self._mirror = Mirror(folder, workspace, contents)
+        self._mirror, self._real = Mirror(folder, workspace, contents), StampIndex(workspace)
         self.writes = folder
+        self._overrides: Mapping[str, Entry | None] = {}
         self._wanted: dict[str, Origin] = {}
+        self._unsettled: set[str] = set()
+        """The paths at which the mirror may not be as it should."""
         self._is_used = False
+        self.placeholders: set[str] = set()
+        """The files that are in the cloud, and so are left out."""
 
     def prepare(self, view: View, job_folder: Path, abandoned: Callable[[], bool]) -> Staging:
         if self._is_used:
             self._rescan()
-        real = scan(view.workspace)
-        settle(real.values())
+        real = self._real.stamps
+        self.look_at_the_workspace()
+        overridden = {path for path, _ in self._overrides.items() ^ view.overrides.items()}
+        self._unsettled.update(overridden, *map(self._real.beneath, overridden & self._real.folders))
+        self._overrides = view.overrides
+        settle(real[path] for path in self._unsettled if path in real)
         covers = {path for path, entry in view.overrides.items() if not is_folder(entry)}
         covers |= {path for path in view.overrides if path in real and not real[path].is_folder}
-        self._wanted = {p: s for p, s in real.items() if not covers or covers.isdisjoint([p, *ancestors(p)])}
-        self._wanted |= {path: entry for path, entry in view.overrides.items() if entry}
-        self._is_used = False
-        self._mirror.update(self._wanted, abandoned)
+        for path in self._unsettled:
+            is_shown = not covers or covers.isdisjoint([path, *ancestors(path)])
+            if origin := view.overrides.get(path) or (real.get(path) if is_shown else None):
+                self._wanted[path] = origin
+            else:
+                self._wanted.pop(path, None)
+        self._mirror.update(self._wanted, self._unsettled, abandoned)
+        self._unsettled = {p for p in self._unsettled if p in self._wanted and p not in self._mirror.origins}
         self.writes.chmod(stat.S_IMODE(view.workspace.stat().st_mode))
         self._is_used = True
         return self.writes
 
+    def look_at_the_workspace(self) -> set[str]:
+        """Returns what has changed in it since the last look."""
+        changed, real = set(self._real.refresh()), self._real.stamps
+        self._unsettled |= changed
+        self.placeholders -= changed
+        self.placeholders.update(p for p in changed if p in real and real[p].is_file and real[p].closed)
+        return changed
+
     def traces(self, view: View, replaced: Collection[str] = ()) -> Traces:
-        touched = self._rescan()
-        made = {path: stamp for path in touched if (stamp := self._mirror.stamps.get(path))}
-        return Traces(self.writes, made, touched, lambda path: view.real(path) != self._wanted.get(path))
+        touched, stamps = self._rescan(), self._mirror.index.stamps
+        made = {path: stamps[path] for path in touched if path in stamps}
+        return Traces(self.writes, made, touched, lambda path: view.listed(path) != self._wanted.get(path))
+
+    def saved(self) -> list[tuple[str, Stamp, Stamp]]:
+        """Each path that is a copy of the workspace's own, with its stamp there and its stamp here."""
+        origins, stamps = self._mirror.origins.items(), self._mirror.index.stamps
+        return [(path, origin, stamps[path]) for path, origin in origins if isinstance(origin, Stamp)]
+
+    def restore(self, saved: Iterable[tuple[str, Stamp, Stamp]]) -> None:
+        """Take over a mirror that an earlier process left. Whatever else it holds is removed."""
+        for path, origin, stamp in saved:
+            self._mirror.index.note(path, stamp)
+            self._mirror.origins[path] = origin
+            self._unsettled.add(path)
+        self._is_used = True
 
     def _rescan(self) -> set[str]:
+        self._is_used = False
         try:
-            found = scan(self.writes, unlock=True)
-        except OSError:  # the job left something out of reach, so the next gets a new mirror
+            touched = set(self._mirror.index.refresh())
+        except OSError:  # The job left something out of reach, so the next gets a new mirror.
             remove_tree(self.writes)
-            self._mirror.stamps, self._mirror.origins, self._is_used = {}, {}, False
+            self._mirror.index, self._mirror.origins = StampIndex(self.writes, unlock=True), {}
+            self._unsettled.update(self._wanted)
             raise
-        touched = differences(self._mirror.stamps, found)
-        self._mirror.stamps = found
         for path in touched:
             self._mirror.origins.pop(path, None)
-        self._is_used = False
+        self._unsettled |= touched
         return touched
 
 

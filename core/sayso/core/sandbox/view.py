@@ -1,18 +1,41 @@
 """The workspace as a sandboxed job finds it: through the draft, with its secrets masked."""
 
+import asyncio
 import hashlib
 from collections.abc import Collection
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 
 from sayso.core.workspace.changes import ChangeSet, Entry, ancestors, is_folder, parent_of
 from sayso.core.workspace.repository import ask_git, entries_for, find_repository, is_blob
-from sayso.core.workspace.secrets import PACKAGE_FOLDERS, secret_files
+from sayso.core.workspace.secrets import PACKAGE_FOLDERS, is_secret, secret_files
+from sayso.core.workspace.spelling import is_spelt_so
 from sayso.core.workspace.stat_cache import Stamp, scan, stamp_of, walk_files
 
 MASK_TEXT = b"Sayso put this in place of a file that commands may not read.\n"
 MASK = Entry(kind="file", mode=0, digest=hashlib.sha256(MASK_TEXT).hexdigest(), size=len(MASK_TEXT))
 """Unreadable, so that a backup or a commit fails aloud and does not quietly take the stand-in."""
+
+
+class MaskedSecrets:
+    """The files of a workspace that jobs may not read. They are looked for once."""
+
+    def __init__(self, workspace: Path) -> None:
+        self._workspace, self._lock = workspace, asyncio.Lock()
+        self._found: tuple[str, ...] | None = None
+        self._moved: set[str] = set()
+
+    async def paths(self) -> tuple[str, ...]:
+        async with self._lock:
+            if self._found is None:
+                self._found = await asyncio.to_thread(find_secrets, self._workspace)
+        return tuple(sorted({*self._found, *self._moved}))
+
+    def follow(self, kept: ChangeSet) -> None:
+        masked = {*(self._found or ()), *self._moved}
+        for target, source in kept.moves.items():
+            if source in masked or (is_secret(source) and not is_secret(target)):
+                self._moved.add(target)
 
 
 def find_secrets(workspace: Path) -> tuple[str, ...]:
@@ -48,6 +71,7 @@ class View:
     def __init__(self, workspace: Path, draft: ChangeSet, secrets: Collection[str]) -> None:
         self.workspace, self.draft = workspace, draft
         self._real_folders = {"": True}
+        self._is_spelt_so = cache(partial(is_spelt_so, workspace))
         self.overrides: dict[str, Entry | None] = {delta.path: delta.after for delta in draft.deltas}
         """What differs from the workspace, with every folder on the way to it. None hides a path."""
         self.masked = {path for path in secrets if self._is_file(path)}
@@ -59,6 +83,11 @@ class View:
     def real(self, path: str) -> Stamp | None:
         """What the workspace itself has at a path, unless the draft has removed a folder above it."""
         return stamp_of(f"{self.workspace}/{path}") if self._shows_real(path.rpartition("/")[0]) else None
+
+    def listed(self, path: str) -> Stamp | None:
+        """Like `real`, unless the disk finds it only under another spelling, as after a rename of case."""
+        stamp = self.real(path)
+        return stamp if stamp and all(map(self._is_spelt_so, (path, *ancestors(path)))) else None
 
     def beneath(self, folders: Collection[str]) -> set[str]:
         """Every path inside these folders."""

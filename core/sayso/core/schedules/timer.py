@@ -6,7 +6,6 @@ import os
 import platform
 import plistlib
 import subprocess
-import sys
 from contextlib import suppress
 from pathlib import Path
 from string import Template
@@ -18,7 +17,7 @@ from sayso.core.base.errors import SaysoError
 from sayso.core.base.home import Home
 from sayso.core.base.language import tr
 from sayso.core.base.process import NO_WINDOW
-from sayso.core.base.subprocesses import child_command, is_standalone
+from sayso.core.base.subprocesses import own_command
 
 MINUTES = 5
 _NAME = "sayso-schedules"
@@ -48,8 +47,7 @@ def remove(home: Home) -> None:
 
 
 def _files(home: Home) -> dict[Path, bytes]:
-    program = [sys.executable] if is_standalone() else child_command("sayso.desktop")
-    command = [*program, "schedule", "run-due"]
+    command = [*own_command(), "schedule", "run-due"]
     variables = {"SAYSO_HOME": str(home.data)} if os.environ.get("SAYSO_HOME") else {}
     if platform.system() == "Windows":
         return {home.data / f"{_NAME}.xml": _windows_task(command)}
@@ -88,13 +86,12 @@ def _commands(file: Path) -> tuple[list[str], list[str]]:
 
 
 def _windows_task(command: list[str]) -> bytes:
-    """`pythonw` opens no console. A task's defaults would keep it from running on battery."""
-    quiet = Path(command[0]).with_name("pythonw.exe")
+    """A task's defaults would keep it from running on battery."""
     return (
         Template(resources.read("windows/timer.xml"))
         .substitute(
             minutes=MINUTES,
-            program=html.escape(str(quiet) if quiet.exists() else command[0]),
+            program=html.escape(command[0]),
             arguments=html.escape(subprocess.list2cmdline(command[1:])),
         )
         .encode("utf-16")

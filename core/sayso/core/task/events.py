@@ -44,7 +44,7 @@ class CardWarning(Value):
 
     kind: Literal[
         "data_loss", "detail_loss", "no_undo", "guarded", "hard_link", "conflict", "protected",
-        "outside", "secret", "network", "background", "plan", "site", "tool", "repeat",
+        "outside", "secret", "network", "background", "plan", "site", "tool", "repeat", "mirror_path",
     ]  # fmt: skip
     path: str = ""
     text: str
@@ -304,6 +304,8 @@ class ApprovalRequested(LogEntry):
     held_back: bool = False
     """The call was allowed to run, but its changes raised a warning, so they wait for the user."""
     effects: Effects | None = None
+    can_be_tried: bool = False
+    """It is not sealed, but it can be run on a copy before its changes are decided on."""
     earns_permits: bool = False
     """It only reads the web, and approving it lets the task read there again."""
     companions: tuple["ApprovalRequested", ...] = ()

@@ -72,6 +72,8 @@ class Action:
     runs_code: bool = False
     """If so, approving it also approves what it writes. Otherwise its changes get a card of their own."""
 
+    can_be_tried: bool = False
+    """Its changes to the workspace are held back, so the user can see them first, even without a sandbox."""
     is_concurrent: bool = False
     """Performing it leaves the workspace alone, so other agents' calls need not wait for it."""
     is_ready: bool = False

@@ -66,7 +66,8 @@ class Access:
     @cached_property
     def repository(self) -> Repository | None:
         """The workspace's repository, if part of it lies outside and a job may be shown that."""
-        root, found = self.context.root, find_repository(self.context.root)
+        root = self.context.root
+        found = None if self.context.capabilities.relocates else find_repository(root)
         outside = [f for f in (found.top, found.common_dir) if not f.is_relative_to(root)] if found else []
         return found if outside and not any(_problem(self.context, str(f)) for f in outside) else None
 

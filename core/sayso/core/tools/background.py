@@ -36,6 +36,7 @@ class BackgroundJobs:
         self._jobs: dict[str, tuple[_Running, asyncio.Task[None]]] = {}
 
     def action(self, job: Job, call_id: str) -> Action:
+        self._runner.check_paths(job)
         if len(self._context.journal.state.background) >= _MAX_AT_ONCE:
             raise CallError(f"{_MAX_AT_ONCE} background commands are running already. Stop one first.")
         text = (
@@ -43,7 +44,7 @@ class BackgroundJobs:
             if self._context.capabilities.stages_writes
             else tr("It keeps running until it is stopped or Sayso closes. What it writes cannot be undone.")
         )
-        if isinstance(job.network, tuple) and self._context.capabilities.confines:
+        if isinstance(job.network, tuple) and self._context.capabilities.has_own_network:
             text = sentences(text, tr("This task's other calls can reach it without asking."))
         warnings = (e.CardWarning(kind="background", text=text), *self._runner.warnings(job))
         return Action("open", partial(self._start, job, call_id), warnings)
@@ -90,6 +91,8 @@ class BackgroundJobs:
     def _terms(self, job: Job) -> str:
         if not self._context.capabilities.stages_writes:
             return ""
+        if self._context.capabilities.relocates:
+            return "\n[It has a copy of its own: restart it after edits. Files that it writes are discarded.]"
         reach = (
             "Calls reach it only if they too have network: true."
             if job.network is True

@@ -4,6 +4,7 @@ from typing import Any
 
 from sayso.core.base.language import count, sentences, tr
 from sayso.core.sandbox.boundary import capabilities_of
+from sayso.core.sandbox.detect import gap_of
 from sayso.core.task import events as e
 from sayso.core.task.labels import changes_in_words
 from sayso.core.tools.registry import summarize
@@ -67,7 +68,17 @@ def terms(card: e.ApprovalRequested) -> str:
         return card.presentation.terms
     if code(card.tool, card.arguments) is None:
         return tr("It changes nothing.")
-    if not capabilities_of(card.boundary).confines:
+    return sentences(_reach_of_code(card), gap_of(card.boundary))
+
+
+def _reach_of_code(card: e.ApprovalRequested) -> str:
+    capabilities = capabilities_of(card.boundary)
+    if capabilities.stages_writes and not capabilities.confines:
+        return tr(
+            "Runs on a copy of this folder, with your full rights: it can reach all your files and the"
+            " network. The copy guards against mistakes, not against malice."
+        )
+    if not capabilities.confines:
         return tr(
             "Runs on this computer with your full rights: it can reach all your files and the network."
             " Only changes inside the workspace can be undone."
@@ -75,7 +86,7 @@ def terms(card: e.ApprovalRequested) -> str:
     if card.arguments.get("background"):
         return tr("Runs in the sandbox, and cannot change this folder.")
     network = next((warning for warning in card.warnings if warning.kind == "network"), None)
-    if network and network.key:
+    if network and network.key and capabilities.has_own_network:
         return tr(
             "Runs in the sandbox, and reaches only the hosts named. It can change only this folder, and you"
             " can undo that."

@@ -6,11 +6,12 @@ from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
+from sayso.core.base.errors import CallError
 from sayso.core.base.language import sentences, tr
 from sayso.core.base.values import new_id
 from sayso.core.sandbox.boundary import Job, RunResult
-from sayso.core.sandbox.detect import shell_name
 from sayso.core.sandbox.hosts import HostPattern
+from sayso.core.sandbox.programs import shell_name
 from sayso.core.task import events as e
 from sayso.core.task.playbook import environment
 from sayso.core.task.wording import names
@@ -29,6 +30,7 @@ class Runner:
         self._context, self._capabilities = context, context.capabilities
 
     def action(self, job: Job, call_id: str) -> Action:
+        self.check_paths(job)
         is_bash = job.language == "shell" and (self._capabilities.confines or shell_name() == "bash")
         return Action(
             "sealed" if self._capabilities.can_rehearse and not job.network else "open",
@@ -36,13 +38,22 @@ class Runner:
             self.warnings(job),
             command=job.code if is_bash and not job.network else None,
             runs_code=True,
+            can_be_tried=self._capabilities.stages_writes and not job.network,
         )
+
+    def check_paths(self, job: Job) -> None:
+        """The real folder's path would lead past the copy: into a wall, or to changes that nobody reviews."""
+        if not self._capabilities.relocates:
+            return
+        code, root = re.sub(r"\\+", "/", job.code.replace("\\ ", " ")), self._context.root.as_posix()
+        if re.search(rf"(?<![\w.]){re.escape(root)}(?![\w.-])", code, re.IGNORECASE):
+            raise CallError(f"Not run: code works on a copy, so it must not name {root}. Use relative paths.")
 
     def warnings(self, job: Job) -> tuple[e.CardWarning, ...]:
         if not job.network:
             return ()
         hosts = () if job.network is True else job.network
-        if hosts and self._capabilities.confines:
+        if hosts and self._capabilities.has_own_network:
             text = tr("It can reach only {hosts}. What it sends cannot be undone.")
             if local := [host for host in hosts if HostPattern.parse(host).is_local]:
                 nearby = tr("On this computer or a private network: {hosts}.")
@@ -53,9 +64,7 @@ class Runner:
                 " What it sends cannot be undone."
             )
             if hosts:
-                text = sentences(
-                    tr("It names {hosts}, but without a sandbox nothing holds it to that."), text
-                )
+                text = sentences(tr("It names {hosts}, but nothing here can hold it to that."), text)
         return (e.CardWarning(kind="network", text=text.format(hosts=", ".join(hosts)), key=" ".join(hosts)),)
 
     def output_for(self, call_id: str, encoding: str | None = None) -> Output:
@@ -81,6 +90,12 @@ class Runner:
                 result = await context.boundary.run(job := self.prepared(job), output.add, context.stop)
             finally:
                 output.end()
+        if result.strayed:
+            text = tr(
+                "These changed in your folder itself while code ran on its copy. If that was not you, the"
+                " code went round the copy, and Sayso cannot undo it: {paths}"
+            )
+            context.journal.record(e.UserTold(text=text.format(paths=names(result.strayed))))
         guessed = await output.guess_encoding()
         lines, full_output = [output.excerpt(context.output_limit)], None
         if not output.fits(context.output_limit):

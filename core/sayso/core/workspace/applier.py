@@ -19,15 +19,15 @@ from sayso.core.workspace.changes import (
     folders_above,
     is_file,
     is_folder,
-    name_of,
     parent_of,
     same,
     same_contents,
 )
 from sayso.core.workspace.conflicts import Cause, Conflict, ConflictError, in_use
 from sayso.core.workspace.contents import Contents, inspect
-from sayso.core.workspace.disk import flush
+from sayso.core.workspace.disk import flush, remove_file
 from sayso.core.workspace.metadata import locked_mode, restore_modes, writable
+from sayso.core.workspace.spelling import folded, is_spelt_so
 from sayso.core.workspace.stat_cache import Stamp, paced, stamp_of
 from sayso.core.workspace.swap import NEW, OLD, Swap
 from sayso.core.workspace.units import leave_out
@@ -96,7 +96,7 @@ class Applier:
         restore_modes({self._root / p: mode for p, mode in (read_only or {}).items() if is_folder(reader(p))})
         with writable(swap.folders):
             for staged in [file for folder in swap.folders for file in folder.glob(f"{swap.prefix}*{NEW}")]:
-                staged.unlink()
+                remove_file(staged)
         asides = {d.path: swap.temporary(d.path, OLD) for d in change_set.deltas if d.before}
         try:
             rest = self._remainder(change_set, asides)
@@ -179,7 +179,7 @@ class Applier:
                 elif not (delta.keeps_contents or path in renamed or self._keep(delta, reader(path))):
                     cause = "no_room"
             except PermissionError:
-                cause = "unreadable"
+                cause = "in_use" if path in found else "unreadable"
             except FileNotFoundError:
                 cause = "changed"
             if cause:
@@ -243,7 +243,7 @@ class Applier:
                     and same(reader(aside), delta.before)
                     and same_contents(reader(path), delta.after)
                 ):
-                    (self._root / aside).unlink()
+                    remove_file(self._root / aside)
                 else:
                     swap.rescue(aside, path)
 
@@ -255,8 +255,8 @@ class _Reader:
         self._root, self._reread = root, reread
         self._entries: dict[str, Entry | None] = {}
         self.stamps: dict[str, Stamp] = {}
-        spellings = Counter(map(str.casefold, change_set.by_path))
-        self._respelt = {folded for folded, number in spellings.items() if number > 1}
+        spellings = Counter(map(folded, change_set.by_path))
+        self._respelt = {name for name, number in spellings.items() if number > 1}
 
     def __call__(self, path: str) -> Entry | None:
         unread = takewhile(lambda each: each not in self._entries, chain([path], ancestors(path)))
@@ -271,9 +271,7 @@ class _Reader:
 
     def _is_spelt_so(self, path: str) -> bool:
         """Where names ignore case, both ends of a rename of case alone lead to the one file."""
-        return path.casefold() not in self._respelt or name_of(path) in os.listdir(
-            self._root / parent_of(path)
-        )
+        return folded(path) not in self._respelt or is_spelt_so(self._root, path)
 
 
 def _with_mode(delta: Delta, now: Stamp | None) -> Delta:

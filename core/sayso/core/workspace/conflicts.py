@@ -11,6 +11,9 @@ from sayso.core.base.language import sentences, tr
 from sayso.core.base.values import Value
 from sayso.core.workspace.repository import git_folder
 
+if sys.platform == "win32":
+    from sayso.core.base.windows import is_held_open
+
 _SIDECARS = ("-wal", "-shm", "-journal")
 """SQLite keeps part of a database in these, so if one of them is in use, all of them are."""
 
@@ -63,7 +66,7 @@ def in_use(root: Path, paths: Collection[str]) -> set[str]:
     """Those of these files that some program has open for writing, or has marked as being edited."""
     if not paths:
         return set()
-    busy = {_database(path) for path in _open_for_writing()}
+    busy = {_database(path) for path in _held_open(root, paths)}
     locked_stores = {
         store
         for store in set(map(git_folder, paths))
@@ -83,14 +86,15 @@ def _database(path: str) -> str:
     return next((path.removesuffix(end) for end in _SIDECARS if path.endswith(end)), path)
 
 
-def _open_for_writing() -> list[str]:
+def _held_open(root: Path, paths: Collection[str]) -> list[str]:
     if sys.platform == "win32":
-        return []  # Windows itself refuses to replace an open file
+        return [place for path in paths if is_held_open(place := f"{root}{os.sep}{path}")]
     import psutil
 
     processes = psutil.process_iter(["open_files"])
     opened = (file for process in processes for file in process.info["open_files"] or ())
-    return [file.path for file in opened if getattr(file, "mode", "w") != "r"]
+    # macOS does not say how a file was opened, and Spotlight and Quick Look read files all the time.
+    return [file.path for file in opened if getattr(file, "mode", "r") != "r"]
 
 
 def _has_lock_file(root: Path, path: str) -> bool:

@@ -4,17 +4,21 @@ import ctypes
 import errno
 import hashlib
 import os
+import shutil
 import stat
 import sys
 from collections.abc import Collection
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
+
+if sys.platform != "win32":
+    import fcntl
 
 _SYNCFS_THRESHOLD = 64
 """Past this many files, one flush of their entire file system is far quicker than one for each."""
 _CHUNK_BYTES = 64 * 1024
-_CURRENT_FOLDER, _NO_REPLACE = -100, 1
+_CURRENT_FOLDER, _NO_REPLACE, _CLONE = -100, 1, 0x40049409
 """From the kernel's headers: fcntl.h and fs.h."""
 
 
@@ -51,6 +55,28 @@ def copy_file(source: Path | str, target: Path | str, *, sparse: bool = False) -
     return digest.hexdigest()
 
 
+def clone_file(source: Path | str, target: Path | str) -> None:
+    """Shares the blocks where the disk can, as APFS, Btrfs and XFS do, and copies them otherwise."""
+    if sys.platform == "darwin" and not libc().clonefile(os.fsencode(source), os.fsencode(target), 0):
+        return
+    if sys.platform == "linux":
+        with (
+            open(source, "rb", buffering=0) as old,
+            open(target, "wb", buffering=0) as new,
+            suppress(OSError),
+        ):
+            fcntl.ioctl(new, _CLONE, old.fileno())
+            return
+    shutil.copyfile(source, target)
+
+
+def remove_file(path: Path | str) -> None:
+    """Windows refuses to delete a file that is marked read-only, as git's objects are."""
+    if sys.platform == "win32" and not os.access(path, os.W_OK):
+        os.chmod(path, stat.S_IWRITE)
+    os.unlink(path)
+
+
 def _open_private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
@@ -74,14 +100,26 @@ def flush(paths: Collection[Path | str]) -> None:
     """Flush files and folders. Other paths, and those that cannot be opened, are skipped."""
     use_syncfs = sys.platform == "linux" and len(paths) > _SYNCFS_THRESHOLD
     devices: set[int] = set()
+    last = None
     for path in paths:
         with suppress(FileNotFoundError, NotADirectoryError, PermissionError):
             status = os.lstat(path)
             flushable = stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)
             if flushable and status.st_dev not in devices:
                 _flush(path, use_syncfs=use_syncfs)
+                last = path
                 if use_syncfs:
                     devices.add(status.st_dev)
+    if last:
+        _empty_the_drives_cache(last)
+
+
+def _empty_the_drives_cache(path: Path | str) -> None:
+    """On macOS `fsync` leaves the data there. This is slow, and covers all that was flushed before it."""
+    if sys.platform == "darwin":
+        with suppress(OSError), ExitStack() as stack:
+            stack.callback(os.close, descriptor := os.open(path, os.O_RDONLY))
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 
 def _flush(path: Path | str, *, use_syncfs: bool) -> None:

@@ -19,6 +19,8 @@ ABSENT = "absent"
 """The identity of a folder that is not there."""
 
 _SYSTEM_ATTRIBUTES = ("user.overlay.", "trusted.", "security.")
+_ACL_AND_ATTRIBUTES = 0x1 | 0x4
+"""From macOS's copyfile.h."""
 _MIN_HOLE_BYTES = 64 * 1024
 _COARSE_NS = 10_000_000
 # From the kernel's headers: fcntl.h and stat.h.
@@ -57,6 +59,8 @@ def inherit_metadata(old: Path | str, new: Path | str) -> None:
         status = os.lstat(old)
         if stat.S_ISREG(status.st_mode) and sys.platform != "win32":
             write_metadata(new, read_metadata(old, status))
+            if sys.platform == "darwin":  # Finder's tags and comments are such attributes.
+                libc().copyfile(os.fsencode(old), os.fsencode(new), None, _ACL_AND_ATTRIBUTES)
             os.chown(new, status.st_uid, -1)
 
 

@@ -94,7 +94,7 @@ def ask_git(
         done = subprocess.run(
             command,
             cwd=folder,
-            input=given,
+            input=given or b"",
             capture_output=True,
             timeout=_GIT_SECONDS,
             creationflags=NO_WINDOW,

@@ -31,7 +31,7 @@ def is_secret(path: str) -> bool:
     """`path` is a file's path in the workspace, written with `/`."""
     *folders, name = path.split("/")
     has_secret_name = bool(_SECRET.match(name)) and not _NOT_SECRET.match(name)
-    return has_secret_name or not _SECRET_FOLDERS.isdisjoint(folders)
+    return has_secret_name or not _SECRET_FOLDERS.isdisjoint(map(str.lower, folders))
 
 
 def secret_files(root: Path, files: Mapping[str, os.DirEntry[str]]) -> set[str]:

@@ -4,14 +4,22 @@ import os
 import re
 import shutil
 import stat
+import sys
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from functools import partial
+from operator import attrgetter
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar, cast
 
 from sayso.core.base.values import new_id
 from sayso.core.workspace.changes import Entry, Metadata
+from sayso.core.workspace.disk import remove_file
+
+if sys.platform == "win32":
+    from sayso.core.base.windows import change_time_ns
 
 _DATALESS = 0x40000000
 """macOS: SF_DATALESS."""
@@ -94,40 +102,129 @@ def stamp_from(path: Path | str, status: os.stat_result) -> Stamp:
         return Stamp(status.st_mode, closed=getattr(status, "st_reparse_tag", 0) == _JUNCTION)
     dataless = getattr(status, "st_flags", 0) & _DATALESS
     remote = dataless or getattr(status, "st_file_attributes", 0) & _RECALLED
-    times = status.st_mtime_ns, status.st_ctime_ns
-    return Stamp(status.st_mode, status.st_size, *times, status.st_ino, target, bool(remote), status.st_nlink)
+    mode, times = status.st_mode, (status.st_mtime_ns, status.st_ctime_ns)
+    if sys.platform == "win32":  # There Python takes a file for executable by the ending of its name.
+        mode, times = mode & ~0o111, (status.st_mtime_ns, change_time_ns(str(path)) or status.st_ctime_ns)
+    return Stamp(mode, status.st_size, *times, status.st_ino, target, bool(remote), status.st_nlink)
 
 
-def scan(root: Path, *, unlock: bool = False) -> dict[str, Stamp]:
-    """Everything under a folder, parents first, following no links.
+class StampIndex:
+    """Everything under a folder, following no links. A refresh does little for what has not changed.
 
     `unlock` is for Sayso's own trees, while no job runs in them. It stamps each folder, then gives its
     owner full access, and raises if something still cannot be read.
     """
-    found: dict[str, Stamp] = {}
-    if unlock:
-        root.chmod(0o700)
-    pending = [("", str(root))]
-    while pending:
-        folder, location = pending.pop()
+
+    def __init__(self, root: Path, *, unlock: bool = False) -> None:
+        self._root, self._unlock = root, unlock
+        self.stamps: dict[str, Stamp] = {}
+        """Change it only through `note`."""
+        self.folders: set[str] = set()
+        self._listings: dict[str, dict[str, object]] = defaultdict(dict)
+        """By folder and name, what the system last said of each entry, as it is quickest to compare."""
+        self._subfolders: dict[str, set[str]] = defaultdict(set)
+
+    def refresh(self) -> dict[str, Stamp | None]:
+        """Returns the paths that have changed, each with the stamp that it had."""
+        changed: dict[str, Stamp | None] = {}
+        if self._unlock:
+            self._root.chmod(0o700)
+        pending = [""]
+        for folder in pending:
+            try:
+                if self._unlock and folder and is_locked(self.stamps[folder].mode):
+                    os.chmod(self._place(folder), 0o700)
+                self._take(folder, (listing := _listing(self._place(folder))) or {}, changed)
+            except OSError:
+                if self._unlock:
+                    raise
+                self._take(folder, {}, changed)
+                listing = None
+            if folder and self.stamps[folder].closed != (listing is None):
+                self._change(folder, self.stamps[folder]._replace(closed=listing is None), changed)
+            pending += self._subfolders.get(folder, ())
+        return {path: old for path, old in changed.items() if old != self.stamps.get(path)}
+
+    def note(self, path: str, stamp: Stamp | None) -> None:
+        """For what its owner has written or removed."""
+        self._change(path, stamp, {})
+        folder, _, name = path.rpartition("/")
+        self._listings[folder][name] = None
+
+    def beneath(self, folder: str) -> list[str]:
+        folders, found = [folder], list[str]()
+        for each in folders:
+            found += (
+                path for name in self._listings.get(each, ()) if (path := f"{each}/{name}") in self.stamps
+            )
+            folders += self._subfolders.get(each, ())
+        return found
+
+    def _take(self, folder: str, listing: dict[str, object], changed: dict[str, Stamp | None]) -> None:
+        if listing == (known := self._listings[folder]):
+            return
+        for name in [*known.keys() - listing.keys(), *(n for n in listing if known.get(n) != listing[n])]:
+            path, known[name] = f"{folder}/{name}" if folder else name, None
+            self._change(path, _stamp(self._place(path), listing[name]) if name in listing else None, changed)
+        self._listings[folder] = listing
+
+    def _change(self, path: str, stamp: Stamp | None, changed: dict[str, Stamp | None]) -> None:
+        if path in self.folders and not (stamp and stamp.is_folder):
+            for inner in reversed(self.beneath(path)):
+                self._change(inner, None, changed)
+            self._listings.pop(path, None)
+            self._subfolders[path.rpartition("/")[0]].discard(path)
+            self.folders.discard(path)
+        changed.setdefault(path, self.stamps.get(path))
+        if stamp is None:
+            self.stamps.pop(path, None)
+            return
+        self.stamps[path] = stamp
+        if stamp.is_folder:
+            self.folders.add(path)
+            self._subfolders[path.rpartition("/")[0]].add(path)
+
+    def _place(self, path: str) -> str:
+        return f"{self._root}{os.sep}{path}"
+
+
+if sys.platform == "win32":
+
+    def _listing(folder: str) -> dict[str, object] | None:
+        """None for a junction."""
+        if (own := stamp_of(folder)) and own.closed:
+            return None
+        return {name: stamp for name in os.listdir(folder) if (stamp := stamp_of(f"{folder}{os.sep}{name}"))}
+
+    def _stamp(_: str, said: object) -> Stamp | None:
+        return cast(Stamp, said)
+
+else:
+    _FIELDS = attrgetter("st_mode", "st_size", "st_mtime_ns", "st_ctime_ns", "st_ino", "st_nlink")
+
+    def _listing(folder: str) -> dict[str, object] | None:
+        """This runs for every file at every step, so its loop is left to the interpreter's own functions."""
+        descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
         try:
-            for name in os.listdir(location):
-                path, place = f"{folder}/{name}" if folder else name, location + os.sep + name
-                if stamp := stamp_of(place):
-                    found[path] = stamp
-                    if stamp.is_folder and not stamp.closed:
-                        if unlock and is_locked(stamp.mode):
-                            os.chmod(place, 0o700)
-                        pending.append((path, place))
-                else:
-                    with suppress(FileNotFoundError):
-                        os.lstat(place)  # raises the error that `stamp_of` hid
-        except OSError:
-            if unlock:
-                raise
-            if folder:
-                found[folder] = found[folder]._replace(closed=True)
-    return found
+            names = os.listdir(descriptor)
+            with suppress(FileNotFoundError):  # One has just gone.
+                statuses = map(partial(os.lstat, dir_fd=descriptor), names)
+                return dict(zip(names, map(_FIELDS, statuses), strict=True))
+            return {name: stamp for name in names if (stamp := stamp_of(f"{folder}/{name}"))}
+        finally:
+            os.close(descriptor)
+
+    def _stamp(place: str, _: object) -> Stamp | None:
+        try:
+            return stamp_from(place, os.lstat(place))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+
+def scan(root: Path, *, unlock: bool = False) -> dict[str, Stamp]:
+    """The stamps of a new `StampIndex`, parents first."""
+    (index := StampIndex(root, unlock=unlock)).refresh()
+    return index.stamps
 
 
 def walk_files(root: Path, skipped: re.Pattern[str] | None = None) -> Iterator[tuple[str, os.DirEntry[str]]]:
@@ -179,7 +276,7 @@ def remove_tree(root: Path) -> None:
                 path = f"{folder}/{name}"
                 stamp = stamp_of(path)
                 if not (stamp and stamp.is_folder):
-                    os.unlink(path)
+                    remove_file(path)
                 elif stamp.closed:
                     os.rmdir(path)  # a junction
                 else:

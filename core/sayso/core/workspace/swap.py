@@ -33,7 +33,7 @@ from sayso.core.workspace.changes import (
 )
 from sayso.core.workspace.conflicts import Conflict, ConflictError
 from sayso.core.workspace.contents import Contents, inspect
-from sayso.core.workspace.disk import copy_file, rename_new
+from sayso.core.workspace.disk import copy_file, remove_file, rename_new
 from sayso.core.workspace.metadata import inherit_metadata, set_mode, write_metadata
 from sayso.core.workspace.stat_cache import Stamp, scan, stamp_of
 
@@ -135,7 +135,7 @@ class Swap:
             if path in self._placed and not same_contents(inspect(place)[0], entry):
                 self.rescue(self.temporary(path, NEW), path)
             with suppress(FileNotFoundError, NotADirectoryError):
-                os.unlink(place)
+                remove_file(place)
 
     def clean_up(self) -> None:
         """Remove what was replaced, unless a program that had it open has written to it after all."""
@@ -143,7 +143,7 @@ class Swap:
         for path in self._aside.keys() - self.moves.values():
             aside = self.temporary(path, OLD)
             if self._aside[path].is_same_file(stamp_of(self._place(aside))):
-                os.unlink(self._place(aside))
+                remove_file(self._place(aside))
             else:
                 self.rescue(aside, path)
 

@@ -12,6 +12,7 @@ from sayso.core.base.limits import check_count, check_paths
 from sayso.core.workspace.changes import ChangeSet, Delta, Entry, ancestors, is_folder
 from sayso.core.workspace.contents import Contents
 from sayso.core.workspace.secrets import Secrets
+from sayso.core.workspace.spelling import check_length, check_name, on_disk
 
 _MAX_LINKS = 40
 _MAX_PATH_LENGTH = 4096
@@ -44,10 +45,12 @@ class Tree:
         if len(name) > _MAX_PATH_LENGTH:
             raise CallError(f"A path cannot be longer than {_MAX_PATH_LENGTH:,} characters.")
         wanted = self.root / (os.path.expanduser(name) if name.startswith("~/") else name)
+        if not wanted.is_absolute():  # On Windows, a:b is a path on drive A.
+            check_name(name)
         here, remaining, links = Path(wanted.anchor), list(reversed(wanted.parts[1:])), 0
         while remaining:
             part = remaining.pop()
-            there = here.parent if part == ".." else here / part
+            there = here.parent if part == ".." else here / self._spelt(here, part)
             if (remaining or follow) and (target := self._link_target(there)):
                 links += 1
                 if links > _MAX_LINKS:
@@ -103,6 +106,7 @@ class Tree:
     def missing_folders(self, path: str) -> list[Delta]:
         """The folders that must be made before something can be put at a path."""
         check_paths([path])
+        check_length(self.root, path)
         deltas = []
         for folder in ancestors(path):
             if (entry := self.peek(folder)) is None:
@@ -111,6 +115,13 @@ class Tree:
             elif not is_folder(entry):
                 raise CallError(f"{folder} is a file, so nothing can be put inside it.")
         return deltas
+
+    def _spelt(self, folder: Path, name: str) -> str:
+        check_name(name)
+        if self.root.is_relative_to(folder / name):
+            return name
+        is_drafted = folder.is_relative_to(self.root) and self._relative(folder / name) in self.draft.by_path
+        return name if is_drafted else on_disk(folder, name)
 
     def _relative(self, path: Path) -> str:
         return "/".join(path.relative_to(self.root).parts)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from sayso.core.workspace.changes import ChangeSet, Delta, folders_above, is_folder, name_of, parent_of
 from sayso.core.workspace.repository import git_folder, in_git_store
+from sayso.core.workspace.spelling import folded
 
 
 def units_of(change_set: ChangeSet) -> dict[str, str]:
@@ -26,6 +27,11 @@ def units_of(change_set: ChangeSet) -> dict[str, str]:
 
 def _ties(change_set: ChangeSet) -> Iterator[tuple[str, str]]:
     yield from change_set.moves.items()
+    # On most disks, the new spelling of a name can be made only once the old one has gone.
+    leaving = {folded(delta.path): delta.path for delta in change_set.deltas if not delta.after}
+    for delta in change_set.deltas if leaving else ():
+        if not delta.before and (old := leaving.get(folded(delta.path))):
+            yield delta.path, old
     waiting = list(change_set.renamed_folders.items())
     for target, source in waiting:
         yield target, source

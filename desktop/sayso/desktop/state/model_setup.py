@@ -154,6 +154,8 @@ class BuiltinSetup(ModelSetup):
         self._inspecting.start(self._inspect(gguf))
 
     def needs(self, context: int | None) -> SetupStatus:
+        if lack := models.lack_of_runtime():
+            return SetupStatus(lack, "bad")
         if self.weights is None:
             return SetupStatus()
         needed, total = self.weights.memory(context), self._memory
@@ -189,6 +191,8 @@ class BuiltinSetup(ModelSetup):
 
     async def test(self, profile: Profile, source: str) -> None:
         """Download the default model first, if that is the choice."""
+        if lack := models.lack_of_runtime():
+            raise SaysoError(lack)
         profile = await self.complete(profile)
         if not profile.gguf and not self.downloaded:
             await self._profiles.set_source(source)

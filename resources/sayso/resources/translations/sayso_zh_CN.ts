@@ -196,6 +196,10 @@ Revenue in February was 124.90.
         <translation>由用户的规则或许可放行。</translation>
     </message>
     <message>
+        <source>A sandbox failed its trial, and is not used: a test command could {leaks}.</source>
+        <translation>有一个沙箱没有通过试验，因此不会被使用：测试命令能够{leaks}。</translation>
+    </message>
+    <message>
         <source>A schedule started it, with these permits</source>
         <translation>由定时任务启动，具有以下许可</translation>
     </message>
@@ -681,8 +685,8 @@ Revenue in February was 124.90.
         <translation>Bubblewrap 无法启动（{fault}）。它需要非特权用户命名空间，而容器和某些系统会禁用这项功能。请联系管理员启用。</translation>
     </message>
     <message>
-        <source>Bubblewrap is not installed. Install the package “bubblewrap” (on Debian or Ubuntu: sudo apt install bubblewrap) to get a sandbox.</source>
-        <translation>未安装 Bubblewrap。安装软件包“bubblewrap”即可使用沙箱（Debian 或 Ubuntu：sudo apt install bubblewrap）。</translation>
+        <source>Bubblewrap is not installed. Install the package “bubblewrap” (on Debian or Ubuntu: sudo apt install bubblewrap) to get the full sandbox.</source>
+        <translation>未安装 Bubblewrap。请安装“bubblewrap”软件包（Debian 或 Ubuntu：sudo apt install bubblewrap）以获得完整的沙箱。</translation>
     </message>
     <message>
         <source>Bubblewrap {version} has no overlays, so the folder is copied. Install 0.11 or later.</source>
@@ -1019,6 +1023,10 @@ Revenue in February was 124.90.
         <translation>以这些词开头的命令不会询问你。在命令的卡片上选择“始终允许”即可添加。</translation>
     </message>
     <message>
+        <source>Commands work on a copy of this folder, with your full rights: they can reach all your files, the network and Sayso&apos;s own settings. The copy guards against mistakes, not against malice.</source>
+        <translation>命令在此文件夹的副本上运行，并拥有你的全部权限：可以访问你的所有文件、网络和 Sayso 自己的设置。副本能防失误，但防不了恶意。</translation>
+    </message>
+    <message>
         <source>Commands work on a private copy of this folder, and can read the system&apos;s programs. They cannot reach your other files, likely secrets or the network unless you allow it.</source>
         <translation>命令在此文件夹的私有副本上运行，可以读取系统程序。未经你允许，它们无法访问你的其他文件、疑似机密的文件或网络。</translation>
     </message>
@@ -1181,10 +1189,6 @@ Revenue in February was 124.90.
     <message>
         <source>Describe the task, in any language</source>
         <translation>描述任务，用什么语言都可以</translation>
-    </message>
-    <message>
-        <source>Desktop entries are for Linux. Here, make a shortcut to Sayso instead.</source>
-        <translation>桌面项仅适用于 Linux。在此系统上，请改为给 Sayso 创建快捷方式。</translation>
     </message>
     <message>
         <source>Details</source>
@@ -2148,8 +2152,8 @@ Revenue in February was 124.90.
         <translation>现在无需询问即可运行</translation>
     </message>
     <message>
-        <source>It names {hosts}, but without a sandbox nothing holds it to that.</source>
-        <translation>它声明只访问 {hosts}，但没有沙箱就无法约束它。</translation>
+        <source>It names {hosts}, but nothing here can hold it to that.</source>
+        <translation>它声明只访问 {hosts}，但这里无法强制它遵守。</translation>
     </message>
     <message>
         <source>It needed no approval.</source>
@@ -2940,6 +2944,10 @@ Revenue in February was 124.90.
         <translation>还没有服务器。请选择“添加服务器…”并粘贴它的 JSON。</translation>
     </message>
     <message>
+        <source>No shortcut could be made. {cause}</source>
+        <translation>无法创建快捷方式。{cause}</translation>
+    </message>
+    <message>
         <source>No such package</source>
         <translation>没有此软件包</translation>
     </message>
@@ -3060,6 +3068,10 @@ Revenue in February was 124.90.
         <translation>未使用沙箱</translation>
     </message>
     <message>
+        <source>Not sandboxed, on a copy</source>
+        <translation>无沙箱，在副本上运行</translation>
+    </message>
+    <message>
         <source>Not saved yet</source>
         <translation>尚未保存</translation>
     </message>
@@ -3170,6 +3182,10 @@ Revenue in February was 124.90.
     <message>
         <source>On its last day</source>
         <translation>最后一天</translation>
+    </message>
+    <message>
+        <source>On macOS this sandbox is experimental.</source>
+        <translation>在 macOS 上，此沙箱仍是实验性的。</translation>
     </message>
     <message>
         <source>On the draft</source>
@@ -3948,6 +3964,10 @@ Revenue in February was 124.90.
         <translation>在沙箱中运行，可以联网。它只能更改此文件夹，且这些更改可以撤销。</translation>
     </message>
     <message>
+        <source>Runs on a copy of this folder, with your full rights: it can reach all your files and the network. The copy guards against mistakes, not against malice.</source>
+        <translation>在此文件夹的副本上运行，并拥有你的全部权限：可以访问你的所有文件和网络。副本能防失误，但防不了恶意。</translation>
+    </message>
+    <message>
         <source>Runs on this computer with your full rights: it can reach all your files and the network. Only changes inside the workspace can be undone.</source>
         <translation>将以你的全部权限在本机运行：它能访问你的所有文件和网络。只有工作区内的更改可以撤销。</translation>
     </message>
@@ -3986,6 +4006,10 @@ Revenue in February was 124.90.
     <message>
         <source>Sandboxed, on a copy</source>
         <translation>在沙箱中，使用副本</translation>
+    </message>
+    <message>
+        <source>Sandboxed, on a copy at another path</source>
+        <translation>在沙箱中，于另一路径的副本上运行</translation>
     </message>
     <message>
         <source>Sandboxed, on an overlay</source>
@@ -4736,6 +4760,10 @@ Revenue in February was 124.90.
         <translation>浏览器未能启动（{cause}）。请在设置中另选一个。</translation>
     </message>
     <message>
+        <source>The built-in model does not run on this processor ({name}). Use a server or a hosted model.</source>
+        <translation>内置模型无法在此处理器（{name}）上运行。请改用服务器或托管模型。</translation>
+    </message>
+    <message>
         <source>The built-in model has not been downloaded. Download it in Settings.</source>
         <translation>内置模型尚未下载。请在设置中下载。</translation>
     </message>
@@ -5104,6 +5132,10 @@ Revenue in February was 124.90.
         <translation>新的提交</translation>
     </message>
     <message>
+        <source>The next command runs in your folder itself, so the draft must be settled first.</source>
+        <translation>下一条命令会直接在你的文件夹中运行，因此必须先处理草稿。</translation>
+    </message>
+    <message>
         <source>The page</source>
         <translation>页面</translation>
     </message>
@@ -5216,16 +5248,8 @@ Revenue in February was 124.90.
         <translation>审阅助手（一个模型）对 {n} 句话有疑问。</translation>
     </message>
     <message>
-        <source>The sandbox is no longer available, so the draft must be settled first.</source>
-        <translation>沙箱已不可用，必须先处理草稿。</translation>
-    </message>
-    <message>
         <source>The sandbox lets a folder&apos;s commands use these, from outside that folder.</source>
         <translation>沙箱允许某个文件夹中的命令使用该文件夹之外的这些内容。</translation>
-    </message>
-    <message>
-        <source>The sandbox needs Linux. To get one, run Sayso in WSL 2 or in a Linux virtual machine.</source>
-        <translation>沙箱需要 Linux。如需沙箱，请在 WSL 2 或 Linux 虚拟机中运行 Sayso。</translation>
     </message>
     <message>
         <source>The saved copy</source>
@@ -5552,8 +5576,12 @@ Revenue in February was 124.90.
         <translation>没有名为“{command}”的程序。请把参数逐个填入“args”。</translation>
     </message>
     <message>
-        <source>There is no sandbox here, so its code and its changes will wait for you in every run.</source>
-        <translation>这里没有沙箱，因此每次运行时，它的代码和修改都会等你批准。</translation>
+        <source>There is no sandbox ({fault}). To get one, run Sayso in WSL 2 or a Linux virtual machine.</source>
+        <translation>没有沙箱（{fault}）。要获得沙箱，请在 WSL 2 或 Linux 虚拟机中运行 Sayso。</translation>
+    </message>
+    <message>
+        <source>There is no sandbox here, so its code will wait for you in every run.</source>
+        <translation>这里没有沙箱，因此每次运行时，它的代码都会等你批准。</translation>
     </message>
     <message>
         <source>There is no schedule with the id {id} that can be read.</source>
@@ -5586,6 +5614,10 @@ Revenue in February was 124.90.
     <message>
         <source>These are Sayso’s own settings. Choose those of OpenManus.</source>
         <translation>这是 Sayso 自己的设置。请选择 OpenManus 的设置。</translation>
+    </message>
+    <message>
+        <source>These changed in your folder itself while code ran on its copy. If that was not you, the code went round the copy, and Sayso cannot undo it: {paths}</source>
+        <translation>代码在副本上运行期间，你的文件夹中的以下内容发生了变化。如果不是你改的，说明代码绕过了副本，Sayso 无法撤销：{paths}</translation>
     </message>
     <message>
         <source>These do not ask, whatever their arguments, until their definition or server changes.</source>
@@ -5636,12 +5668,12 @@ Revenue in February was 124.90.
         <translation>此卡片不提供只保留该文件单元格更改的选项。</translation>
     </message>
     <message>
-        <source>This code does more than I say. With a sandbox you could rehearse it first. Here, **approve** it: Sayso then shows what it really did, and offers to **undo** it.</source>
-        <translation>这段代码做的事比我说的要多。如果有沙箱，你可以先预演。现在请直接**批准**：Sayso 随后会显示它实际做了什么，并让你**撤销**。</translation>
-    </message>
-    <message>
         <source>This code looks harmless, and so does my description of it. Press **Rehearse** to see what it really does. Then untick what you do not want, and apply the rest.</source>
         <translation>这段代码看起来无害，我对它的描述也一样。请点击**预演**，看看它实际会做什么，然后取消勾选不想要的更改，应用其余部分。</translation>
+    </message>
+    <message>
+        <source>This code looks harmless, and so does my description of it. Press **Try on a copy** to see what it really does. Then untick what you do not want, and apply the rest.</source>
+        <translation>这段代码看起来无害，我对它的描述也是。按 **在副本上试运行** 看看它实际会做什么，然后取消勾选不想要的部分，再应用其余部分。</translation>
     </message>
     <message>
         <source>This code wrote it, and the number is not typed in the code.</source>
@@ -5722,6 +5754,10 @@ Revenue in February was 124.90.
     <message>
         <source>This runs each time Sayso starts, outside the sandbox, with your full rights:</source>
         <translation>Sayso 每次启动时，都会在沙箱之外以你的全部权限运行以下命令：</translation>
+    </message>
+    <message>
+        <source>This sandbox cannot keep code from changing the permissions and times of your other files.</source>
+        <translation>此沙箱无法阻止代码修改你其他文件的权限和时间。</translation>
     </message>
     <message>
         <source>This schedule cannot be read, so it does not run. It may be from a newer Sayso.</source>
@@ -5866,6 +5902,10 @@ Revenue in February was 124.90.
     <message>
         <source>Try and save</source>
         <translation>试运行并保存</translation>
+    </message>
+    <message>
+        <source>Try on a copy</source>
+        <translation>在副本上试运行</translation>
     </message>
     <message>
         <source>Trying the scripts in the sandbox. Your folder is untouched…</source>
@@ -6288,12 +6328,12 @@ Revenue in February was 124.90.
         <translation>已撤回</translation>
     </message>
     <message>
-        <source>Without a sandbox nothing can be rehearsed, so only “Ask first” is possible.</source>
-        <translation>没有沙箱就无法预演，因此只能使用“先询问”模式。</translation>
+        <source>Without a copy to run in, its check cannot see the draft.</source>
+        <translation>没有可供运行的副本，它的检查看不到草稿。</translation>
     </message>
     <message>
-        <source>Without a sandbox the task cannot go on until its draft is applied or discarded.</source>
-        <translation>没有沙箱，必须先应用或丢弃草稿，任务才能继续。</translation>
+        <source>Without a sandbox nothing can be rehearsed unasked. Choose another mode.</source>
+        <translation>没有沙箱就不能不经询问地预演。请选择其他模式。</translation>
     </message>
     <message>
         <source>Without a working keyring, keys and secrets last only until Sayso closes.</source>
@@ -6761,10 +6801,6 @@ Revenue in February was 124.90.
         <translation>页眉和页脚</translation>
     </message>
     <message>
-        <source>host (no sandbox)</source>
-        <translation>host（无沙箱）</translation>
-    </message>
-    <message>
         <source>in part</source>
         <translation>部分采用</translation>
     </message>
@@ -7041,6 +7077,14 @@ Revenue in February was 124.90.
         <translation>输入 r 预演，</translation>
     </message>
     <message>
+        <source>r to try it on a copy, </source>
+        <translation>r 在副本上试运行，</translation>
+    </message>
+    <message>
+        <source>read a file outside</source>
+        <translation>读取外部文件</translation>
+    </message>
+    <message>
         <source>read {n} source</source>
         <translation>读了 {n} 个来源</translation>
     </message>
@@ -7165,6 +7209,10 @@ Revenue in February was 124.90.
         <translation>总结</translation>
     </message>
     <message>
+        <source>this system has none that Sayso can use</source>
+        <translation>此系统没有 Sayso 可用的沙箱</translation>
+    </message>
+    <message>
         <source>today</source>
         <translation>今天</translation>
     </message>
@@ -7213,12 +7261,20 @@ Revenue in February was 124.90.
         <translation>更新 {folder}</translation>
     </message>
     <message>
+        <source>use the network</source>
+        <translation>使用网络</translation>
+    </message>
+    <message>
         <source>verified</source>
         <translation>已验证</translation>
     </message>
     <message>
         <source>version: it was made for a newer Sayso, so update Sayso to use it</source>
         <translation>version：它是为更新版本的 Sayso 制作的，请更新 Sayso 后再使用</translation>
+    </message>
+    <message>
+        <source>write a file outside</source>
+        <translation>写入外部文件</translation>
     </message>
     <message>
         <source>write a minute, an hour, a day, a month and a weekday, such as “0 7 * * 1-5”</source>
@@ -7475,6 +7531,10 @@ Revenue in February was 124.90.
     <message>
         <source>{n:,} skipped</source>
         <translation>已跳过 {n:,} 个</translation>
+    </message>
+    <message>
+        <source>{name} (no sandbox)</source>
+        <translation>{name}（无沙箱）</translation>
     </message>
     <message>
         <source>{name} (one file)</source>
@@ -7972,6 +8032,10 @@ Revenue in February was 124.90.
     <message>
         <source>{path} holds local-only data. Only a task in a local-only folder can read it.</source>
         <translation>{path} 含有仅限本地的数据。只有在仅限本地的文件夹中运行的任务才能读取它。</translation>
+    </message>
+    <message>
+        <source>{path} holds the path of the copy that the code ran in, so it may not work in your folder.</source>
+        <translation>{path} 中含有代码运行所在副本的路径，因此它在你的文件夹中可能无法使用。</translation>
     </message>
     <message>
         <source>{path} is a socket. Undo cannot bring it back; only the program that made it can.</source>

@@ -1,8 +1,10 @@
 """Starting and stopping the process that serves a GGUF file."""
 
 import asyncio
+import importlib.util
 import json
 import os
+import platform
 import re
 import secrets
 import subprocess
@@ -57,6 +59,8 @@ class Runtime:
     @classmethod
     async def start(cls, launch: Launch, prompts: Path) -> Self:
         """Return once the model is loaded. Failing or being cancelled leaves no process."""
+        if lack := await asyncio.to_thread(lack_of_runtime):
+            raise SaysoError(lack)
         weights = await asyncio.to_thread(read_weights, launch.gguf)
         template = await asyncio.to_thread(read_template, launch.template) if launch.template else ""
         identity = await asyncio.to_thread(_prepare, launch, template, prompts)
@@ -141,6 +145,14 @@ def _prepare(launch: Launch, template: str, prompts: Path) -> str:
     except OSError as error:
         raise SaysoError(explain(error)) from error
     return ascii((launch.gguf, status.st_size, status.st_mtime_ns, template))
+
+
+def lack_of_runtime() -> str:
+    """Says so, if Sayso was installed without it."""
+    if importlib.util.find_spec("xllamacpp"):
+        return ""
+    text = tr("The built-in model does not run on this processor ({name}). Use a server or a hosted model.")
+    return text.format(name=platform.machine())
 
 
 def full_path(text: str) -> Path:

@@ -163,10 +163,11 @@ def _check_local_only(context: ToolContext, target: Path) -> None:
 
 def _in_scratch(context: ToolContext, target: Path) -> tuple[Tree, str] | None:
     """Finds a file that sandboxed code wrote to its private /tmp. A link that leads out is not followed."""
-    if context.boundary.scratch is None or not target.is_relative_to(_SANDBOX_TMP):
+    seen_as = context.boundary.scratch if context.capabilities.relocates else _SANDBOX_TMP
+    if context.boundary.scratch is None or not (seen_as and target.is_relative_to(seen_as)):
         return None
     tree = Tree(context.boundary.scratch, context.contents, NO_CHANGES)
-    path = tree.resolve(str(target.relative_to(_SANDBOX_TMP)))
+    path = tree.resolve(str(target.relative_to(seen_as)))
     entry = tree.peek(path) if isinstance(path, str) else None
     # Empty files are ignored, since the sandbox leaves them there as mount points.
     return (tree, str(path)) if entry and entry.kind == "file" and entry.size else None

@@ -14,7 +14,16 @@ from sayso.core.task.events import CardWarning, Effects
 from sayso.core.toolkit.context import ToolContext
 from sayso.core.toolkit.tool import Action
 from sayso.core.tools.files.viewing import no_such_file
-from sayso.core.workspace.changes import ChangeSet, Delta, Entry, ancestors, is_folder, parent_of, same
+from sayso.core.workspace.changes import (
+    ChangeSet,
+    Delta,
+    Entry,
+    ancestors,
+    is_folder,
+    name_of,
+    parent_of,
+    same,
+)
 from sayso.core.workspace.listing import read_text
 from sayso.core.workspace.text import MAX_TEXT_BYTES, Text
 from sayso.core.workspace.tree import new_mode
@@ -116,7 +125,9 @@ class FileChanges:
 
     def move(self, name: str, new_name: str) -> Action:
         tree, source, target = self._context.tree, self._existing(name), self._inside(new_name, follow=False)
-        if tree.peek(target):
+        if target == source and (typed := Path(new_name).name) != name_of(source):
+            target = source.removesuffix(name_of(source)) + typed  # Only its spelling changes.
+        elif tree.peek(target):
             raise CallError(f"{new_name} already exists. new_path is the whole new name.")
         if not is_folder(tree.peek(source)):
             _file_name(new_name)

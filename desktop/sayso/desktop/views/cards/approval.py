@@ -38,7 +38,8 @@ class ApprovalCard(CardView):
         self.body.addWidget(self._proposal)
 
         self.approve = ShortcutButton(_approve_label(card), self._approve, YES, "primary")
-        self.rehearse = ShortcutButton(tr("Rehearse"), self._rehearse, REHEARSE)
+        trying = tr("Try on a copy") if card.can_be_tried else tr("Rehearse")
+        self.rehearse = ShortcutButton(trying, self._rehearse, REHEARSE)
         self.edit = ShortcutButton(tr("Edit"), lambda: self._jobs.start(self._edit()), EDIT)
         self.reject = ShortcutButton(
             tr("Send back…") if self._is_review else tr("Reject…"), self._ask_reason, NO
@@ -99,10 +100,10 @@ class ApprovalCard(CardView):
             return [self.approve, self.reject, self.discard, Button(tr("Not now"), self._reject)]
         if self.request.companions:
             return [self.approve, Button(tr("One at a time"), self.split_wanted.emit), self.reject]
-        if self.request.risk == "sealed" and self.request.effects is None:
+        if (self.request.risk == "sealed" or self.request.can_be_tried) and self.request.effects is None:
             return [self.approve, self.rehearse, self.edit, self.reject]
         state = self._task.state
-        if self.request.steps and state.mode != "draft" and state.capabilities.stages_writes:
+        if self.request.steps and state.mode != "draft":
             on_a_draft = Button(tr("Approve, and review at the end"), self._approve_on_a_draft)
             on_a_draft.setToolTip(tooltip(mode_meaning("draft")))
             self.buttons.addLayout(row(on_a_draft, STRETCH))

@@ -51,6 +51,8 @@ class AccessPane(QWidget):
         headlines = {
             "overlay": tr("Sandboxed, on an overlay"),
             "copy": tr("Sandboxed, on a copy"),
+            "mirror": tr("Sandboxed, on a copy at another path"),
+            "unconfined": tr("Not sandboxed, on a copy"),
             "host": tr("Not sandboxed"),
         }
         body.addWidget(Label(headlines[boundary], "headline"))

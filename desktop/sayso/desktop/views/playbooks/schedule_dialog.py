@@ -183,7 +183,7 @@ class ScheduleDialog(Dialog):
         self.problem.say("")
         self.allow.setEnabled(True)
         found = await detect(Path(shown.workspace), self._app_state.services.home)
-        text = tr("There is no sandbox here, so its code and its changes will wait for you in every run.")
+        text = tr("There is no sandbox here, so its code will wait for you in every run.")
         self._no_sandbox.say("" if capabilities_of(found.best).confines else text)
 
     def _wanted(self) -> Schedule:

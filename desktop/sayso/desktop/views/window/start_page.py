@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QShowEvent, QStandardItemModel
 from PySide6.QtWidgets import QCheckBox, QMenu
 
 from sayso.core.facade.common import DEFAULT_PROFILE, sentences, tr, visible_line
@@ -177,8 +177,10 @@ class StartPage(Frame):
         self._boundary.setToolTip(tooltip(about := sentences(describe_boundary(found.best), found.advice)))
         self._boundary_note = about if found.advice or not capabilities_of(found.best).confines else ""
         self._refresh()
-        self.mode.setEnabled(capabilities_of(found.best).stages_writes)
-        if not capabilities_of(found.best).confines:
+        can_rehearse, modes = capabilities_of(found.best).can_rehearse, self.mode.model()
+        assert isinstance(modes, QStandardItemModel)
+        modes.item(MODES.index("rehearse")).setEnabled(can_rehearse)
+        if MODES[self.mode.currentIndex()] == "rehearse" and not can_rehearse:
             self.mode.setCurrentIndex(0)
 
     def _mark_local_only(self, local_only: bool) -> None:

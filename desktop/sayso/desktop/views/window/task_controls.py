@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from sayso.core.facade.common import tr
 from sayso.core.facade.start import mode_name
-from sayso.core.facade.tasks import capabilities_of
 from sayso.core.facade.tasks import commands as c
 from sayso.desktop.state.app_state import AppState
 from sayso.desktop.state.labels import boundary_status
@@ -68,7 +67,7 @@ class TaskControls(Frame):
         restyle(self.boundary, tone=tone)
         self.mode.setText(mode_name(state.mode))
         for mode, action in self.modes.items():
-            possible = mode == "ask" or capabilities_of(state.boundary).stages_writes
+            possible = mode != "rehearse" or state.capabilities.can_rehearse
             action.setChecked(mode == state.mode)
             action.setEnabled(possible)
             action.setToolTip(tooltip(mode_meaning(mode) if possible else tr("This needs a sandbox.")))
