@@ -113,7 +113,15 @@ def test(arguments: list[str]) -> int:
 
 def test_under_wine(arguments: list[str]) -> int:
     provide([package for package, program in WINE_PROGRAMS.items() if not shutil.which(program)])
-    pytest = ["-m", "pytest", "-p", "no:cacheprovider", *(arguments or ["@tests/portable.txt"])]
+    pytest = [
+        "-m",
+        "pytest",
+        "-p",
+        "no:cacheprovider",
+        "-o",
+        "qt_log_level_fail=CRITICAL",
+        *(arguments or ["@tests/portable.txt"]),
+    ]
     return subprocess.call([PYTHON, ROOT / "packaging" / "wine.py", *pytest], cwd=ROOT)
 
 
