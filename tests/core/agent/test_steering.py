@@ -178,7 +178,7 @@ async def test_replies_that_keep_being_cut_end_the_task(driver):
 
 
 @pytest.mark.parametrize(
-    "command", [c.SetMode(mode="draft"), c.Say(text=" "), c.Review(), c.Undo(change_id="x")]
+    "command", [c.SetMode(mode="rehearse"), c.Say(text=" "), c.Review(), c.Undo(change_id="x")]
 )
 async def test_a_command_that_cannot_be_carried_out_is_refused(driver, command):
     await driver.start(save("a", ""), boundary="host")

@@ -3,8 +3,8 @@
 import asyncio
 import subprocess
 import sys
-from collections.abc import AsyncIterator, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import ExitStack, asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -37,31 +37,33 @@ def child_options() -> dict[str, Any]:
     return {"env": keyless_environment(), "start_new_session": True, "creationflags": NO_WINDOW}
 
 
-@asynccontextmanager
-async def watchdog(mark: str, marker_files: list[Path]) -> AsyncIterator[Callable[[int], object]]:
+@contextmanager
+def watchdog(mark: str, marker_files: list[Path]) -> Iterator[Callable[[int], object]]:
     """Kills the marked job if Sayso dies meanwhile, and touches `marker_files` to record when.
 
     Yields a function to call with the job's process id.
     """
-
-    def start() -> subprocess.Popen[bytes]:
-        return subprocess.Popen(
-            child_command(process_tree.__name__, mark, *marker_files),
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            bufsize=0,
-            **child_options(),
-        )
-
-    def end() -> None:
-        with starting.result() as process:
+    with subprocess.Popen(
+        child_command(process_tree.__name__, mark, *marker_files),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        bufsize=0,
+        **child_options(),
+    ) as process:
+        try:
+            pipe = process.stdin
+            assert pipe
+            yield lambda pid: pipe.write(b"%d" % pid)
+        finally:
             process.kill()
 
-    starting = asyncio.ensure_future(asyncio.to_thread(start))
+
+@asynccontextmanager
+async def watched(mark: str, marker_files: list[Path]) -> AsyncIterator[Callable[[int], object]]:
+    """A `watchdog` that is started and ended in a worker thread, for code on the window's."""
+    stack = ExitStack()
     try:
-        pipe = (await uncancellable(starting)).stdin
-        assert pipe
-        yield lambda pid: pipe.write(b"%d" % pid)
+        yield await uncancellable(asyncio.to_thread(stack.enter_context, watchdog(mark, marker_files)))
     finally:
-        await uncancellable(asyncio.to_thread(end))
+        await uncancellable(asyncio.to_thread(stack.close))

@@ -44,7 +44,7 @@ _INHERITED = re.compile(
 async def stdio(server: Server, folder: Path, on_output: Callable[[bytes], None]) -> AsyncIterator[Streams]:
     """Raises `SaysoError` if the program ends. `on_output` gets all it writes that is not a message."""
     mark = new_id()
-    async with watchdog(mark, []) as watch:
+    with watchdog(mark, []) as watch:
         with anyio.CancelScope(shield=True):
             process = await _spawn(server, folder, mark)
         received, incoming = anyio.create_memory_object_stream[SessionMessage | Exception]()

@@ -10,7 +10,7 @@ from sayso.core.base.process import LEFT_PROCESSES_NOTE, Exit, run_process
 from sayso.core.base.process_tree import MARK_VARIABLE
 from sayso.core.base.settings import BoundaryName
 from sayso.core.base.stopping import uncancellable
-from sayso.core.base.subprocesses import watchdog
+from sayso.core.base.subprocesses import watched
 from sayso.core.base.values import new_id
 from sayso.core.sandbox import programs
 from sayso.core.sandbox.boundary import Job, RunResult
@@ -44,7 +44,7 @@ class Host:
         exchange = Exchange(self._jobs / mark, f"host {programs.shell_name()}")
         try:
             await uncancellable(asyncio.to_thread(self._prepare, job, exchange, stop))
-            async with watchdog(mark, [] if job.background else [self._snapshot.end_note]) as tell_watchdog:
+            async with watched(mark, [] if job.background else [self._snapshot.end_note]) as tell_watchdog:
                 ended = await run_process(
                     programs.command_for(job, self._python, exchange.folder),
                     folder=self._workspace,

@@ -12,6 +12,7 @@ from sayso.core.sandbox.view import MASK, MASK_TEXT
 from sayso.core.workspace.changes import Entry, is_sparse
 from sayso.core.workspace.contents import Contents
 from sayso.core.workspace.disk import clone_file, copy_file, remove_file
+from sayso.core.workspace.folder_watch import FolderWatch
 from sayso.core.workspace.metadata import read_metadata, write_metadata
 from sayso.core.workspace.stat_cache import Stamp, StampIndex, is_locked, spare_bytes, stamp_of
 
@@ -22,13 +23,15 @@ Origin = Stamp | Entry | None
 class Mirror:
     """An overlay's draft layer, or the whole of a copy. Every method blocks on the disk."""
 
-    def __init__(self, root: Path, workspace: Path, contents: Contents) -> None:
+    def __init__(
+        self, root: Path, workspace: Path, contents: Contents, watch: FolderWatch | None = None
+    ) -> None:
         self.root = root
         self._workspace = workspace
         self._contents = contents
         self.origins: dict[str, Origin] = {}
         """What each path was made from. One that is in the tree and not here must be made again."""
-        self.index = StampIndex(root, unlock=True)
+        self.index = StampIndex(root, unlock=True, watch=watch)
 
     def update(
         self, wanted: Mapping[str, Origin], paths: Iterable[str], abandoned: Callable[[], bool]

@@ -15,7 +15,7 @@ from sayso.core.base.process import Exit, run_process
 from sayso.core.base.process_tree import MARK_VARIABLE
 from sayso.core.base.settings import BoundaryName, Limits
 from sayso.core.base.stopping import uncancellable, unless
-from sayso.core.base.subprocesses import watchdog
+from sayso.core.base.subprocesses import watched
 from sayso.core.base.values import new_id
 from sayso.core.sandbox import programs
 from sayso.core.sandbox.boundary import Job, RunResult
@@ -127,7 +127,7 @@ class Relocated:
 
     def _kept_copy(self) -> Copy:
         """Its stamps vouch for each file, so it does no harm if they are old, as after a crash."""
-        copy = Copy(self._kept / "copy" / self._workspace.name, self._workspace, self._contents)
+        copy = Copy(self._kept / "copy" / self._workspace.name, self._workspace, self._contents, watched=True)
         try:
             saved = json.loads((self._kept / _STATE).read_bytes())
             copy.writes.stat()
@@ -151,7 +151,7 @@ class Relocated:
         if job.background:
             self._background[copy] = job.draft
         try:
-            async with watchdog(mark, []) as tell_watchdog:
+            async with watched(mark, []) as tell_watchdog:
                 running = run_process(
                     command,
                     folder=copy.writes,
@@ -206,7 +206,8 @@ class Relocated:
         )
 
     def _collect(self, job: Job, ended: Exit, exchange: Exchange, copy: Copy, view: View) -> RunResult:
-        strayed = () if self._confine or job.background else tuple(sorted(copy.look_at_the_workspace()))
+        may_stray = not (self._confine or job.background)
+        strayed = tuple(sorted(copy.look_at_the_workspace(after_a_job=True))) if may_stray else ()
         traces = partial(copy.traces, view)
         result = staged_result(
             job, ended, exchange, view, traces, self._contents, self._limits.disk_mb * 1_000_000

@@ -19,6 +19,7 @@ from sayso.core.workspace.changes import NO_CHANGES, ChangeSet, Delta, Entry, Me
 from sayso.core.workspace.contents import Contents
 from sayso.core.workspace.disk import clone_file, copy_file, remove_file
 from sayso.core.workspace.folder import require_folder
+from sayso.core.workspace.folder_watch import FolderWatch
 from sayso.core.workspace.git_state import is_touch
 from sayso.core.workspace.metadata import read_metadata, write_metadata
 
@@ -53,7 +54,10 @@ class Snapshot:
     def take(self, abandoned: Callable[[], bool]) -> None:
         self.release()
         self._copies.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self._index = self._index or stat_cache.StampIndex(self._workspace)
+        if self._index is None:
+            # Another disk may be one that a job has another system write to, as WSL's are.
+            is_local = self._workspace.stat().st_dev == self._folder.stat().st_dev
+            self._index = stat_cache.StampIndex(self._workspace, watch=FolderWatch() if is_local else None)
         stamps, changed = self._index.stamps, self._refreshed(self._index)
         stat_cache.settle(stamps[path] for path in changed if path in stamps)
         if not self._copy_changed(stamps, changed, abandoned):
@@ -81,7 +85,7 @@ class Snapshot:
             return NO_CHANGES
         if self._index is None:
             self._index = self._index_from_the_manifest()
-        changed, new = self._refreshed(self._index), self._index.stamps
+        changed, new = self._refreshed(self._index, after_a_job=True), self._index.stamps
         old = {path: stamp for path, stamp in changed.items() if stamp}
         folders = [*old.items(), *((path, new[path]) for path in self._index.folders)]
         unseen = {path for path, stamp in folders if stamp.is_folder and stamp.closed}
@@ -123,8 +127,10 @@ class Snapshot:
                 index.note(path, stat_cache.Stamp(*fields))
         return index
 
-    def _refreshed(self, index: stat_cache.StampIndex) -> dict[str, stat_cache.Stamp | None]:
-        self._since = index.refresh() | self._since
+    def _refreshed(
+        self, index: stat_cache.StampIndex, *, after_a_job: bool = False
+    ) -> dict[str, stat_cache.Stamp | None]:
+        self._since = index.refresh(after_a_job=after_a_job) | self._since
         return {path: old for path, old in self._since.items() if old != index.stamps.get(path)}
 
     def _copy_changed(

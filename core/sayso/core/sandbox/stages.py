@@ -16,6 +16,7 @@ from sayso.core.sandbox.mirror import Mirror, Origin
 from sayso.core.sandbox.view import View
 from sayso.core.workspace.changes import Entry, ancestors, is_folder, parent_of
 from sayso.core.workspace.contents import Contents
+from sayso.core.workspace.folder_watch import FolderWatch
 from sayso.core.workspace.stat_cache import Stamp, StampIndex, remove_tree, scan, settle
 
 
@@ -106,11 +107,12 @@ class Overlay:
 class Copy:
     """A mirror of the workspace. What a job changed in it is put back before the next.
 
-    Apart from one look at the metadata of each tree, the work is in proportion to what has changed.
+    Apart from looking at metadata, the work is in proportion to what has changed.
     """
 
-    def __init__(self, folder: Path, workspace: Path, contents: Contents) -> None:
-        self._mirror, self._real = Mirror(folder, workspace, contents), StampIndex(workspace)
+    def __init__(self, folder: Path, workspace: Path, contents: Contents, *, watched: bool = False) -> None:
+        self._mirror = Mirror(folder, workspace, contents, FolderWatch() if watched else None)
+        self._real = StampIndex(workspace, watch=FolderWatch() if watched else None)
         self.writes = folder
         self._overrides: Mapping[str, Entry | None] = {}
         self._wanted: dict[str, Origin] = {}
@@ -139,13 +141,14 @@ class Copy:
                 self._wanted.pop(path, None)
         self._mirror.update(self._wanted, self._unsettled, abandoned)
         self._unsettled = {p for p in self._unsettled if p in self._wanted and p not in self._mirror.origins}
-        self.writes.chmod(stat.S_IMODE(view.workspace.stat().st_mode))
+        if (mode := view.workspace.stat().st_mode) != self.writes.stat().st_mode:
+            self.writes.chmod(stat.S_IMODE(mode))
         self._is_used = True
         return self.writes
 
-    def look_at_the_workspace(self) -> set[str]:
+    def look_at_the_workspace(self, *, after_a_job: bool = False) -> set[str]:
         """Returns what has changed in it since the last look."""
-        changed, real = set(self._real.refresh()), self._real.stamps
+        changed, real = set(self._real.refresh(after_a_job=after_a_job)), self._real.stamps
         self._unsettled |= changed
         self.placeholders -= changed
         self.placeholders.update(p for p in changed if p in real and real[p].is_file and real[p].closed)
@@ -172,7 +175,7 @@ class Copy:
     def _rescan(self) -> set[str]:
         self._is_used = False
         try:
-            touched = set(self._mirror.index.refresh())
+            touched = set(self._mirror.index.refresh(after_a_job=True))
         except OSError:  # The job left something out of reach, so the next gets a new mirror.
             remove_tree(self.writes)
             self._mirror.index, self._mirror.origins = StampIndex(self.writes, unlock=True), {}

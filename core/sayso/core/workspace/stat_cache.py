@@ -17,6 +17,7 @@ from typing import NamedTuple, TypeVar, cast
 from sayso.core.base.values import new_id
 from sayso.core.workspace.changes import Entry, Metadata
 from sayso.core.workspace.disk import remove_file
+from sayso.core.workspace.folder_watch import FolderWatch
 
 if sys.platform == "win32":
     from sayso.core.base.windows import change_time_ns
@@ -115,8 +116,8 @@ class StampIndex:
     owner full access, and raises if something still cannot be read.
     """
 
-    def __init__(self, root: Path, *, unlock: bool = False) -> None:
-        self._root, self._unlock = root, unlock
+    def __init__(self, root: Path, *, unlock: bool = False, watch: FolderWatch | None = None) -> None:
+        self._root, self._unlock, self._watch = root, unlock, watch
         self.stamps: dict[str, Stamp] = {}
         """Change it only through `note`."""
         self.folders: set[str] = set()
@@ -124,16 +125,38 @@ class StampIndex:
         """By folder and name, what the system last said of each entry, as it is quickest to compare."""
         self._subfolders: dict[str, set[str]] = defaultdict(set)
 
-    def refresh(self) -> dict[str, Stamp | None]:
-        """Returns the paths that have changed, each with the stamp that it had."""
+    def refresh(self, *, after_a_job: bool = False) -> dict[str, Stamp | None]:
+        """Returns the paths that have changed, each with the stamp that it had.
+
+        What a job of this computer wrote is known to the watch, which then spares a look at the rest.
+        """
         changed: dict[str, Stamp | None] = {}
-        if self._unlock:
+        written = self._watch.written() if self._watch else None
+        if after_a_job and written is not None:
+            with suppress(OSError):
+                for folder in written:
+                    self._take(folder, _listing(self._place(folder)) or {}, changed)
+                sides = (
+                    side for path, old in changed.items() for side in (old, self.stamps.get(path)) if side
+                )
+                if all(side.links == 1 for side in sides):  # Otherwise another name has changed too.
+                    return self._differing(changed)
+        self._look_at_everything(changed)
+        return self._differing(changed)
+
+    def _differing(self, changed: Mapping[str, Stamp | None]) -> dict[str, Stamp | None]:
+        return {path: old for path, old in changed.items() if old != self.stamps.get(path)}
+
+    def _look_at_everything(self, changed: dict[str, Stamp | None]) -> None:
+        if self._unlock and is_locked(self._root.stat().st_mode):
             self._root.chmod(0o700)
         pending = [""]
         for folder in pending:
             try:
                 if self._unlock and folder and is_locked(self.stamps[folder].mode):
                     os.chmod(self._place(folder), 0o700)
+                if self._watch:
+                    self._watch.add(folder, self._place(folder))
                 self._take(folder, (listing := _listing(self._place(folder))) or {}, changed)
             except OSError:
                 if self._unlock:
@@ -143,7 +166,6 @@ class StampIndex:
             if folder and self.stamps[folder].closed != (listing is None):
                 self._change(folder, self.stamps[folder]._replace(closed=listing is None), changed)
             pending += self._subfolders.get(folder, ())
-        return {path: old for path, old in changed.items() if old != self.stamps.get(path)}
 
     def note(self, path: str, stamp: Stamp | None) -> None:
         """For what its owner has written or removed."""

@@ -86,7 +86,8 @@ class ProposalView(QWidget):
         elif card.effects is None:
             layout.addWidget(CallBox(card))
         elif card.tool != e.REVIEW and card.output and card.output != NO_OUTPUT:
-            layout.addWidget(_titled_code(tr("Output"), card.output, "text", 4 if card.changes else 1000))
+            output = card.output.replace("\r\n", "\n").removesuffix("\r")
+            layout.addWidget(_titled_code(tr("Output"), output, "text", 4 if card.changes else 1000))
         if card.changes is None:
             if card.rules:
                 layout.addLayout(row(_always(card, on_always), STRETCH))

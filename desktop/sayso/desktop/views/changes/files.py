@@ -4,7 +4,7 @@ from typing import cast
 
 from PySide6.QtCore import QAbstractItemModel, QModelIndex, QObject, QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QFont, QFontMetrics, QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QTreeView
+from PySide6.QtWidgets import QApplication, QStyledItemDelegate, QStyleOptionViewItem, QTreeView
 
 from sayso.core.facade.common import tr, visible_line
 from sayso.desktop.state.file_tree import Moves, Node
@@ -32,6 +32,7 @@ class FileList(QTreeView):
         super().__init__()
         self._selection = selection
         self._model = _FileTreeModel(root, selection, self)
+        self.setFont(QApplication.font())  # Windows has a smaller one for lists.
         self.setAccessibleName(tr("Changed files"))
         self.setModel(self._model)
         pairs = (c.path + (c.source or c.twin or "") for c in root.changes[:_MAX_MEASURED])

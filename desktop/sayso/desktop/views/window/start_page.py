@@ -1,6 +1,7 @@
 """The page on which a task is typed."""
 
 import asyncio
+import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -175,7 +176,9 @@ class StartPage(Frame):
                 found = await detect(Path(empty), home)
         self._boundary.say(*boundary_status(found.best))
         self._boundary.setToolTip(tooltip(about := sentences(describe_boundary(found.best), found.advice)))
-        self._boundary_note = about if found.advice or not capabilities_of(found.best).confines else ""
+        is_curable = found.advice and sys.platform == "linux"
+        reach = "" if capabilities_of(found.best).has_own_network else describe_boundary(found.best)
+        self._boundary_note = about if is_curable else reach
         self._refresh()
         can_rehearse, modes = capabilities_of(found.best).can_rehearse, self.mode.model()
         assert isinstance(modes, QStandardItemModel)
