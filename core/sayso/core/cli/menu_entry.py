@@ -10,6 +10,7 @@ import shutil
 import subprocess
 from argparse import Namespace
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 
 import platformdirs
@@ -26,6 +27,7 @@ _ENTRY = "applications/sayso.desktop"
 _THEME = "icons/hicolor"
 _ICON = f"{_THEME}/scalable/apps/sayso.svg"
 _ESCAPES = str.maketrans({"\\": r"\\", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
+_SECONDS = 20
 _MAKE_SHORTCUT = (
     "$link = (New-Object -ComObject WScript.Shell).CreateShortcut($env:SAYSO_LINK);"
     " $link.TargetPath = $env:SAYSO_PROGRAM; $link.Arguments = $env:SAYSO_ARGUMENTS; $link.Save()"
@@ -68,17 +70,17 @@ def _add_shortcut(link: Path) -> None:
         "SAYSO_PROGRAM": program,
         "SAYSO_ARGUMENTS": subprocess.list2cmdline(arguments),
     }
-    made = subprocess.run(
-        [shutil.which("powershell") or "pwsh", "-NoProfile", "-NonInteractive", "-Command", _MAKE_SHORTCUT],
-        env=os.environ | values,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        check=False,
-    )
-    if not link.exists():
-        raise SaysoError(
-            tr("No shortcut could be made. {cause}").format(cause=made.stderr.decode(errors="replace"))
+    shell = shutil.which("pwsh") or "powershell"
+    with suppress(subprocess.TimeoutExpired):
+        subprocess.run(
+            [shell, "-NoProfile", "-NonInteractive", "-Command", _MAKE_SHORTCUT],
+            env=os.environ | values,
+            stdin=subprocess.DEVNULL,
+            check=False,
+            timeout=_SECONDS,
         )
+    if not link.exists():
+        raise SaysoError(tr("PowerShell made no shortcut. Start Sayso by typing `sayso`."))
 
 
 def _add_bundle(bundle: Path) -> None:

@@ -2944,10 +2944,6 @@ Revenue in February was 124.90.
         <translation>还没有服务器。请选择“添加服务器…”并粘贴它的 JSON。</translation>
     </message>
     <message>
-        <source>No shortcut could be made. {cause}</source>
-        <translation>无法创建快捷方式。{cause}</translation>
-    </message>
-    <message>
         <source>No such package</source>
         <translation>没有此软件包</translation>
     </message>
@@ -3466,6 +3462,10 @@ Revenue in February was 124.90.
     <message>
         <source>Point at</source>
         <translation>指向</translation>
+    </message>
+    <message>
+        <source>PowerShell made no shortcut. Start Sayso by typing `sayso`.</source>
+        <translation>PowerShell 没有创建快捷方式。请输入 `sayso` 来启动 Sayso。</translation>
     </message>
     <message>
         <source>Preparing a call…</source>

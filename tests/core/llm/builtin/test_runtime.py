@@ -82,6 +82,7 @@ async def test_it_ends_when_its_parent_is_killed(gguf):
     await until(lambda: has_ended(child))
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="a job object ends it there")
 async def test_it_ends_when_its_input_closes(gguf):
     runtime = await Runtime.start(Launch(gguf, None, None), gguf.parent)
     runtime._process.stdin.close()

@@ -8,6 +8,7 @@ import platform
 import re
 import secrets
 import subprocess
+import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,6 +55,10 @@ class Runtime:
         self.key = secrets.token_urlsafe()
         self._process = process
         self._log = b""
+        if sys.platform == "win32":
+            from sayso.core.base.windows import JobObject
+
+            self._job = JobObject(process.pid)
         self._log_reader = asyncio.create_task(self._read_log())
 
     @classmethod
@@ -118,6 +123,8 @@ class Runtime:
         while written := await self._process.stderr.read(4096):
             self._log = (self._log + written)[-_LOG_TAIL:]
         await self._process.wait()
+        if sys.platform == "win32":
+            self._job.close()
 
     def _diagnose(self, gguf: Path, memory: int) -> str:
         log, status = self._log.decode(errors="replace"), self._process.returncode

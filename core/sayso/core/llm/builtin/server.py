@@ -1,6 +1,7 @@
 """The child process: reads one line of JSON, prints the server's address, and serves until stdin closes.
 
-The system closes that pipe however the parent ends, so the server cannot be left behind.
+The system closes that pipe however the parent ends, so the server cannot be left behind. On Windows the
+parent's job object sees to that.
 """
 
 import ctypes
@@ -21,10 +22,8 @@ def main() -> None:
         # Loading holds the interpreter's lock, so the thread below cannot act until the model is loaded.
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
     config = json.loads(sys.stdin.readline())
-    # On Windows a library cannot load while a thread reads the standard input, so a copy of it is read.
-    pipe = os.dup(0)
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    threading.Thread(target=_exit_with_parent, args=[pipe], daemon=True).start()
+    if sys.platform != "win32":  # There no library could load while a thread reads the input.
+        threading.Thread(target=_exit_with_parent, daemon=True).start()
 
     import xllamacpp
 
@@ -50,8 +49,8 @@ def main() -> None:
     threading.Event().wait()
 
 
-def _exit_with_parent(pipe: int) -> None:
-    while os.read(pipe, 1):
+def _exit_with_parent() -> None:
+    while os.read(sys.stdin.fileno(), 1):
         pass
     os._exit(0)
 
