@@ -6,9 +6,13 @@ Its arguments are its terms, as JSON, and that command. It starts for every job,
 import ctypes
 import json
 import os
+import resource
+import signal
 import stat
 import struct
 import sys
+
+assert sys.platform == "linux"
 
 MIN_VERSION = 3
 """Before Linux 6.2, any file could still be emptied."""
@@ -34,15 +38,10 @@ _PROCESSORS = {
 
 def version() -> int:
     """Of Landlock's interface. Below one if it is missing or turned off, or the processor is unknown."""
-    assert sys.platform == "linux"
     return int(_libc().syscall(_CREATE, None, 0, 1)) if os.uname().machine in _PROCESSORS else 0
 
 
 def main() -> None:
-    assert sys.platform == "linux"
-    import resource
-    import signal
-
     terms, command = json.loads(sys.argv[1]), sys.argv[2:]
     libc = _libc()
     _check(libc.prctl(_NO_NEW_PRIVILEGES, 1, 0, 0, 0))
@@ -61,7 +60,6 @@ def main() -> None:
 
 
 def _restrict_files(libc: ctypes.CDLL, listed: list[str], readable: list[str], writable: list[str]) -> None:
-    assert sys.platform == "linux"
     handled = struct.pack("QQQ", _EVERYTHING, 0, _SIGNALS_AND_ABSTRACT_SOCKETS if version() >= 6 else 0)
     rules = _check(libc.syscall(_CREATE, handled, ctypes.c_size_t(len(handled)), 0))
     reading = _EXECUTE | _READ_FILE | _READ_FOLDER
@@ -86,7 +84,6 @@ def _filter(*, has_network: bool) -> list[tuple[int, int, int, int]]:
 
     `setsid` seems to succeed and does nothing, so that no process can slip out of the job's session.
     """
-    assert sys.platform == "linux"
     architecture, socket, socketpair, setsid, refused = _PROCESSORS[os.uname().machine]
 
     def answer(value: int, result: int) -> list[tuple[int, int, int, int]]:

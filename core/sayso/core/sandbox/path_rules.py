@@ -9,9 +9,12 @@ from pathlib import Path
 
 from sayso import resources
 from sayso.core.base.subprocesses import child_command
-from sayso.core.sandbox import landlock
 from sayso.core.sandbox.bwrap_args import SYSTEM
 
+if sys.platform == "linux":
+    from sayso.core.sandbox import landlock
+
+_LANDLOCK = "sayso.core.sandbox.landlock"
 _DEVICES = ("/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom")
 _LINUX = (*SYSTEM, "/proc", "/sys/devices/system/cpu", "/sys/fs/cgroup")
 _MACOS = (
@@ -66,7 +69,7 @@ def with_landlock(reach: Reach, command: Sequence[str]) -> list[str]:
         "network": reach.has_network,
         "memory": reach.memory_bytes,
     }
-    return child_command(landlock.__name__, json.dumps(terms), *command)
+    return child_command(_LANDLOCK, json.dumps(terms), *command)
 
 
 def with_seatbelt(reach: Reach, command: Sequence[str]) -> list[str]:

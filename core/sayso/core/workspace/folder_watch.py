@@ -18,9 +18,9 @@ class FolderWatch:
 
     def __init__(self) -> None:
         self._folders: dict[int, str] = {}
-        self._descriptor = (
-            libc().inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC) if sys.platform == "linux" else -1
-        )
+        self._descriptor = -1
+        if sys.platform == "linux":
+            self._descriptor = libc().inotify_init1(os.O_NONBLOCK | os.O_CLOEXEC)
         self._is_complete = self._descriptor >= 0
         if self._is_complete:
             weakref.finalize(self, os.close, self._descriptor)
