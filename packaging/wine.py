@@ -12,6 +12,7 @@ import re
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -88,12 +89,14 @@ def _from_conda(folder: Path, *wanted: str) -> None:
 def _install_packages() -> None:
     """Sayso itself is imported from the checkout."""
     target = ["--python-platform=windows", f"--python-version={_SERIES}", "--target", str(PACKAGES)]
-    _run(sys.executable, "-m", "uv", "pip", "install", "--native-tls", "--no-deps", *target, "-r", PINS)
+    _run(sys.executable, "-m", "uv", "pip", "install", "--system-certs", "--no-deps", *target, "-r", PINS)
     (PYTHON / "Scripts").mkdir(exist_ok=True)
     for program in (PACKAGES / "bin").glob("uv*.exe"):
         program.rename(PYTHON / "Scripts" / program.name)
     sources = (_windows_path(ROOT / name) for name in ("core", "desktop", "resources"))
     (PACKAGES / "sayso.pth").write_text("\n".join(sources))
+    for metadata in Path(sysconfig.get_path("purelib")).glob("sayso-*.dist-info"):  # The build needs it.
+        shutil.copytree(metadata, PACKAGES / metadata.name)
 
 
 def _add_missing_libraries() -> None:
@@ -133,7 +136,7 @@ def _environment(*disabled: str) -> dict[str, str]:
         "WINEARCH": "win64",
         "WINEDEBUG": "-all",
         "WINEDLLOVERRIDES": ";".join([*(f"{name}=d" for name in (*_DISABLED, *disabled)), "mscms=n"]),
-        "WINEPATH": ";".join(shell),
+        "WINEPATH": ";".join([*shell, _windows_path(PYTHON / "Library" / "bin")]),
         "POWERSHELL_TELEMETRY_OPTOUT": "1",
         "POWERSHELL_UPDATECHECK": "Off",
         "WINEQT_QPA_PLATFORM": "windows",  # Wine passes on Qt's variables only under this prefix.

@@ -15,9 +15,11 @@ import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
+from ddgs.engines import ENGINES
 
 from sayso.core.base.keys import Keys
 from sayso.core.base.settings import Search
+from sayso.core.search import keyless
 from sayso.core.search.engine import SearchEngine
 from sayso.core.search.errors import SearchError
 from sayso.core.search.results import Hit, Query
@@ -147,3 +149,8 @@ async def test_cancelling_neither_waits_nor_lets_the_query_go_further(web):
     web.answering.set()
     await until(lambda: not searching())
     assert len(web.asked) == 2
+
+
+def test_an_engine_that_ddgs_has_turned_off_is_not_asked_for(monkeypatch):
+    monkeypatch.delitem(ENGINES["text"], "brave")
+    assert keyless._engines(images=False) == ["duckduckgo", "mojeek", "startpage", "yahoo"]

@@ -19,7 +19,7 @@ _ENCYCLOPEDIAS = "wikipedia,grokipedia"
 
 async def search(name: str, query: Query) -> SearchResults:
     """Asks one engine at a time, so that a failure has a name and a cancelled query goes no further."""
-    engines = list(_IMAGE_ENGINES if query.images else _TEXT_ENGINES)
+    engines = await asyncio.to_thread(_engines, images=query.images)
     random.shuffle(engines)  # spreads the load, so that no one engine limits the user
     hits: dict[str, Hit] = {}
     failed = []
@@ -35,6 +35,14 @@ async def search(name: str, query: Query) -> SearchResults:
     if hits:
         return SearchResults(list(hits.values()), silent)
     raise (errors.unreachable if len(failed) == len(engines) else errors.empty_or_blocked)(name, silent)
+
+
+def _engines(*, images: bool) -> list[str]:
+    """Versions of ddgs turn engines off. Asked for one of those, it would ask all the others at once."""
+    from ddgs.engines import ENGINES
+
+    working = ENGINES["images" if images else "text"]
+    return [name for name in (_IMAGE_ENGINES if images else _TEXT_ENGINES) if name in working]
 
 
 async def _ask_in_thread(backend: str, query: Query) -> list[Hit] | None:
