@@ -74,7 +74,6 @@ found = Analysis(
         *resource_files(),
         *copy_metadata("sayso", recursive=True),  # versions, entry points, licences
         *collect_data_files("trafilatura"),
-        *collect_data_files("justext"),
     ],
     hiddenimports=[*own_modules(), *collect_submodules("filelock")],
     excludes=UNUSED_MODULES,

@@ -119,6 +119,13 @@ async def test_without_a_sandbox_code_waits(away, driver, no_sandbox):
     assert (await away.run_due(1), driver.tree()) == (["parked"], {})
 
 
+@pytest.mark.parametrize(("boundary", "state"), [("auto", "review"), ("mirror", "parked")])
+async def test_a_script_goes_online_only_where_it_can_be_held_to_its_hosts(away, driver, boundary, state):
+    driver.settings(f"[folders.'{driver.folder}']\nboundary = '{boundary}'")
+    away.add(shell("echo x > out") + "network = ['example.invalid']")
+    assert await away.run_due(1) == [state]
+
+
 async def test_each_item_is_announced_once(away):
     away.add(DATED)
     await away.run_due(1)

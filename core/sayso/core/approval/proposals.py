@@ -105,8 +105,10 @@ class Proposals:
             return True
         if call.tool == "browser_use":  # Neither a redirect to another site, nor fetching a browser.
             return is_playbook_call(call.id) and action.is_concurrent and not action.earns
-        is_confined = self._state.capabilities.confines or call.tool == "install_packages"
-        return is_playbook_call(call.id) and is_confined
+        capabilities = self._state.capabilities
+        names_hosts = any(each.kind == "network" and each.key for each in action.warnings)
+        is_held = capabilities.has_own_network if names_hosts else capabilities.confines
+        return is_playbook_call(call.id) and (is_held or call.tool == "install_packages")
 
     def _caution(self, call: Call, arguments: dict[str, Any]) -> str:
         """Why the user must see this call, if it is made for a second time."""

@@ -22,6 +22,7 @@ from sayso.core.sandbox import bwrap_args, path_rules
 from sayso.core.sandbox.boundary import Boundary, capabilities_of
 from sayso.core.sandbox.bubblewrap import Bubblewrap
 from sayso.core.sandbox.host import Host
+from sayso.core.sandbox.kept_copies import MANIFEST, SNAPSHOT
 from sayso.core.sandbox.loopback import Loopback
 from sayso.core.sandbox.proof import Leak, prove
 from sayso.core.sandbox.relocated import Relocated
@@ -59,7 +60,10 @@ async def open_boundary(
             "Sayso keeps its own data inside {folder}, so it cannot work there. Pick another folder."
         )
         raise SaysoError(message.format(folder=workspace))
-    if choice == "host":
+    # What a crash left of a job on the host can be recovered only there.
+    if choice == "host" or (
+        choice == "auto" and await asyncio.to_thread((folder / SNAPSHOT / MANIFEST).exists)
+    ):
         return Host(workspace, folder, home, contents)
     relocated = partial(
         Relocated, workspace=workspace, folder=folder, home=home, contents=contents, limits=limits

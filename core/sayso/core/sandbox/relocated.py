@@ -242,7 +242,9 @@ class _PathsMappedBack:
         beginnings = (n for old in self._pairs for n in range(1, len(old)) if data.endswith(old[:n]))
         cut = len(data) - max(beginnings, default=0)
         self._held = data[cut:]
-        self._on_output(data[:cut])
+        if cut:
+            self._on_output(data[:cut])
 
     def end(self) -> None:
-        self._on_output(self._held)
+        if self._held:
+            self._on_output(self._held)
