@@ -165,6 +165,29 @@ async def test_figures_that_the_model_typed_are_marked_and_it_can_rewrite_them(d
     assert [each.is_traced for each in (await driver.finish(approve=True)).claims] == [True]
 
 
+RAISE_COSTS = editor("str_replace", "books.txt", old_str="9,100", new_str="9,700")
+REPORT = save("report.md", "Revenue was 48,200 in the quarter.\n")
+
+
+@pytest.mark.parametrize(
+    ("script", "expected"), [([RAISE_COSTS, REPORT], []), ([REPORT, RAISE_COSTS], ["report.md"])]
+)
+async def test_the_task_s_own_edit_outdates_only_what_it_wrote_before(driver, script, expected):
+    driver.write({"books.txt": "revenue 48,200\ncosts 9,100\n"})
+    await driver.run(view("books.txt"), *script)
+    assert stale(driver) == expected
+    driver.write({"books.txt": "revenue 51,900\ncosts 9,700\n"})
+    assert stale(driver) == ["report.md"]
+
+
+async def test_a_backup_is_never_out_of_date(driver):
+    driver.write({"books.txt": "costs 9,100\n"})
+    await driver.run(bash("cp books.txt books.old"), RAISE_COSTS)
+    assert stale(driver) == []
+    driver.write({"books.txt": "costs 10,000\n"})
+    assert stale(driver) == []
+
+
 def test_moves_pair_rows_by_their_words():
     old = "| region | orders | total |\n| North | 12 | 1,200.50 |\n| 南区 | 3 | 830 |\n营收为 48,200 元。"
     new = "| region | orders | total |\n| 南区 | 3 | 900 |\n| North | 12 | 1,200.50 |\n营收为 51,900 元。"

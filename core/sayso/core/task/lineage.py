@@ -55,23 +55,40 @@ class Lineage(Value):
         return bool(has_results) and any(each.reads for each in self.derivations)
 
     def outdated(self, root: Path) -> Outdated:
-        """A result that somebody else has changed since is theirs, and does not count. Blocks on the disk."""
+        """Blocks on the disk.
+
+        A result that somebody else has changed since is theirs, and does not count. Nor does a backup, which
+        is a copy of a file that the task went on to change.
+        """
         causes, needs = self._affected(root)
         found, wanted = Outdated(), set[int]()
         if not causes:
             return found
         latest = {each.original: at for at, each in enumerate(self.derivations)}
         makers = {item: at for at, each in enumerate(self.derivations) for item in each.wrote.items()}
+        last = {path: at for at, each in enumerate(self.derivations) for path in each.wrote}
+
+        def is_own_and_older(source: str, report: str) -> bool:
+            """The task itself gave the source its present contents, before it wrote the report."""
+            if source not in last or last[source] >= last.get(report, 0):
+                return False
+            return (current_digest(root / source) or "") == self.derivations[last[source]].wrote[source]
+
         for at, changed in causes.items():
             call = self.derivations[at]
             results = [
                 path
                 for path, digest in call.wrote.items()
                 if makers[path, digest] == at and current_digest(root / path) == digest
+                if not any(read.digest == digest and last.get(read.path, at) > at for read in call.reads)
             ]
             if latest[call.original] == at:
-                quoting = self.quoted_in.get(call.original, [])
-                results += (path for path in quoting if path not in call.wrote and (root / path).is_file())
+                results += (
+                    path
+                    for path in self.quoted_in.get(call.original, [])
+                    if path not in call.wrote and (root / path).is_file()
+                    if not all(is_own_and_older(each, path) for each in changed)
+                )
             if results:
                 found.results |= dict.fromkeys(results)
                 found.inputs |= changed
