@@ -4,6 +4,7 @@ import asyncio
 import os
 import stat
 import time
+from contextlib import suppress
 
 PATIENCE = int(os.environ.get("SAYSO_TEST_PATIENCE", "30"))
 """How many seconds a test waits for something before it fails."""
@@ -12,10 +13,12 @@ PATIENCE = int(os.environ.get("SAYSO_TEST_PATIENCE", "30"))
 async def until(condition):
     """Wait for `condition()` to be true, and return it."""
     deadline = time.monotonic() + PATIENCE
-    while not (result := condition()):
+    while True:
+        with suppress(FileNotFoundError):  # A file that is being replaced is gone for a moment.
+            if result := condition():
+                return result
         assert time.monotonic() < deadline, "the condition never came true"
         await asyncio.sleep(0.005)
-    return result
 
 
 def write(folder, files):
