@@ -186,6 +186,22 @@ def test_the_deliverable_is_what_the_summary_names_or_else_the_most_like_a_repor
     assert deliverables(["make.py", "chart.png", "out/汇报.pptx", "a.docx", "notes.md"], summary) == expected
 
 
+async def test_a_file_that_the_user_named_is_a_deliverable_and_keeps_its_links(user, site):
+    user.write({"terms.md": f"[Old]({site}/old)\n"})
+    await user.start(
+        save("terms.md", f"[Old]({site}/old) [New]({site}/new)\n"),
+        save("a.md", "Notes"),
+        text="Update terms.md.",
+        mode=2,
+    )
+    await user.click((await user.card()).approve)
+    await user.finished()
+    results = await user.open_tab(user.page.results)
+    await until(lambda: results.state.links)
+    assert results.state.deliverables == ["terms.md"]
+    assert results.state.links == {f"{site}/old": "given", f"{site}/new": "unseen"}
+
+
 async def test_markdown_shows_only_the_workspace_s_pictures_and_marks_its_links(user, site, tmp_path):
     (outside := tmp_path / "outside.png").write_bytes(png("blue"))
     others = [f"{site}/a.png", "../../outside.png", outside.as_posix(), "link.png"]

@@ -37,6 +37,7 @@ DOCUMENT_SUFFIXES = (
     ".epub",
 )
 OLD_OFFICE_SUFFIXES = (".doc", ".ppt", ".wps", ".dps")
+_MAX_PROSE = 2_000_000
 
 Document: TypeAlias = "Pdf | Workbook | TextDocument"
 
@@ -77,6 +78,17 @@ def lines_of(document: Document, ocr: Ocr | None = None) -> Iterator[DocumentLin
     else:
         for number, page in enumerate(document.pages(ocr), 1):
             yield from (DocumentLine(line, "page", number) for line in page.lines)
+
+
+def prose_of(name: str, data: bytes) -> str:
+    """What a reader sees of a document, a page or a text file, with the addresses of its links."""
+    if name.lower().endswith(DOCUMENT_SUFFIXES):
+        return "\n".join(line.text for line in lines_of(read_document(name, data)))
+    if name.lower().endswith((".html", ".htm")):
+        from sayso.core.documents.html import markdown
+
+        return markdown(data, pictures=False)[:_MAX_PROSE]
+    return data[:_MAX_PROSE].decode(errors="replace")
 
 
 def pictures_of(data: bytes, parts: Iterable[str]) -> list[bytes]:

@@ -19,7 +19,7 @@ from sayso.core.claims.moves import Move, moves_between
 from sayso.core.claims.statements import Statement, statements_of
 from sayso.core.claims.tracing import Tracer
 from sayso.core.documents.limits import Unreadable
-from sayso.core.documents.reading import DOCUMENT_SUFFIXES, lines_of, read_document
+from sayso.core.documents.reading import prose_of
 from sayso.core.task import events as e
 from sayso.core.task import wording
 from sayso.core.toolkit.context import ToolContext
@@ -29,7 +29,6 @@ from sayso.core.workspace.changes import ChangeSet, is_file
 REVIEWER = "reviewer"
 MAX_FILES, MAX_CLAIMS = 10, 500
 _MAX_TOLD, _MAX_REVIEWED = 20, 60
-_MAX_TEXT_BYTES = 2_000_000
 _REPORTS = (".md", ".markdown", ".html", ".htm", ".docx", ".pptx", ".pdf")
 _RUNNING_CODE = ("bash", "python_execute", "background", "edit_workbook")
 _NO_EVIDENCE = (
@@ -81,7 +80,7 @@ async def moved_figures(context: ToolContext) -> list[Move]:
         for delta in islice(reports, MAX_FILES):
             with suppress(Unreadable, OSError):
                 old, new = (
-                    _text(delta.path, context.contents.read(s)) for s in (delta.before, delta.after) if s
+                    prose_of(delta.path, context.contents.read(s)) for s in (delta.before, delta.after) if s
                 )
                 moves += moves_between(old, new)
         distinct: dict[tuple[str, str], Move] = {}
@@ -283,18 +282,8 @@ def _statements(context: ToolContext, summary: str) -> list[tuple[str | None, St
     written = (delta for delta in reports if delta.path not in moved and delta.path not in state.fetched)
     for delta in sorted(written, key=lambda each: each.path.count("/"))[:MAX_FILES]:
         with suppress(Unreadable, OSError):
-            before = _text(delta.path, context.contents.read(delta.before)) if delta.before else ""
+            before = prose_of(delta.path, context.contents.read(delta.before)) if delta.before else ""
             known = {statement.passage.text for statement in statements_of(before)}
-            now = statements_of(_text(delta.path, read_local(context.tree, delta.path)))
+            now = statements_of(prose_of(delta.path, read_local(context.tree, delta.path)))
             results += ((delta.path, each) for each in now if each.passage.text not in known)
     return results
-
-
-def _text(path: str, data: bytes) -> str:
-    if path.lower().endswith(DOCUMENT_SUFFIXES):
-        return "\n".join(line.text for line in lines_of(read_document(path, data)))
-    if path.lower().endswith((".html", ".htm")):
-        from sayso.core.documents.html import markdown
-
-        return markdown(data, pictures=False)[:_MAX_TEXT_BYTES]
-    return data[:_MAX_TEXT_BYTES].decode(errors="replace")

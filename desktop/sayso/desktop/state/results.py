@@ -9,7 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from sayso.core.facade.changes import ChangeSet, results_of
 from sayso.core.facade.common import Home, SaysoError, SettingsFile, tr
-from sayso.core.facade.previews import Problem, Rendering, Seen, Standing, converted
+from sayso.core.facade.previews import Problem, Rendering, Seen, Standing, converted, text_before
 from sayso.core.facade.tasks import events as e
 from sayso.desktop.state.documents import Article
 from sayso.desktop.state.jobs import Jobs
@@ -119,7 +119,8 @@ class TaskResults(QObject):
             await asyncio.to_thread(_listed, await task.task.files(), state.draft)
         )
         ending = state.finished or state.main.ending
-        self.deliverables = await asyncio.to_thread(deliverables, files, ending.summary if ending else "")
+        words = "\n".join([*state.said, ending.summary if ending else ""])
+        self.deliverables = await asyncio.to_thread(deliverables, files, words)
         was_listed = self.chosen in self.files
         self.files = [*self.deliverables, *(path for path in files if path not in self.deliverables)]
         self._picked &= self.chosen in self.files or not was_listed
@@ -181,19 +182,18 @@ class TaskResults(QObject):
             self.preview.text if isinstance(self.preview, DocumentPreview) else self.survey or self.preview
         )
         links = shown.links if isinstance(shown, Rendering | Article) else ()
-        said = [*self._task.state.said]
-        sources = [*self._task.state.sources.values()]
-        self.links = await asyncio.to_thread(_link_statuses, links, sources, said) if links else {}
+        self.links = await self._standings(self.chosen, links) if self.chosen and links else {}
         self.sources_changed.emit()
+
+    async def _standings(self, path: str, links: Sequence[str]) -> dict[str, Standing]:
+        state = self._task.state
+        before = await asyncio.to_thread(text_before, self._task.tree, state.kept_changes, path)
+        seen = await asyncio.to_thread(Seen, [*state.sources.values()], [*state.said, before])
+        return await asyncio.to_thread(lambda: {url: seen.standing(url) for url in links})
 
 
 def _listed(applied: Sequence[str], draft: ChangeSet) -> list[str]:
     return sorted(sorted({*applied} - draft.by_path.keys() | {*results_of(draft)}), key=report_first)
-
-
-def _link_statuses(links: Sequence[str], sources: list[e.WebSource], said: list[str]) -> dict[str, Standing]:
-    seen = Seen(sources, said)
-    return {url: seen.standing(url) for url in links}
 
 
 def _describe(problem: Problem) -> str:

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import select
 import socket
 
@@ -166,6 +167,15 @@ async def test_a_script_that_never_stops_is_ended(render, monkeypatch):
     with pytest.raises(CallError, match="never stops"):
         await render({"a.html": ENDLESS})
     assert not children()
+
+
+@pytest.mark.parametrize("added", ["", "https://made-up.example/"])
+async def test_the_links_that_a_page_had_before_are_the_user_s(driver, added):
+    driver.write({"a.html": '<meta charset=utf-8><a href="https://own.example/?a=1&amp;b=2">Terms</a>'})
+    edit = call("file_saver", file_path="a.html", content=f"<p>{added}", mode="a")
+    await driver.run(*([edit] if added else []), call("preview_page", path="a.html"))
+    output = next(each.output for each in driver.seen(e.CallFinished) if each.tool == "preview_page")
+    assert re.findall(r"Open or remove each:\n<untrusted>\n(.*?)\n<", output, re.DOTALL) == added.split()
 
 
 async def test_the_model_is_shown_its_draft_and_the_links_it_made_up(driver, site):

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 from urllib.parse import parse_qsl, unquote, urlsplit
@@ -10,12 +11,15 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from sayso.core.base.errors import CallError
 from sayso.core.base.language import tr
 from sayso.core.documents.limits import MAX_FILE_BYTES, Unreadable, too_large
+from sayso.core.documents.reading import prose_of
 from sayso.core.task.events import WebSource
+from sayso.core.tools.browser.sites import is_web
+from sayso.core.workspace.changes import ChangeSet, is_file
 from sayso.core.workspace.secrets import is_secret
 from sayso.core.workspace.tree import Tree
 
 Standing = Literal["unseen", "listed", "given", "read"]
-"""`listed` in search results or on a page but never opened; `given` by the user."""
+"""`listed` in search results or on a page but never opened; `given` by the user, in words or in the file."""
 
 _REST = r"[^\s<>\"`\[\]，。；：、！？（）【】「」《》“”]+"
 _ADDRESS = re.compile(rf"https?://{_REST}", re.IGNORECASE)
@@ -47,8 +51,15 @@ def given_addresses(messages: Iterable[str]) -> list[str]:
     return [_strip_punctuation(each) for found in typed for each in (found, _NOT_ASCII.sub("", found))]
 
 
-def is_web(url: str) -> bool:
-    return url.lower().startswith(("http://", "https://"))
+def text_before(tree: Tree, history: Iterable[ChangeSet], path: str) -> str:
+    """What a file said before a task made these changes. Its links of that time are the user's. Blocks."""
+    first = next((each.by_path[path] for each in history if path in each.by_path), None)
+    with suppress(Unreadable, OSError):
+        if first is None:
+            return prose_of(path, read_local(tree, path))
+        if first.before and is_file(first.before):
+            return prose_of(path, tree.contents.read(first.before))
+    return ""
 
 
 def web_links(targets: Iterable[str], text: str) -> tuple[str, ...]:

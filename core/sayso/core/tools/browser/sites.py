@@ -62,7 +62,7 @@ def site_of(url: str) -> Site | None:
 
 
 def is_web(url: str) -> bool:
-    return url.startswith(("http://", "https://"))
+    return url.lower().startswith(("http://", "https://"))
 
 
 def web_address(text: str) -> str:

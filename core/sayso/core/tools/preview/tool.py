@@ -19,7 +19,7 @@ from sayso.core.task.wording import untrusted
 from sayso.core.toolkit.tool import Action, Arguments, CallSummary, Tool
 from sayso.core.tools import vision
 from sayso.core.tools.browser.discovery import missing_browser
-from sayso.core.tools.browser.links import Seen, read_local
+from sayso.core.tools.browser.links import Seen, read_local, text_before
 from sayso.core.tools.browser.offline_site import MARKDOWN_SUFFIXES, PAGE_SUFFIXES, Problem
 from sayso.core.tools.browser.rendering import MAX_HEIGHT, WIDTH, Rendering, render
 from sayso.core.tools.files.viewing import no_such_file
@@ -115,16 +115,17 @@ class PreviewPage(Tool[PreviewArguments], online="on_request"):
         context, width = self._context, arguments.width or WIDTH
         page = await render(context.tree, path, await context.services.read_settings(), context.home, width)
         findings = {_ADVICE[problem]: examples for problem, examples in page.problems.items()}
-        if unseen := await self._unseen(page.links):
+        if unseen := await self._unseen(path, page.links):
             findings[_UNSEEN] = unseen
         shown = await vision.show(context, page.picture, _QUESTION)
         gist = count(len(findings), tr("{n} problem"), tr("{n} problems")) if findings else tr("No problems")
         output = "\n".join([*_report(page, width, findings, context.output_limit // 2), shown.output])
         return shown.model_copy(update={"output": output, "gist": gist})
 
-    async def _unseen(self, links: Sequence[str]) -> list[str]:
+    async def _unseen(self, path: str, links: Sequence[str]) -> list[str]:
         state = self._context.journal.state
-        seen = await asyncio.to_thread(Seen, [*state.sources.values()], [*state.said])
+        before = await asyncio.to_thread(text_before, self._context.tree, state.kept_changes, path)
+        seen = await asyncio.to_thread(Seen, [*state.sources.values()], [*state.said, before])
         return await asyncio.to_thread(lambda: [url for url in links if seen.standing(url) == "unseen"])
 
 
