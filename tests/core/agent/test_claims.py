@@ -30,6 +30,16 @@ async def test_what_is_not_found_goes_back_once_and_then_is_counted(driver, site
     assert (finished.outcome, statuses(finished)) == ("success", {"275": "not_found"})
 
 
+@pytest.mark.parametrize(("final", "warned"), [(275, ["Not found: 275, in r.md"]), (175, [])])
+async def test_a_draft_s_review_warns_of_what_was_not_mended(driver, site, final, warned):
+    first, second = (
+        save("r.md", f"The newest cell holds {n} Wh/kg [1]({site.url}/a).") for n in (275, final)
+    )
+    await driver.run(call("read_pages", urls=[f"{site.url}/a"]), first, Turn("Done."), second, mode="draft")
+    review = driver.seen(e.ApprovalRequested)[-1]
+    assert (review.tool, [each.text for each in review.warnings]) == (e.REVIEW, warned)
+
+
 async def test_a_mended_report_is_traced_again(driver, site):
     line = '<p>The newest cell holds {} Wh/kg<sup><a href="{}/a">[1]</a></sup>.'
     read = call("read_pages", urls=[f"{site.url}/a"])

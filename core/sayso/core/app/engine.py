@@ -2,6 +2,7 @@
 
 import asyncio
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Self
 
@@ -31,6 +32,7 @@ from sayso.core.tools.browser.browsers import Browsers
 from sayso.core.tools.browser.task_browser import TaskBrowser
 from sayso.core.tools.checks.tool import RunCheck
 from sayso.core.tools.registry import available_tools
+from sayso.core.tools.task_claims import claim_warnings
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,7 @@ class Engine:
             model_turns,
             gate,
             checker,
-            DraftReview(journal, requests, committer, writer),
+            DraftReview(journal, requests, committer, writer, partial(claim_warnings, context)),
             requests,
             UsageLimits(context, requests),
             SubagentResults(context, gate, checker),

@@ -1,6 +1,7 @@
 """The draft's review: one card for everything that the task has changed so far."""
 
 import asyncio
+from collections.abc import Awaitable, Callable
 from functools import partial
 
 from sayso.core.approval.committer import Committer
@@ -25,9 +26,17 @@ _MAX_EVIDENCE = 200
 
 
 class DraftReview:
-    def __init__(self, journal: Journal, requests: Requests, committer: Committer, writer: Writer) -> None:
+    def __init__(
+        self,
+        journal: Journal,
+        requests: Requests,
+        committer: Committer,
+        writer: Writer,
+        claim_warnings: Callable[[], Awaitable[list[e.CardWarning]]],
+    ) -> None:
         self._journal, self._state = journal, journal.state
         self._requests, self._committer, self._writer = requests, committer, writer
+        self._claim_warnings = claim_warnings
         self._showing: asyncio.Task[bool] | None = None
 
     async def show(self) -> bool:
@@ -91,12 +100,13 @@ class DraftReview:
     async def _card(self, draft: ChangeSet) -> e.ApprovalRequested:
         changes, warnings = await self._writer.inspect_changes(draft)
         conflicts = explained(draft, await self._conflicts(draft))
+        doubts = [*_failed_checks(self._state.plan), *await self._claim_warnings()]
         return e.ApprovalRequested(
             call_id=e.REVIEW,
             tool=e.REVIEW,
             changes=changes,
             output=self._state.agent.ending.summary if self._state.agent.ending else None,
-            warnings=(*map(e.CardWarning.about, conflicts), *_failed_checks(self._state.plan), *warnings),
+            warnings=(*map(e.CardWarning.about, conflicts), *doubts, *warnings),
             boundary=self._state.boundary,
             effects=e.Effects(output="", change_set=draft),
         )

@@ -45,6 +45,7 @@ class CardWarning(Value):
     kind: Literal[
         "data_loss", "detail_loss", "no_undo", "guarded", "hard_link", "conflict", "protected",
         "outside", "secret", "network", "background", "plan", "site", "tool", "repeat", "mirror_path",
+        "claim",
     ]  # fmt: skip
     path: str = ""
     text: str

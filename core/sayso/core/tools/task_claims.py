@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import cast
 from urllib.parse import unquote
 
-from sayso.core.claims.claim import Claim, Opinion, Verdict
+from sayso.core.claims.claim import Claim, Opinion, Verdict, claim_in_words
 from sayso.core.claims.evidence import Evidence
 from sayso.core.claims.figures import figures_in
 from sayso.core.claims.moves import Move, moves_between
@@ -66,6 +66,19 @@ async def trace(context: ToolContext, summary: str) -> Traced:
         return Traced(tuple(islice(claims, MAX_CLAIMS)), tuple(history.opinions(results)), can_mend)
 
     return await asyncio.to_thread(work)
+
+
+async def claim_warnings(context: ToolContext) -> list[e.CardWarning]:
+    """For a draft's review: what the model was told to mend in its reports, and did not."""
+    state = context.journal.state
+    if state.refresh or not state.claims_sent_back:
+        return []
+    claims = (await trace(context, "")).claims
+    return [
+        e.CardWarning(kind="claim", text=claim_in_words(claim))
+        for claim in claims
+        if not claim.is_traced and claim.path in state.draft.by_path
+    ]
 
 
 async def moved_figures(context: ToolContext) -> list[Move]:
