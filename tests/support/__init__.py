@@ -14,7 +14,8 @@ async def until(condition):
     """Wait for `condition()` to be true, and return it."""
     deadline = time.monotonic() + PATIENCE
     while True:
-        with suppress(FileNotFoundError):  # A file that is being replaced is gone for a moment.
+        # A file that is being replaced is gone for a moment, or on Windows cannot be opened.
+        with suppress(FileNotFoundError, PermissionError):
             if result := condition():
                 return result
         assert time.monotonic() < deadline, "the condition never came true"

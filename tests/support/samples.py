@@ -66,7 +66,7 @@ def unpack(sample, base, model_url):
             path.chmod(int(entry["mode"], 8))
     dump = (sample / "log.sql").read_bytes().decode()
     with closing(sqlite3.connect(base / "home" / "log.sqlite")) as db:
-        db.executescript(dump.replace(f"{BASE}/", f"{base}/").replace(MODEL, model_url))
+        db.executescript(dump.replace(f"{BASE}/", f"{base.as_posix()}/").replace(MODEL, model_url))
     return files["work before"]
 
 

@@ -3,6 +3,7 @@
 import os
 import stat
 import sys
+import time
 
 import pytest
 
@@ -10,6 +11,8 @@ from sayso.core.base.errors import SaysoError
 from sayso.core.task import commands as c
 from sayso.core.task import events as e
 from sayso.core.tools import card_text
+from sayso.core.workspace.conflicts import in_use
+from sayso.core.workspace.disk import remove_file, rename_new
 from support import until
 from support.driving import editor, kinds, python, save, view
 
@@ -146,6 +149,19 @@ async def test_a_file_that_is_open_elsewhere_gets_a_retry(driver):
     driver.approve(card)
     await driver.finish()
     assert driver.read("a.txt") == "new"
+
+
+@on_windows
+def test_a_reader_that_soon_lets_go_is_waited_for(tmp_path, monkeypatch):
+    (file := tmp_path / "a.txt").write_text("old")
+    monkeypatch.setattr(time, "sleep", lambda _: reader.close())
+    with file.open() as reader:
+        assert in_use(tmp_path, ["a.txt"]) == set()
+    with file.open() as reader:
+        rename_new(str(file), str(moved := tmp_path / "b.txt"))
+    with moved.open() as reader:
+        remove_file(moved)
+    assert not any(tmp_path.iterdir())
 
 
 @on_windows

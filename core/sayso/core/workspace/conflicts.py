@@ -2,6 +2,7 @@
 
 import os
 import sys
+import time
 from collections.abc import Collection
 from pathlib import Path
 from typing import Literal
@@ -9,6 +10,7 @@ from typing import Literal
 from sayso.core.base.errors import SaysoError
 from sayso.core.base.language import sentences, tr
 from sayso.core.base.values import Value
+from sayso.core.workspace.disk import READER_PAUSES
 from sayso.core.workspace.repository import git_folder
 
 if sys.platform == "win32":
@@ -88,7 +90,12 @@ def _database(path: str) -> str:
 
 def _held_open(root: Path, paths: Collection[str]) -> list[str]:
     if sys.platform == "win32":
-        return [place for path in paths if is_held_open(place := f"{root}{os.sep}{path}")]
+        held = [place for path in paths if is_held_open(place := f"{root}{os.sep}{path}")]
+        for seconds in READER_PAUSES:
+            if held:
+                time.sleep(seconds)
+                held = [*filter(is_held_open, held)]
+        return held
     import psutil
 
     processes = psutil.process_iter(["open_files"])

@@ -7,9 +7,10 @@ import os
 import shutil
 import stat
 import sys
-from collections.abc import Collection
+import time
+from collections.abc import Callable, Collection
 from contextlib import ExitStack, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 if sys.platform != "win32":
@@ -20,6 +21,8 @@ _SYNCFS_THRESHOLD = 64
 _CHUNK_BYTES = 64 * 1024
 _CURRENT_FOLDER, _NO_REPLACE, _CLONE = -100, 1, 0x40049409
 """From the kernel's headers: fcntl.h and fs.h."""
+READER_PAUSES = (0.01, 0.03, 0.1, 0.4) if sys.platform == "win32" else ()
+"""On Windows any reader holds a file in place, and virus scanners and previews each read one for a moment."""
 
 
 @cache
@@ -74,7 +77,15 @@ def remove_file(path: Path | str) -> None:
     """Windows refuses to delete a file that is marked read-only, as git's objects are."""
     if sys.platform == "win32" and not os.access(path, os.W_OK):
         os.chmod(path, stat.S_IWRITE)
-    os.unlink(path)
+    _outwaiting_readers(partial(os.unlink, path))
+
+
+def _outwaiting_readers(step: Callable[[], None]) -> None:
+    for seconds in READER_PAUSES:
+        with suppress(PermissionError):
+            return step()
+        time.sleep(seconds)
+    return step()
 
 
 def _open_private(path: str, flags: int) -> int:
@@ -93,7 +104,7 @@ def rename_new(source: str, target: str) -> None:
             raise OSError(code, os.strerror(code), target)
     if os.path.lexists(target):
         raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), target)
-    os.rename(source, target)
+    _outwaiting_readers(partial(os.rename, source, target))
 
 
 def flush(paths: Collection[Path | str]) -> None:
