@@ -211,6 +211,15 @@ async def test_everything_that_takes_focus_has_a_name_and_fits_a_small_screen(us
     assert user.window.size().toTuple() == (1280, 720)
 
 
+@pytest.mark.usefixtures("no_sandbox")
+async def test_the_start_page_states_a_lesser_boundary_and_explains_it_when_asked(user):
+    await user.launch()
+    await user.reads("with your full rights", user.window.start)
+    assert "bubblewrap" not in words(user.window.start).lower()
+    await user.click("Why?")
+    assert "bubblewrap" in words(user.window.start).lower()
+
+
 @pytest.mark.parametrize("sandboxed", [True, False])
 async def test_the_tour(user, request, sandboxed):
     if not sandboxed:

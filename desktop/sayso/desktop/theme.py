@@ -79,11 +79,12 @@ class Theme(QObject):
         self._choice: Scheme | Literal["system"] = "system"
         self._shown: Scheme | None = None
         app.setStyle("Fusion")
+        app.styleHints().colorSchemeChanged.connect(self._apply)
+        self._apply()
+        # The first style sheet brings back the system's fonts for lists and menus, so this comes after it.
         font = QFont([*_TEXT_FAMILIES, app.font().family()])
         font.setPixelSize(13)
         app.setFont(font)
-        app.styleHints().colorSchemeChanged.connect(self._apply)
-        self._apply()
 
     def choose(self, choice: Scheme | Literal["system"]) -> None:
         self._choice = choice

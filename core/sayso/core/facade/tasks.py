@@ -15,7 +15,7 @@ from sayso.core.llm.model import Call
 from sayso.core.llm.pool import ModelPool
 from sayso.core.llm.tour import make_sample_folder
 from sayso.core.sandbox.boundary import capabilities_of
-from sayso.core.sandbox.detect import describe_boundary, detect
+from sayso.core.sandbox.detect import describe_boundary, detect, gap_of
 from sayso.core.store.log import Setup, TaskRecord
 from sayso.core.task import commands, events
 from sayso.core.task.check import KINDS, MAX_COLUMNS, MAX_WORDS, Check, CheckKind

@@ -6304,6 +6304,10 @@ Revenue in February was 124.90.
         <translation>哪些改动</translation>
     </message>
     <message>
+        <source>Why?</source>
+        <translation>为什么？</translation>
+    </message>
+    <message>
         <source>Why? The model reads this (optional)</source>
         <translation>为什么拒绝？模型会看到（选填）</translation>
     </message>

@@ -1,7 +1,6 @@
 """The page on which a task is typed."""
 
 import asyncio
-import sys
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -53,7 +52,8 @@ class StartPage(Frame):
         self.local_only.clicked.connect(self._mark_local_only)
         self._resolved: Path | None = None
         self._meaning, self._boundary_note = Label(role="muted", wrap=True), ""
-        self._boundary = Label(role="pill")
+        self._boundary, self._advice = Label(role="pill"), Label(role="banner")
+        self._why = Button(tr("Why?"), lambda: self._advice.setVisible(self._advice.isHidden()), "link")
         self.start = Button(tr("Start"), lambda: self._starting.start(self._start()), "primary")
         self.tour = Button(
             tr("Take the two-minute tour"), lambda: self._starting.start(app_state.start_tour()), "link"
@@ -73,7 +73,8 @@ class StartPage(Frame):
                 Label(tr("What would you like done?"), "hero"),
                 Frame("box", column(self.box, self.attachments, options, margins=(GAP, TIGHT, GAP, GAP + 2))),
                 self.problem,
-                row(self._boundary, (self._meaning, 1), self.local_only),
+                row(self._boundary, (self._meaning, 1), self._why, self.local_only),
+                self._advice,
                 row(examples(self._take_example), self.tour),
                 self.waiting,
                 self.schedules,
@@ -92,8 +93,8 @@ class StartPage(Frame):
         app_state.tasks_changed.connect(self._list_tasks)
         self.mode.currentIndexChanged.connect(self._refresh)
         app_state.settings_changed.connect(self._list_models)
-        self.problem.hide()
-        self._boundary.hide()
+        for widget in (self.problem, self._boundary, self._why, self._advice):
+            widget.hide()
         self._refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -163,7 +164,7 @@ class StartPage(Frame):
     async def _detect_sandbox(self) -> None:
         """Try the sandbox on the folder, or on an empty one that stands for the folder to be made."""
         await load_lists()
-        from sayso.core.facade.tasks import capabilities_of, describe_boundary, detect
+        from sayso.core.facade.tasks import capabilities_of, describe_boundary, detect, gap_of
         from sayso.desktop.state.labels import boundary_status
 
         home = self._app_state.services.home
@@ -175,10 +176,11 @@ class StartPage(Frame):
             with tempfile.TemporaryDirectory() as empty:
                 found = await detect(Path(empty), home)
         self._boundary.say(*boundary_status(found.best))
-        self._boundary.setToolTip(tooltip(about := sentences(describe_boundary(found.best), found.advice)))
-        is_curable = found.advice and sys.platform == "linux"
-        reach = "" if capabilities_of(found.best).has_own_network else describe_boundary(found.best)
-        self._boundary_note = about if is_curable else reach
+        self._boundary.setToolTip(tooltip(about := describe_boundary(found.best)))
+        self._boundary_note = gap_of(found.best) if capabilities_of(found.best).confines else about
+        self._advice.setText(found.advice)
+        self._advice.hide()
+        self._why.setVisible(bool(found.advice))
         self._refresh()
         can_rehearse, modes = capabilities_of(found.best).can_rehearse, self.mode.model()
         assert isinstance(modes, QStandardItemModel)
