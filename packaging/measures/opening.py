@@ -39,7 +39,7 @@ async def measure(base: Path) -> None:
 def _script() -> Iterator[Turn]:
     """Each reply makes a file, reads it, edits it and runs a command."""
     for n in count():
-        path, saying = f"notes/{n % 50}.md", f"Now for **part {n}**: 先整理这一部分的数据，再核对合计。"
+        path, saying = f"notes/{n % 50}.txt", f"Now for **part {n}**: 先整理这一部分的数据，再核对合计。"
         lines = "".join(f"Line {line} of part {n}: 收入 {line * n}\n" for line in range(30))
         yield calling(
             call("file_saver", file_path=path, content=lines),

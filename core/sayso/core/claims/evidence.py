@@ -35,6 +35,14 @@ class Finding:
     score: int = 0
 
 
+class Sought:
+    """A claimed figure, with what is worked out once for all the texts in which it is looked for."""
+
+    def __init__(self, figure: Figure, claim: Passage) -> None:
+        self.figure, self.claim, self.words = figure, claim, _nearby_words(claim, figure)
+        self.low, self.high = _rounded_from(figure, claim.text[: figure.start])
+
+
 @dataclass(frozen=True)
 class Evidence:
     text: str
@@ -45,12 +53,11 @@ class Evidence:
     typed: frozenset[str] = frozenset()
     """The signatures of the numbers that the model typed on the way to this text. They are no evidence."""
 
-    def find_figure(self, figure: Figure, claim: Passage) -> Finding | None:
-        wanted = nearby_words(claim, figure)
+    def find_figure(self, sought: Sought) -> Finding | None:
         fitting = (
             Finding(passage.with_header, passage.text[given.start : given.end], score)
-            for passage, given in self._candidates(figure, claim.text[: figure.start])
-            if (score := self._fit(figure, claim, wanted, passage, given)) is not None
+            for passage, given in self._candidates(sought)
+            if (score := self._fit(sought, passage, given)) is not None
         )
         return max(fitting, key=lambda finding: finding.score, default=None)
 
@@ -82,13 +89,13 @@ class Evidence:
         shown = " … ".join(self._passages[at].with_header for at in sorted(best))
         return Finding(shown, score=scores[best[0]]) if best else None
 
-    def _candidates(self, figure: Figure, lead: str) -> Iterator[tuple[Passage, Figure]]:
+    def _candidates(self, sought: Sought) -> Iterator[tuple[Passage, Figure]]:
+        figure, low, high = sought.figure, sought.low, sought.high
         if figure.days:
             for passage, given in self._figures:
                 if any(same_day(one, other) for one in figure.days for other in given.days):
                     yield passage, given
             return
-        low, high = _rounded_from(figure, lead)
         scales = {figure.scale, 1, *(figure.scale / scale for scale in self._scales)}
         for factor in scales | ({0.01} if figure.is_percent else set()):
             first, last = bisect_left(self._values, low * factor), bisect_right(self._values, high * factor)
@@ -105,10 +112,9 @@ class Evidence:
                 ):
                     yield passage, given
 
-    def _fit(
-        self, figure: Figure, claim: Passage, wanted: frozenset[str], passage: Passage, given: Figure
-    ) -> int | None:
+    def _fit(self, sought: Sought, passage: Passage, given: Figure) -> int | None:
         """How many words the two figures have in common, or None if this is a figure of something else."""
+        figure, claim, wanted = sought.figure, sought.claim, sought.words
         column = passage.column_at(given.start)
         own = words_of(f"{passage.text} {column}")
         score = len(wanted & own)
@@ -196,7 +202,7 @@ def _is_plain(figure: Figure) -> bool:
     return figure.scale == 1 and not figure.is_money
 
 
-def nearby_words(claim: Passage, figure: Figure) -> frozenset[str]:
+def _nearby_words(claim: Passage, figure: Figure) -> frozenset[str]:
     """For a cell, its row and its column's header. Otherwise its clause, or more if that says little."""
     if claim.columns:
         return words_of(f"{claim.text} {claim.column_at(figure.start)}")

@@ -6,13 +6,15 @@ from difflib import get_close_matches
 from functools import partial
 
 from sayso.core.claims.claim import Claim, ClaimStatus
-from sayso.core.claims.evidence import Evidence, Finding, nearby_words
+from sayso.core.claims.evidence import Evidence, Finding, Sought
 from sayso.core.claims.figures import figures_in
 from sayso.core.claims.passages import words_of
 from sayso.core.claims.statements import Statement
 
 _MAX_SHOWN = 700
 _CLOSE = 24
+_LATEST = 60
+"""With no citation, the nearest passage is only a hint. It is looked for in this many of the last texts."""
 _Search = Callable[[Evidence], Finding | None]
 _Found = tuple[Evidence, Finding]
 
@@ -36,9 +38,10 @@ class Tracer:
             text = passage.text[figure.start : figure.end]
             if any(text in quotation for quotation in statement.quotations):
                 continue
-            look = partial(Evidence.find_figure, figure=figure, claim=passage)
+            sought = Sought(figure, passage)
+            look = partial(Evidence.find_figure, sought=sought)
             closest = words_of(passage.text[max(figure.start - _CLOSE, 0) : figure.end + _CLOSE // 2])
-            near = partial(Evidence.nearest, words=nearby_words(passage, figure), closest=closest)
+            near = partial(Evidence.nearest, words=sought.words, closest=closest)
             claim = self._claim(statement, path, text, look, near, may_compute=True)
             if made_by and not claim.is_traced and not figure.days and figure.signature not in made_by.typed:
                 computed = {"status": "computed", "call_id": made_by.call_id, "source": None, "passage": None}
@@ -70,7 +73,7 @@ class Tracer:
             status = "computed" if may_compute else "elsewhere" if cites else "found"
         if not found and (cited or cites) and (found := _best(read, find)):
             status = "elsewhere"
-        near = None if found and status != "elsewhere" else _best(cited or read, nearest)
+        near = None if found and status != "elsewhere" else _best(cited or read[-_LATEST:], nearest)
         if not found:
             status, found = "not_found", near if cited or not cites else None
         evidence, finding = found or (None, Finding(""))
