@@ -24,9 +24,9 @@ application.exec()
 
 
 async def work(here: Site) -> float:
-    """The median step."""
+    """The mean step. A median would leave out the drawing, which falls on only some of them."""
     await here.model.ready()
-    return statistics.median([await here.model.step("bash", command=f"echo {n}") for n in range(STEPS)])
+    return statistics.mean([await here.model.step("bash", command=f"echo {n}") for n in range(STEPS)])
 
 
 def megabytes(process: psutil.Process) -> float:

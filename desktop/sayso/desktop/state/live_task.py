@@ -23,7 +23,7 @@ from sayso.desktop.state.transcript import Transcript
 
 _BATCH_MS = 16
 """Streamed tokens are batched for one frame, because every pane receives each event."""
-_REDRAW_MS = 33
+_REDRAW_MS, _BETWEEN_REDRAWS_MS = 33, 125
 """The agent shares the window's thread, so it would otherwise wait for the drawing of each of its events."""
 
 
@@ -53,8 +53,10 @@ class LiveTask(QObject):
         self._tokens: list[e.ModelStreamed] = []
         self._batch_timer = QTimer(self, singleShot=True, interval=_BATCH_MS)
         self._batch_timer.timeout.connect(self._flush_tokens)
-        self._redraw_timer = QTimer(self, singleShot=True, interval=_REDRAW_MS)
+        self._redraw_timer = QTimer(self, singleShot=True)
         self._redraw_timer.timeout.connect(self.changed)
+        self._rest_timer = QTimer(self, singleShot=True, interval=_BETWEEN_REDRAWS_MS)
+        self._redraw_timer.timeout.connect(self._rest_timer.start)
         task.listen(self._on_event)
 
     @classmethod
@@ -186,7 +188,7 @@ class LiveTask(QObject):
             self._redraw_timer.stop()
             self.changed.emit()  # These change what a key does.
         elif isinstance(event, e.Stored) and not self._redraw_timer.isActive():
-            self._redraw_timer.start()
+            self._redraw_timer.start(max(_REDRAW_MS, self._rest_timer.remainingTime()))
         if isinstance(event, e.Request) and not known:
             self.request_arrived.emit(event)
 
