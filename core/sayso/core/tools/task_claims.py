@@ -51,11 +51,26 @@ class Traced:
     """The task has read or computed something, or cites something, so the model has somewhere to look."""
 
 
+class _LastTrace:
+    """An ending is traced before it is accepted and again afterwards, when usually nothing has changed."""
+
+    def __init__(self, _: ToolContext) -> None:
+        self.basis: object = None
+        self.traced = Traced()
+
+    async def close(self) -> None:
+        pass
+
+
 async def trace(context: ToolContext, summary: str) -> Traced:
     """The summary, and what is new in the reports that the task wrote."""
     results = await asyncio.to_thread(_statements, context, summary)
     if not any(each.figures or each.quotations or each.cites for _, each in results):
         return Traced()
+    state, last = context.journal.state, context.resource(_LastTrace)
+    basis = results, [*state.said], [each.call_id for each in state.path if isinstance(each, e.CallFinished)]
+    if basis == last.basis:
+        return last.traced
     history = await _History.of(context)
     results = [(path, each) for path, each in results if history.is_composed(path)]
 
@@ -65,7 +80,8 @@ async def trace(context: ToolContext, summary: str) -> Traced:
         can_mend = has_read or any(each.cites for _, each in results)
         return Traced(tuple(islice(claims, MAX_CLAIMS)), tuple(history.opinions(results)), can_mend)
 
-    return await asyncio.to_thread(work)
+    last.basis, last.traced = basis, await asyncio.to_thread(work)
+    return last.traced
 
 
 async def claim_warnings(context: ToolContext) -> list[e.CardWarning]:
