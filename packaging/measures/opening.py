@@ -49,7 +49,7 @@ def _script() -> Iterator[Turn]:
             saying=saying,
         )
         if (n + 1) % _REPLIES_A_TURN == 0:
-            yield f"Parts up to {n} are *done*."
+            yield "The parts so far are *done*."
 
 
 async def _work(events: int, window: MainWindow) -> None:
@@ -80,7 +80,7 @@ async def _open(window: MainWindow) -> float:
     page = window.page
     assert page
     answers = [view.text for view in page.history.views.values() if isinstance(view, AnswerView)]
-    await until(lambda: all(answer.toPlainText() for answer in answers), every=0.002)
+    await until(lambda: all(answer.toPlainText() for answer in answers if answer.isVisible()), every=0.002)
     await until(lambda: page.results.state.files or page.changes.changes, every=0.002)
     window.repaint()
     return time.perf_counter() - began
