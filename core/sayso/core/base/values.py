@@ -6,6 +6,8 @@ from functools import cache
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
+_LONG_JSON_BYTES = 100_000
+
 
 class Value(BaseModel):
     model_config = ConfigDict(frozen=True, validate_by_name=True, serialize_by_alias=True, defer_build=True)
@@ -29,7 +31,7 @@ def to_json(data: object) -> str:
 
 def from_json(text: bytes) -> object:
     """The hook does nothing, but calling it lets other threads run during a long parse."""
-    return json.loads(text, object_hook=lambda fields: fields)
+    return json.loads(text, object_hook=(lambda fields: fields) if len(text) > _LONG_JSON_BYTES else None)
 
 
 def to_json_line(data: object) -> str:

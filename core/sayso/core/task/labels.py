@@ -1,7 +1,7 @@
 """A task's mode, changes, steps and claims in the user's words. The window and the terminal share them."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 
 from sayso.core.base.language import count, sentences, tr
 from sayso.core.base.visible import visible_line
@@ -18,16 +18,17 @@ _MAX_CLAUSES = 6
 
 def changes_in_words(changes: Sequence[Change]) -> str:
     """Such as "Changes 1 file, adds 2, deletes 1", or "Commits “Fix the parser” on main"."""
-    clauses = [change.summary for change in changes if change.group == "git"]
-    files = [c for c in changes if not (c.group or c.touch or in_git_store(c.path))]
-    clauses += _file_clauses([change for change in files if not change.twin])
-    if duplicates := sum(bool(change.twin) for change in files):
+    by_kind: dict[str, list[Change]] = defaultdict(list)
+    for change in changes:
+        by_kind[change.group or _kind(change)].append(change)
+    clauses = [change.summary for change in by_kind["git"]] + _file_clauses(by_kind)
+    if duplicates := len(by_kind["duplicate"]):
         clauses.append(count(duplicates, tr("deletes {n} duplicate"), tr("deletes {n} duplicates")))
-    if touched := sum(change.touch for change in changes):
+    if touched := len(by_kind["touch"]):
         clauses.append(
             count(touched, tr("updates the time of {n} file"), tr("updates the times of {n} files"))
         )
-    for change in (change for change in changes if change.group == "ignored"):
+    for change in by_kind["ignored"]:
         text = {"add": tr("adds {folder}"), "delete": tr("deletes {folder}")}.get(
             change.kind, tr("updates {folder}")
         )
@@ -40,8 +41,15 @@ def changes_in_words(changes: Sequence[Change]) -> str:
     return visible_line(text[0].upper() + text[1:])
 
 
-def _file_clauses(shown: Sequence[Change]) -> list[str]:
-    kinds: Counter[str] = Counter(change.kind for change in shown)
+def _kind(change: Change) -> str:
+    if change.touch:
+        return "touch"
+    if in_git_store(change.path):
+        return "record"
+    return "duplicate" if change.twin else change.kind
+
+
+def _file_clauses(by_kind: Mapping[str, Sequence[Change]]) -> list[str]:
     verbs = {
         "modify": tr("changes {n}"),
         "add": tr("adds {n}"),
@@ -49,9 +57,9 @@ def _file_clauses(shown: Sequence[Change]) -> list[str]:
         "delete": tr("deletes {n}"),
     }
     nouns = tr("{n} file"), tr("{n} files")
-    if any(is_folder(change.after or change.before) for change in shown):
+    if any(is_folder(change.after or change.before) for kind in verbs for change in by_kind[kind]):
         nouns = tr("{n} item"), tr("{n} items")
-    present = [(verb, kinds[kind]) for kind, verb in verbs.items() if kinds[kind]]
+    present = [(verb, len(by_kind[kind])) for kind, verb in verbs.items() if by_kind[kind]]
     number_only = (tr("{n}", "so many of the files or items just named"),) * 2
     return [verb.format(n=count(n, *(number_only if i else nouns))) for i, (verb, n) in enumerate(present)]
 

@@ -12,6 +12,8 @@ from sayso.core.workspace.changes import NO_CHANGES, ChangeSet
 
 _MIN_CALLS = 5
 _MAX_PERIOD = 20
+_MAX_FILES = 200
+"""Enough to tell two calls apart. Each file has changed, so the same bytes twice are no progress."""
 
 
 class StuckDetector:
@@ -40,7 +42,7 @@ class StuckDetector:
 
     def note(self, call: Call, result: e.CallFinished) -> None:
         output = result.output.replace(result.full_output or "\0", "") if result.status == "ok" else ""
-        files = [f"{d.path} {d.after.digest if d.after else None}" for d in self._written.deltas]
+        files = [f"{d.path} {d.after.digest if d.after else None}" for d in self._written.deltas[:_MAX_FILES]]
         fingerprint = "\0".join([call.tool, _normalized(call.arguments), result.status, output, *files])
         self._fingerprints.append(hashlib.sha256(fingerprint.encode(errors="surrogatepass")).digest())
         self._written = NO_CHANGES

@@ -2,7 +2,6 @@
 
 import codecs
 import io
-import re
 from dataclasses import dataclass
 
 MAX_TEXT_BYTES = 32_000_000
@@ -10,13 +9,12 @@ MAX_TEXT_BYTES = 32_000_000
 
 _ENCODINGS = ["utf_16", "gb18030", "cp1252", "big5", "cp932", "cp949", "cp1251", "latin_1"]
 """What chardet may choose from. With all that it knows, it is wrong more often about short files."""
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _BOM = "\ufeff"
 
 
 def split_lines(text: str) -> list[str]:
     """Lines with their endings. Unlike `str.splitlines`, a form feed or U+2028 does not end a line."""
-    return _LINE.findall(text)
+    return io.StringIO(text, newline="").readlines()
 
 
 def known_encoding(name: str) -> str:
