@@ -50,9 +50,8 @@ async def preload(services: Services) -> None:
         import_module(f"sayso.desktop.views.{name}")
         await asyncio.sleep(0.001)
     from sayso.core.facade.running import warm_up
-    from sayso.desktop.state.typeset import Typeset
 
-    await asyncio.to_thread(Typeset().revised, "")
+    await asyncio.to_thread(import_module, "markdown_it")  # or a task's first answer would wait for it
     with suppress(SaysoError):  # the window says what is wrong with the settings
         await warm_up(services)
     gc.freeze()  # or each full collection would walk all that was imported, and stall the window
