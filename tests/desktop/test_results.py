@@ -183,7 +183,9 @@ async def test_a_claim_on_a_live_page_is_marked_and_opens_its_passage(user):
     [("See 汇报.pptx, a.docx and chart.png.", ["a.docx", "out/汇报.pptx"]), ("Done.", ["notes.md"])],
 )
 def test_the_deliverable_is_what_the_summary_names_or_else_the_most_like_a_report(summary, expected):
-    assert deliverables(["make.py", "chart.png", "out/汇报.pptx", "a.docx", "notes.md"], summary) == expected
+    assert (
+        deliverables(["make.py", "chart.png", "out/汇报.pptx", "a.docx", "notes.md"], (), summary) == expected
+    )
 
 
 async def test_a_file_that_the_user_named_is_a_deliverable_and_keeps_its_links(user, site):

@@ -211,6 +211,15 @@ async def test_everything_that_takes_focus_has_a_name_and_fits_a_small_screen(us
     assert user.window.size().toTuple() == (1280, 720)
 
 
+async def test_the_done_card_links_each_document_that_the_request_names(user):
+    await user.start(save("a.md", "a"), save("b.md", "b"), save("c.md", "c"), text="Write a.md and b.md.")
+    for name in ("a.md", "b.md", "c.md"):
+        await user.click((await user.card()).approve)
+        await until((user.folder / name).exists)
+    await user.finished()
+    await user.reads("and 1 supporting file")
+
+
 @pytest.mark.usefixtures("no_sandbox")
 async def test_the_start_page_states_a_lesser_boundary_and_explains_it_when_asked(user):
     await user.launch()

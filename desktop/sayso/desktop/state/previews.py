@@ -64,12 +64,13 @@ def readable_results(change_set: ChangeSet) -> Iterator[str]:
     return (path for path in written if path not in change_set.moves and not change_set.ignored_folder(path))
 
 
-def deliverables(files: Iterable[str], words: str) -> list[str]:
+def deliverables(files: Iterable[str], said: Iterable[str], summary: str) -> list[str]:
     """What the user asked for, as opposed to the files that support it.
 
     Those are the documents that the user or the summary names, or else the file that is most like a report.
     """
     readable = sorted((path for path in files if report_first(path)[0] < _OTHER_KIND), key=report_first)
+    words = "\n".join([*said, summary])
     named = [path for path in readable[:_MAX_CANDIDATES] if path.rpartition("/")[2] in words]
     return [path for path in named if report_first(path)[0] < _DOCUMENT_KINDS] or readable[:1]
 

@@ -119,8 +119,8 @@ class TaskResults(QObject):
             await asyncio.to_thread(_listed, await task.task.files(), state.draft)
         )
         ending = state.finished or state.main.ending
-        words = "\n".join([*state.said, ending.summary if ending else ""])
-        self.deliverables = await asyncio.to_thread(deliverables, files, words)
+        summary = ending.summary if ending else ""
+        self.deliverables = await asyncio.to_thread(deliverables, files, [*state.said], summary)
         was_listed = self.chosen in self.files
         self.files = [*self.deliverables, *(path for path in files if path not in self.deliverables)]
         self._picked &= self.chosen in self.files or not was_listed

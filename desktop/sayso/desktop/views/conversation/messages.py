@@ -178,7 +178,8 @@ class EndingView(EntryView):
     async def _link_files(self, links: QVBoxLayout) -> None:
         task, finished = self._task, self._finished
         files = await task.without_moves(finished.files) if finished.files else []
-        main = (await asyncio.to_thread(deliverables, files, finished.summary))[:_MAX_DELIVERABLES]
+        wanted = await asyncio.to_thread(deliverables, files, [*task.state.said], finished.summary)
+        main = wanted[:_MAX_DELIVERABLES]
         if finished.files and "no_change" in finished.caveats:
             links.addWidget(Label(tr("From earlier in this task:"), "muted"))
         for path in main:
